@@ -1,0 +1,1 @@
+//! The compiler behind `#[sparse_kernel]` and `#[sparse_fn]`.

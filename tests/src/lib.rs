@@ -1,0 +1,1 @@
+//! Support for the tests that see the product as a downstream crate does.
