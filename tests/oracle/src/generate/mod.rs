@@ -1,0 +1,304 @@
+//! Writes a random kernel that the language accepts and whose result it fixes.
+//!
+//! Parameters, constants and helpers are made when an expression first wants them.
+
+mod effect;
+mod expression;
+mod helper;
+mod leaf;
+mod parallel;
+mod statement;
+
+use crate::names::Name;
+use crate::pick;
+use crate::syntax::*;
+use crate::value::Kind;
+use fastrand::Rng;
+
+/// The kernel of this seed.
+pub fn kernel(seed: u64) -> Kernel {
+    let mut random = Rng::with_seed(seed);
+    let mut unused_names: Vec<Name> = Name::UNIQUE.map(Name::new).collect();
+    random.shuffle(&mut unused_names);
+    let mut generator = Generator {
+        kernel: Kernel {
+            seed,
+            ..Kernel::default()
+        },
+        types: Vec::new(),
+        position: Type {
+            kind: pick(&mut random, &[Kind::I32, Kind::I64]),
+            spelling: Spelling::Position,
+        },
+        reckless: random.u8(..5) == 0,
+        random,
+        unused_names,
+        names_taken: 0,
+        scope: Vec::new(),
+        place: Place::default(),
+        current: parallel::Loop::default(),
+        lent: None,
+    };
+    generator.choose_types();
+    generator.body();
+    generator.kernel
+}
+
+struct Generator {
+    random: Rng,
+    kernel: Kernel,
+    /// A few, so that values often meet.
+    types: Vec<Type>,
+    position: Type,
+    /// Whether operations that can fault may go unguarded.
+    reckless: bool,
+    unused_names: Vec<Name>,
+    names_taken: usize,
+    scope: Vec<Variable>,
+    place: Place,
+    current: parallel::Loop,
+    /// Inside a helper, the arrays that it was given.
+    lent: Option<Vec<Parameter>>,
+}
+
+#[derive(Clone, Copy)]
+struct Variable {
+    name: Name,
+    ty: Type,
+    shape: Shape,
+    mutable: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    Scalar,
+    Array(usize),
+    /// A tuple, of which this field has the variable's type.
+    Field(usize),
+}
+
+/// What code may do where it stands.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    /// The variable of the parallel loop, unless it is shadowed.
+    row: Option<Name>,
+    /// The variable of the ragged loop.
+    entry: Option<Name>,
+    owns_entry: bool,
+    /// Variables below this depth of the scope may not be assigned.
+    frozen: usize,
+    /// The same for floats, whose sums a ragged loop may reorder.
+    frozen_floats: usize,
+    effects: bool,
+    loops: bool,
+    may_break: bool,
+    may_continue: bool,
+    returns: Option<Type>,
+}
+
+impl Generator {
+    fn one_in(&mut self, n: u32) -> bool {
+        self.random.u32(..n) == 0
+    }
+
+    fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        pick(&mut self.random, choices)
+    }
+
+    fn pick_any<T: Clone>(&mut self, choices: &[T]) -> Option<T> {
+        (!choices.is_empty()).then(|| self.pick(choices))
+    }
+
+    /// Whether to leave out a guard.
+    fn dares(&mut self) -> bool {
+        self.reckless && self.one_in(3)
+    }
+
+    fn choose_types(&mut self) {
+        use Kind::*;
+        let integer = self.pick(&Kind::ELEMENTS[..6]);
+        let (float, any) = (self.pick(&[F32, F64]), self.pick(&Kind::ELEMENTS));
+        self.types = [integer, float, any, any.part(), Usize]
+            .map(Type::of)
+            .into();
+        let (bound, kinds): (_, &[Kind]) = match self.random.u8(..8) {
+            0 => ("Real", &[F32, F64]),
+            1 | 2 => ("Scalar", &[F32, F64, C32, C64]),
+            3 => ("Element", &Kind::ELEMENTS),
+            _ => return,
+        };
+        let generic = Type {
+            kind: self.pick(kinds),
+            spelling: Spelling::Generic(bound),
+        };
+        self.types.splice(2..4, [generic, generic]);
+        if generic.is_scalar() {
+            self.types.push(generic.part());
+        }
+        // The launcher infers `T` from an argument.
+        self.parameter(generic, Passing::ByValue, Fill::Any);
+    }
+
+    /// One of the kernel's types that `fits`, else any concrete type that does.
+    fn type_where(&mut self, fits: impl Fn(Type) -> bool) -> Type {
+        let mut types: Vec<Type> = self.types.iter().copied().filter(|&ty| fits(ty)).collect();
+        if types.is_empty() || self.one_in(8) {
+            types.extend(
+                Kind::ELEMENTS
+                    .into_iter()
+                    .chain([Kind::Bool])
+                    .map(Type::of)
+                    .filter(|&ty| fits(ty)),
+            );
+        }
+        self.pick(&types)
+    }
+
+    fn any_type(&mut self) -> Type {
+        if self.one_in(8) {
+            Type::BOOL
+        } else {
+            self.type_where(|_| true)
+        }
+    }
+
+    fn unique_name(&mut self) -> Name {
+        self.names_taken += 1;
+        self.unused_names
+            .pop()
+            .unwrap_or(Name::new(Name::UNIQUE.end + self.names_taken))
+    }
+
+    fn reused_name(&mut self) -> Name {
+        Name::new(self.random.usize(Name::REUSED))
+    }
+
+    fn declare(&mut self, name: Name, ty: Type, mutable: bool) {
+        self.scope.push(Variable {
+            name,
+            ty,
+            shape: Shape::Scalar,
+            mutable,
+        });
+    }
+
+    /// The variables that no later one shadows, with their depths.
+    fn visible(&self) -> impl Iterator<Item = (usize, Variable)> {
+        let shadowed = |depth: usize| {
+            self.scope[depth + 1..]
+                .iter()
+                .any(|later| later.name == self.scope[depth].name)
+        };
+        self.scope
+            .iter()
+            .copied()
+            .enumerate()
+            .filter(move |&(depth, _)| !shadowed(depth))
+    }
+
+    /// Runs `work` at another place, and forgets the variables that it declares.
+    fn within<T>(&mut self, place: Place, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (outer, depth) = (std::mem::replace(&mut self.place, place), self.scope.len());
+        let result = work(self);
+        self.place = outer;
+        self.scope.truncate(depth);
+        result
+    }
+
+    fn parameter(&mut self, ty: Type, passing: Passing, fill: Fill) -> &mut Parameter {
+        let name = self.unique_name();
+        self.current.used.push(name);
+        let parameters = &mut self.kernel.main.parameters;
+        let at = self.random.usize(..=parameters.len());
+        parameters.insert(at, Parameter::new(name, ty, passing, fill));
+        &mut parameters[at]
+    }
+
+    /// A parameter to read: one that is there already, or that an earlier loop wrote, or a new one.
+    fn input(&mut self, ty: Type, passing: Passing, fill: Fill) -> Name {
+        let fits = |p: &&Parameter| {
+            (p.ty, p.passing, p.fill, p.check) == (ty, passing, fill, Check::Exact)
+                && !self.current.written.contains(&p.name)
+                && self.scope.iter().all(|variable| variable.name != p.name)
+        };
+        let known: Vec<Name> = self
+            .kernel
+            .parameters()
+            .iter()
+            .filter(fits)
+            .map(|p| p.name)
+            .collect();
+        if known.is_empty() || known.len() == 1 && fill == Fill::Any && self.one_in(4) {
+            return self.parameter(ty, passing, fill).name;
+        }
+        let name = self.pick(&known);
+        self.current.used.push(name);
+        name
+    }
+
+    /// A new parameter that the current loop writes.
+    fn output(&mut self, ty: Type, passing: Passing, fill: Fill, check: Check) -> Name {
+        let parameter = self.parameter(ty, passing, fill);
+        (parameter.mutable, parameter.check) = (true, check);
+        let name = parameter.name;
+        self.current.written.push(name);
+        name
+    }
+
+    fn declared(&mut self, name: Name) -> &mut Parameter {
+        let found = self
+            .kernel
+            .main
+            .parameters
+            .iter_mut()
+            .find(|p| p.name == name);
+        found.expect("it is a parameter")
+    }
+
+    fn size(&mut self, extent: Extent) -> Expr {
+        self.input(Type::USIZE, Passing::ByValue, Fill::Size(extent))
+            .read()
+    }
+
+    fn positions(&mut self, length: Extent, fill: Fill) -> Name {
+        self.input(self.position, Passing::Slice(length.plus(0)), fill)
+    }
+
+    fn body(&mut self) {
+        for _ in 0..self.pick(&[1, 1, 1, 1, 1, 2, 2, 3]) {
+            self.scalar_statements();
+            let statements = self.parallel_loop();
+            self.kernel.main.body.extend(statements);
+        }
+        self.scalar_statements();
+        for (_, variable) in self.visible().collect::<Vec<_>>() {
+            let value = self.read(variable, 0);
+            if self.kernel.main.results.len() < 3 && self.random.bool() {
+                self.kernel.main.results.push((variable.ty, value));
+            } else {
+                let scalar =
+                    self.output(variable.ty, Passing::DeviceScalar, Fill::Any, Check::Exact);
+                self.kernel
+                    .main
+                    .body
+                    .push(Expr::Deref(scalar).assign("", value));
+            }
+        }
+    }
+
+    /// What runs once, between the loops.
+    fn scalar_statements(&mut self) {
+        while self.one_in(4) {
+            let statements = if self.one_in(3) {
+                let ty = self.type_where(Type::is_element);
+                let array = self.input(ty, Passing::Slice(Extent::Dense.plus(0)), Fill::Any);
+                self.declared(array).mutable = true;
+                let index = self.index_into(array, 1);
+                vec![array.at(index).assign("", self.expression(ty, 2, true))]
+            } else {
+                self.statement(2)
+            };
+            self.kernel.main.body.extend(statements);
+        }
+    }
+}
