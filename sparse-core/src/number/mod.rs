@@ -1,0 +1,15 @@
+//! The types that kernels compute with, and the bounds that name sets of them.
+
+mod cell;
+mod element;
+mod integer;
+mod real;
+mod scalar;
+mod value;
+
+pub use cell::Cell;
+pub use element::{Element, IndexBase, SparseIndex};
+pub use integer::Integer;
+pub use real::Real;
+pub use scalar::{Arithmetic, Magnitude, Ordered, Scalar};
+pub use value::{Type, Value};

@@ -1,0 +1,141 @@
+//! What only real floating-point numbers have.
+
+use super::{Ordered, Scalar};
+use std::fmt::{Display, LowerExp};
+use std::ops::Rem;
+
+macro_rules! functions {
+    ($each:ident) => {
+        $each! {
+            /// The square root, correctly rounded.
+            sqrt();
+            /// `e` to this power.
+            exp();
+            /// The natural logarithm.
+            ln();
+            /// The sine.
+            sin();
+            /// The cosine.
+            cos();
+            /// The hyperbolic tangent.
+            tanh();
+            /// The nearest integer that is not above.
+            floor();
+            /// The nearest integer that is not below.
+            ceil();
+            /// This to a real power.
+            powf(exponent);
+            /// `self * factor + term`, rounded once.
+            mul_add(factor, term);
+        }
+    };
+}
+
+macro_rules! declare {
+    ($($(#[$doc:meta])* $name:ident($($arg:ident),*);)*) => {$(
+        $(#[$doc])*
+        fn $name(self, $($arg: Self),*) -> Self;
+    )*};
+}
+
+macro_rules! define {
+    ($($(#[$doc:meta])* $name:ident($($arg:ident),*);)*) => {$(
+        #[inline(always)]
+        fn $name(self, $($arg: Self),*) -> Self {
+            Self::$name(self, $($arg),*)
+        }
+    )*};
+}
+
+/// A real floating-point type: `f32` or `f64`.
+#[diagnostic::on_unimplemented(message = "this needs a real floating-point number, not `{Self}`")]
+pub trait Real:
+    Scalar<Real = Self> + Ordered + Rem<Output = Self> + Into<f64> + Display + LowerExp
+{
+    /// Positive infinity.
+    const INFINITY: Self;
+    /// Negative infinity.
+    const NEG_INFINITY: Self;
+    /// Not a number.
+    const NAN: Self;
+    /// The distance from 1 to the next larger value.
+    const EPSILON: Self;
+    /// The largest finite value.
+    const MAX: Self;
+    /// The most negative finite value.
+    const MIN: Self;
+    /// The smallest positive normal value.
+    const MIN_POSITIVE: Self;
+
+    functions!(declare);
+
+    /// The nearest value to `value`.
+    #[inline(always)]
+    fn from_f64(value: f64) -> Self {
+        Self::narrow(super::value::Wide::Float(value, 0.0))
+    }
+
+    /// The smaller value, passing over NaN.
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        Self::least(self, other)
+    }
+
+    /// The larger value, passing over NaN.
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        Self::greatest(self, other)
+    }
+
+    /// This to an integer power, by repeated squaring.
+    #[inline]
+    fn powi(self, exponent: i32) -> Self {
+        let (mut square, mut power, mut rest) = (self, Self::ONE, exponent.unsigned_abs());
+        while rest != 0 {
+            if rest & 1 == 1 {
+                power *= square;
+            }
+            square *= square;
+            rest >>= 1;
+        }
+        if exponent < 0 {
+            Self::ONE / power
+        } else {
+            power
+        }
+    }
+}
+
+macro_rules! reals {
+    ($($t:ident)*) => {$(
+        impl Real for $t {
+            const INFINITY: Self = $t::INFINITY;
+            const NEG_INFINITY: Self = $t::NEG_INFINITY;
+            const NAN: Self = $t::NAN;
+            const EPSILON: Self = $t::EPSILON;
+            const MAX: Self = $t::MAX;
+            const MIN: Self = $t::MIN;
+            const MIN_POSITIVE: Self = $t::MIN_POSITIVE;
+            functions!(define);
+        }
+
+        // Rust leaves the sign of `0.0.min(-0.0)` open. GPUs do not, and the bits are to agree.
+        impl Ordered for $t {
+            const EMPTY_MIN: Self = $t::NAN;
+            const EMPTY_MAX: Self = $t::NAN;
+            #[inline(always)]
+            fn least(a: Self, b: Self) -> Self {
+                if a == b { Self::from_bits(a.to_bits() | b.to_bits()) } else { a.min(b) }
+            }
+            #[inline(always)]
+            fn greatest(a: Self, b: Self) -> Self {
+                if a == b { Self::from_bits(a.to_bits() & b.to_bits()) } else { a.max(b) }
+            }
+            #[inline(always)]
+            fn remainder(a: Self, b: Self) -> Option<Self> {
+                Some(a % b)
+            }
+        }
+    )*};
+}
+reals!(f32 f64);

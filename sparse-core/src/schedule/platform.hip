@@ -1,0 +1,86 @@
+// ---- Platform: all that differs between hiprtc and NVRTC ----
+
+typedef signed char i8;
+typedef unsigned char u8;
+typedef int i32;
+typedef unsigned u32;
+typedef long long i64;
+typedef unsigned long long u64;
+typedef u64 usize;
+typedef float f32;
+typedef double f64;
+
+#define DEVICE __device__ __forceinline__
+#define UNROLL _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
+
+// One for each stream. The host reads it at every wait, and clears it after a fault.
+struct Status {
+    u32 faulted, site;
+    u64 origin, index, len;
+    u32 arrived, unused[7];
+    u8 outcome[256];
+};
+
+// The first argument of every entry, filled by the runtime.
+struct Context {
+    Status* status;
+    u8* scratch;
+    u64 origin;
+};
+
+// Wave functions must be called by every lane of the wave.
+namespace sk {
+#ifdef __CUDACC_RTC__
+constexpr u32 WAVE = 32;
+typedef u32 Mask;
+DEVICE Mask ballot(bool vote) { return __ballot_sync(~0u, vote); }
+DEVICE u32 count(Mask lanes) { return __popc(lanes); }
+DEVICE u32 lowest(Mask lanes) { return __ffs(lanes) - 1; }
+DEVICE u32 shuffle_word(u32 word, u32 from) { return __shfl_sync(~0u, word, from); }
+DEVICE void wave_sync() { __syncwarp(); }
+DEVICE bool poll(const Status* status) { return *(const volatile u32*)&status->faulted != 0; }
+#else
+#ifdef __GFX9__
+constexpr u32 WAVE = 64;
+#else
+constexpr u32 WAVE = 32;
+#endif
+typedef u64 Mask;
+DEVICE Mask ballot(bool vote) { return __ballot(vote); }
+DEVICE u32 count(Mask lanes) { return __popcll(lanes); }
+DEVICE u32 lowest(Mask lanes) { return __ffsll(lanes) - 1; }
+DEVICE u32 shuffle_word(u32 word, u32 from) { return __shfl(word, (i32)from); }
+DEVICE void wave_sync() {
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+    __builtin_amdgcn_wave_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+DEVICE bool poll(const Status* status) {
+    __builtin_amdgcn_s_sleep(0);
+    return *(const volatile u32*)&status->faulted != 0;
+}
+#endif
+
+DEVICE u32 lane_id() { return threadIdx.x % WAVE; }
+
+// The value that lane `from` holds, for a value of any type.
+template <class V> DEVICE V shuffle(V value, u32 from) {
+    constexpr u32 WORDS = (sizeof(V) + 3) / 4;
+    u32 words[WORDS] = {};
+    __builtin_memcpy(words, &value, sizeof(V));
+    UNROLL for (u32 w = 0; w < WORDS; w++) words[w] = shuffle_word(words[w], from);
+    __builtin_memcpy(&value, words, sizeof(V));
+    return value;
+}
+
+// Records a fault, unless the stream has one already.
+DEVICE void raise(const Context& context, u32 site, u64 index, u64 len) {
+    Status* status = context.status;
+    if (atomicCAS(&status->faulted, 0u, 1u) != 0) return;
+    status->site = site;
+    status->origin = context.origin;
+    status->index = index;
+    status->len = len;
+}
+}  // namespace sk
