@@ -20,6 +20,7 @@ struct Status {
     u64 origin, index, len;
     u32 arrived, unused[7];
     u8 outcome[256];
+    u32* alarm;  // In host memory, so that the host can see a fault without waiting.
 };
 
 // The first argument of every entry, filled by the runtime.
@@ -82,5 +83,6 @@ DEVICE void raise(const Context& context, u32 site, u64 index, u64 len) {
     status->origin = context.origin;
     status->index = index;
     status->len = len;
+    *status->alarm = 1;
 }
 }  // namespace sk

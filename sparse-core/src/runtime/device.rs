@@ -1,0 +1,142 @@
+//! A processor that kernels run on.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::gpu::{Gpu, Vendor};
+use super::{Error, GpuInfo, Stream, cpu, cpu_threads};
+
+/// The kind of a [`Device`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Backend {
+    /// An AMD GPU, through the HIP runtime and hiprtc.
+    Hip,
+    /// An NVIDIA GPU, through the CUDA driver and NVRTC.
+    Cuda,
+    /// The host's cores.
+    Cpu,
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Backend::Hip => "hip",
+            Backend::Cuda => "cuda",
+            Backend::Cpu => "cpu",
+        })
+    }
+}
+
+/// A GPU, or the CPU. Handles to the same one are equal, and share buffers and compiled kernels.
+///
+/// It parses from the names that `SPARSE_DEVICE` takes: `cpu`, `hip`, `cuda`, `hip:1`.
+#[derive(Clone)]
+pub struct Device {
+    pub(super) gpu: Option<&'static Gpu>,
+}
+
+impl Device {
+    pub(super) const CPU: Device = Device { gpu: None };
+
+    /// The host's cores: all of them, or as many as `RAYON_NUM_THREADS` says.
+    pub fn cpu() -> Result<Device, Error> {
+        cpu::start()?;
+        Ok(Device::CPU)
+    }
+
+    /// The AMD GPU that HIP numbers `ordinal`.
+    pub fn hip(ordinal: usize) -> Result<Device, Error> {
+        Gpu::open(Vendor::Amd, ordinal).map(Gpu::device)
+    }
+
+    /// The NVIDIA GPU that CUDA numbers `ordinal`, in its primary context.
+    pub fn cuda(ordinal: usize) -> Result<Device, Error> {
+        Gpu::open(Vendor::Nvidia, ordinal).map(Gpu::device)
+    }
+
+    /// A new queue of work.
+    pub fn stream(&self) -> Result<Stream, Error> {
+        Stream::new(self)
+    }
+
+    /// The kind of device.
+    pub fn backend(&self) -> Backend {
+        self.gpu.map_or(Backend::Cpu, |gpu| gpu.vendor().backend())
+    }
+
+    /// Its number among the devices of its kind; zero for the CPU.
+    pub fn ordinal(&self) -> usize {
+        self.gpu.map_or(0, |gpu| gpu.ordinal)
+    }
+
+    /// The product's name, or `CPU`.
+    pub fn name(&self) -> &str {
+        self.gpu.map_or("CPU", |gpu| &gpu.properties.name)
+    }
+
+    /// A GPU's architecture, such as `gfx942` or `sm_90`.
+    pub fn target(&self) -> Option<&str> {
+        self.gpu.map(|gpu| gpu.properties.target.as_str())
+    }
+
+    /// The size of a GPU's memory.
+    pub fn memory_bytes(&self) -> Option<usize> {
+        self.gpu.map(|gpu| gpu.properties.memory_bytes)
+    }
+
+    /// Gives the memory of dropped buffers, which is kept for reuse, back to the driver, so that
+    /// another library can have it. Waits for the work that still uses it.
+    pub fn trim(&self) -> Result<(), Error> {
+        self.gpu.map_or(Ok(()), Gpu::trim)
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn gpu(&self) -> Option<GpuInfo> {
+        self.gpu.map(Gpu::info)
+    }
+}
+
+impl FromStr for Device {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Device, Error> {
+        let lower = name.trim().to_ascii_lowercase();
+        let (kind, ordinal) = lower.split_once(':').unwrap_or((&lower, "0"));
+        match (kind, ordinal.parse()) {
+            ("cpu", Ok(0)) => Device::cpu(),
+            ("hip", Ok(ordinal)) => Device::hip(ordinal),
+            ("cuda", Ok(ordinal)) => Device::cuda(ordinal),
+            _ => Err(Error::invalid(format!(
+                "unknown device `{name}`: expected `cpu`, `hip`, `cuda`, or a numbered GPU such as `hip:1`"
+            ))),
+        }
+    }
+}
+
+impl PartialEq for Device {
+    #[inline]
+    fn eq(&self, other: &Device) -> bool {
+        self.gpu.map(std::ptr::from_ref) == other.gpu.map(std::ptr::from_ref)
+    }
+}
+
+impl Eq for Device {}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (backend, ordinal, name) = (self.backend(), self.ordinal(), self.name());
+        match self.target() {
+            Some(target) => write!(f, "{backend}:{ordinal} ({name}, {target})"),
+            None if cpu_threads() == 1 => write!(f, "{backend} (1 thread)"),
+            None => write!(f, "{backend} ({} threads)", cpu_threads()),
+        }
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,273 @@
+//! The driver's calls as `Result`s, on a thread that is bound to the right device meanwhile.
+
+use std::ffi::{CString, c_int, c_void};
+use std::marker::PhantomData;
+use std::ptr;
+use std::sync::Arc;
+
+use super::api::{self, Api, Code};
+use super::driver::{Binding, succeed};
+use super::{Driver, Handle};
+use crate::runtime::fault::Context;
+use crate::runtime::work::Command;
+use crate::runtime::{Error, Launch, Work};
+
+/// While this lives, the thread's calls go to one GPU. Dropping it leaves the thread's device and
+/// capture mode as they were found.
+///
+/// Handles given to its methods must be live, and of this GPU. The modules beside this one see to
+/// that, as nothing else can reach it.
+pub(super) struct Entered {
+    driver: &'static Driver,
+    found: Option<Binding>,
+    found_mode: Option<c_int>,
+    this_thread: PhantomData<*const ()>,
+}
+
+impl Entered {
+    #[inline]
+    pub fn new(driver: &'static Driver, binding: Binding) -> Result<Entered, Error> {
+        let failed = |code| driver.error(code, "select the device");
+        let found = Some(driver.dialect.bound().map_err(failed)?).filter(|found| *found != binding);
+        if found.is_some() {
+            driver.dialect.bind(binding).map_err(failed)?;
+        }
+        Ok(Entered {
+            driver,
+            found,
+            found_mode: None,
+            this_thread: PhantomData,
+        })
+    }
+
+    /// Allows allocating, loading and waiting while the program captures a stream of its own, on
+    /// this thread or another. In the default mode they would fail, and spoil that capture.
+    pub fn relax(mut self) -> Result<Entered, Error> {
+        let mut mode = api::CAPTURE_MODE_RELAXED;
+        // SAFETY: the pointer is to a live integer.
+        let code = unsafe { (self.api().exchange_capture_mode)(&mut mode) };
+        self.check(code, "set the capture mode")?;
+        self.found_mode = Some(mode);
+        Ok(self)
+    }
+
+    pub fn api(&self) -> &'static Api {
+        &self.driver.api
+    }
+
+    #[inline]
+    pub fn check(&self, code: Code, action: &str) -> Result<(), Error> {
+        succeed(code).map_err(|code| self.driver.error(code, action))
+    }
+
+    /// The handle that `call` stores through its argument.
+    pub fn create(
+        &self,
+        action: &str,
+        call: impl FnOnce(&mut Handle) -> Code,
+    ) -> Result<Handle, Error> {
+        let mut handle = Handle::NULL;
+        self.check(call(&mut handle), action).map(|()| handle)
+    }
+
+    pub fn allocate(&self, bytes: usize) -> Result<u64, Error> {
+        let mut address = 0;
+        // SAFETY: the pointer is to a live word.
+        let code = unsafe { (self.api().allocate)(&mut address, bytes) };
+        self.check(code, &format!("allocate {bytes} bytes"))?;
+        Ok(address)
+    }
+
+    /// Waits for the device, as both drivers do here.
+    ///
+    /// # Safety
+    /// `address` is from `allocate`, and no work that uses it will be queued.
+    pub unsafe fn free(&self, address: u64) -> Result<(), Error> {
+        // SAFETY: the caller's promise.
+        self.check(unsafe { (self.api().free)(address) }, "free memory")
+    }
+
+    /// Runs `job` on a stream of its own, which waits for no other.
+    pub fn on_new_stream<R>(
+        &self,
+        job: impl FnOnce(Handle) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let stream = self.create_stream()?;
+        let result = job(stream);
+        // SAFETY: the stream is ours alone.
+        unsafe { (self.api().stream_destroy)(stream) };
+        result
+    }
+
+    pub fn create_stream(&self) -> Result<Handle, Error> {
+        // SAFETY: `create` gives a pointer to a live handle.
+        self.create("create a stream", |stream| unsafe {
+            (self.api().stream_create)(stream, api::STREAM_NON_BLOCKING)
+        })
+    }
+
+    pub fn synchronize(&self, stream: Handle) -> Result<(), Error> {
+        // SAFETY: the stream is live.
+        let code = unsafe { (self.api().stream_synchronize)(stream) };
+        self.check(code, "wait for the stream")
+    }
+
+    pub fn is_capturing(&self, stream: Handle) -> Result<bool, Error> {
+        let mut status = api::CAPTURE_STATUS_NONE;
+        // The null stream cannot be captured, and asking is an error while another one is.
+        if stream != Handle::NULL {
+            // SAFETY: the stream is live, and the pointer is to a live integer.
+            let code = unsafe { (self.api().capture_status)(stream, &mut status) };
+            self.check(code, "query the stream")?;
+        }
+        Ok(status != api::CAPTURE_STATUS_NONE)
+    }
+
+    pub fn load(
+        &self,
+        code: Arc<[u8]>,
+        entries: &[String],
+        shared_bytes: u32,
+    ) -> Result<Vec<Handle>, Error> {
+        // SAFETY: `code` is a whole image from the compiler.
+        let module = self.create("load a compiled kernel", |module| unsafe {
+            (self.api().module_load)(module, code.as_ptr().cast())
+        })?;
+        let function = |entry: &String| {
+            let action = format!("find the entry `{entry}`");
+            let name = CString::new(entry.as_str()).unwrap_or_default();
+            // SAFETY: the module is loaded, and the name is a C string.
+            let function = self.create(&action, |function| unsafe {
+                (self.api().module_function)(function, module, name.as_ptr())
+            })?;
+            let allowed = self.driver.dialect.allow_shared(function, shared_bytes);
+            allowed.map_err(|code| self.driver.error(code, &action))?;
+            Ok(function)
+        };
+        let functions: Result<_, Error> = entries.iter().map(function).collect();
+        if functions.is_err() {
+            // SAFETY: none of its functions has been handed out.
+            unsafe { (self.api().module_unload)(module) };
+        } else {
+            // HIP may go on reading the image for as long as the module is loaded.
+            std::mem::forget(code);
+        }
+        functions
+    }
+
+    /// # Safety
+    /// The memory that `command` touches stays valid until it has run, as do `status` and `scratch`.
+    pub unsafe fn issue(
+        &self,
+        stream: Handle,
+        command: &Command,
+        status: u64,
+        scratch: u64,
+    ) -> Result<(), Error> {
+        match *command {
+            Command::Kernel(Work::Gpu {
+                ref launches,
+                origin,
+                ..
+            }) => {
+                let context = Context {
+                    status,
+                    scratch,
+                    origin,
+                };
+                let mut grids = launches.iter().filter(|launch| launch.blocks > 0);
+                // SAFETY: the caller's promise.
+                grids.try_for_each(|launch| unsafe { self.launch(stream, launch, &context) })
+            }
+            Command::Kernel(_) => unreachable!("the CPU's work was given to a GPU"),
+            Command::Zero { bytes: 0, .. } | Command::Copy { bytes: 0, .. } => Ok(()),
+            // SAFETY: the caller's promise.
+            Command::Zero { to, bytes } => unsafe { self.zero(stream, to, bytes) },
+            Command::Copy { to, from, bytes } => {
+                // SAFETY: the caller's promise.
+                let code = unsafe { (self.api().copy_on_device)(to, from, bytes, stream) };
+                self.check(code, "copy on the device")
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for `issue`.
+    unsafe fn launch(
+        &self,
+        stream: Handle,
+        launch: &Launch,
+        context: &Context,
+    ) -> Result<(), Error> {
+        // An empty struct still has a size in C++, so the driver reads some bytes for it.
+        let params = match launch.params.as_slice() {
+            [] => &[0; 8],
+            params => params,
+        };
+        let mut arguments: [*mut c_void; 2] = [
+            ptr::from_ref(context).cast_mut().cast(),
+            params.as_ptr().cast_mut().cast(),
+        ];
+        // SAFETY: the caller's promise. The driver only reads the arguments, during the call.
+        #[rustfmt::skip]
+        let code = unsafe {
+            (self.api().launch)(
+                launch.function.handle(),
+                launch.blocks, 1, 1,
+                launch.threads, 1, 1,
+                launch.shared_bytes, stream, arguments.as_mut_ptr(), ptr::null_mut(),
+            )
+        };
+        self.check(code, "launch a kernel")
+    }
+
+    /// # Safety
+    /// The bytes stay valid until this has run.
+    pub unsafe fn zero(&self, stream: Handle, to: u64, bytes: usize) -> Result<(), Error> {
+        // SAFETY: the caller's promise.
+        let code = unsafe { (self.api().fill)(to, 0, bytes, stream) };
+        self.check(code, "zero memory")
+    }
+
+    /// # Safety
+    /// Both sides stay valid for `bytes` until this has run.
+    pub unsafe fn copy_to_device(
+        &self,
+        stream: Handle,
+        to: u64,
+        from: *const u8,
+        bytes: usize,
+    ) -> Result<(), Error> {
+        // SAFETY: the caller's promise.
+        let code = unsafe { (self.api().copy_to_device)(to, from.cast(), bytes, stream) };
+        self.check(code, "copy to the device")
+    }
+
+    /// # Safety
+    /// Both sides stay valid for `bytes` until this has run.
+    pub unsafe fn copy_to_host(
+        &self,
+        stream: Handle,
+        to: *mut u8,
+        from: u64,
+        bytes: usize,
+    ) -> Result<(), Error> {
+        // SAFETY: the caller's promise.
+        let code = unsafe { (self.api().copy_to_host)(to.cast(), from, bytes, stream) };
+        self.check(code, "copy to the host")
+    }
+}
+
+impl Drop for Entered {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(mut mode) = self.found_mode {
+            // SAFETY: the pointer is to a live integer.
+            unsafe { (self.api().exchange_capture_mode)(&mut mode) };
+        }
+        if let Some(found) = self.found {
+            // It was bound a moment ago, and there is nobody to tell if it now cannot be.
+            let _ = self.driver.dialect.bind(found);
+        }
+    }
+}

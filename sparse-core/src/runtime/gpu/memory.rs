@@ -1,0 +1,129 @@
+//! An allocation on a GPU, and what becomes of it when its last holder lets go.
+
+use std::mem;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use super::Gpu;
+use super::pool::Block;
+use super::timeline::{History, Timeline};
+use crate::runtime::{Device, Error, lock};
+
+pub struct DeviceMemory {
+    gpu: &'static Gpu,
+    address: u64,
+    source: Source,
+    /// Locked while work that uses the memory is being queued.
+    pub(super) history: Mutex<History>,
+    /// Set once a graph of another library has recorded the address.
+    immortal: AtomicBool,
+}
+
+enum Source {
+    Pool {
+        bytes: usize,
+    },
+    /// Somebody else frees it, and keeps it until then.
+    Borrowed,
+    /// Dropping the owner frees it.
+    #[cfg(feature = "cudarc")]
+    Adopted(crate::runtime::memory::Owner),
+}
+
+impl DeviceMemory {
+    fn new(gpu: &'static Gpu, address: u64, source: Source, history: History) -> DeviceMemory {
+        DeviceMemory {
+            gpu,
+            address,
+            source,
+            history: Mutex::new(history),
+            immortal: AtomicBool::new(false),
+        }
+    }
+
+    pub(super) fn pooled(
+        gpu: &'static Gpu,
+        bytes: usize,
+        user: Option<&Arc<Timeline>>,
+    ) -> Result<DeviceMemory, Error> {
+        if bytes == 0 {
+            return Ok(DeviceMemory::empty(gpu));
+        }
+        let block = gpu.pool.take(gpu, bytes, user)?;
+        let source = Source::Pool { bytes: block.bytes };
+        Ok(DeviceMemory::new(gpu, block.address, source, block.history))
+    }
+
+    pub(in crate::runtime) fn empty(gpu: &'static Gpu) -> DeviceMemory {
+        DeviceMemory::borrowed(gpu, gpu.spare)
+    }
+
+    pub(in crate::runtime) fn borrowed(gpu: &'static Gpu, address: u64) -> DeviceMemory {
+        DeviceMemory::new(gpu, address, Source::Borrowed, History::default())
+    }
+
+    #[inline]
+    pub fn address(&self) -> u64 {
+        self.address
+    }
+
+    #[inline]
+    pub fn device(&self) -> &'static Device {
+        self.gpu.as_device()
+    }
+
+    pub(super) fn is_borrowed(&self) -> bool {
+        matches!(self.source, Source::Borrowed)
+    }
+
+    pub(super) fn make_immortal(&self) {
+        self.immortal.store(true, Ordering::Relaxed);
+    }
+}
+
+#[cfg(feature = "cudarc")]
+impl DeviceMemory {
+    pub(in crate::runtime) fn adopted(
+        gpu: &'static Gpu,
+        address: u64,
+        owner: crate::runtime::memory::Owner,
+    ) -> DeviceMemory {
+        DeviceMemory::new(gpu, address, Source::Adopted(owner), History::default())
+    }
+
+    /// What `adopted` was given, once no work uses the memory.
+    pub fn into_owner(mut self) -> Result<Option<crate::runtime::memory::Owner>, Error> {
+        if *self.immortal.get_mut() || !matches!(self.source, Source::Adopted(_)) {
+            return Ok(None);
+        }
+        lock(&self.history).finish()?;
+        Ok(match mem::replace(&mut self.source, Source::Borrowed) {
+            Source::Adopted(owner) => Some(owner),
+            _ => None,
+        })
+    }
+}
+
+impl Drop for DeviceMemory {
+    fn drop(&mut self) {
+        let history = mem::take(&mut *lock(&self.history));
+        match mem::replace(&mut self.source, Source::Borrowed) {
+            Source::Borrowed => {}
+            Source::Pool { .. } if *self.immortal.get_mut() => {}
+            Source::Pool { bytes } => {
+                let block = Block {
+                    address: self.address,
+                    bytes,
+                    history,
+                };
+                self.gpu.pool.put(self.gpu, block);
+            }
+            #[cfg(feature = "cudarc")]
+            Source::Adopted(owner) => {
+                if *self.immortal.get_mut() || history.finish().is_err() {
+                    mem::forget(owner);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Pages of pinned host memory, through which small copies run without a wait of their own.
+
+use std::sync::Mutex;
+
+use super::{Gpu, api};
+use crate::runtime::fault::Status;
+use crate::runtime::{Error, lock};
+
+/// The most bytes that one copy takes through a page.
+pub(super) const SMALL_COPY: usize = 16 << 10;
+/// Room for uploads between two waits.
+const RING: usize = 64 << 10;
+
+#[repr(C)]
+struct Layout {
+    status: Status,
+    download: [u8; SMALL_COPY],
+    ring: [u8; RING],
+}
+
+/// One stream's page. The device reads and writes it, so it is reached only through raw pointers.
+pub(super) struct Page {
+    layout: *mut Layout,
+    /// How much of the ring queued uploads may still read.
+    ring_used: usize,
+}
+
+// SAFETY: a page is plain memory with one owner.
+unsafe impl Send for Page {}
+
+impl Page {
+    pub fn status(&self) -> *mut Status {
+        // SAFETY: `layout` is a live allocation of that size.
+        unsafe { &raw mut (*self.layout).status }
+    }
+
+    /// Room for `SMALL_COPY` bytes.
+    pub fn download(&self) -> *mut u8 {
+        // SAFETY: `layout` is a live allocation of that size.
+        unsafe { (&raw mut (*self.layout).download).cast() }
+    }
+
+    /// Room for `bytes` that no queued upload reads, or `None` until the next `rewind`.
+    pub fn reserve(&mut self, bytes: usize) -> Option<*mut u8> {
+        let start = self.ring_used;
+        self.ring_used = Some(start + bytes.next_multiple_of(16)).filter(|&end| end <= RING)?;
+        // SAFETY: `start` is inside the ring.
+        Some(unsafe { (&raw mut (*self.layout).ring).cast::<u8>().add(start) })
+    }
+
+    /// Call when every upload from this page has run.
+    pub fn rewind(&mut self) {
+        self.ring_used = 0;
+    }
+}
+
+/// The pages of dropped streams. Freeing one would wait for the whole device.
+#[derive(Default)]
+pub(super) struct Shelf(Mutex<Vec<Page>>);
+
+impl Shelf {
+    pub fn take(&self, gpu: &Gpu) -> Result<Page, Error> {
+        if let Some(page) = lock(&self.0).pop() {
+            return Ok(page);
+        }
+        Ok(Page {
+            layout: allocate(gpu, size_of::<Layout>())?.cast(),
+            ring_used: 0,
+        })
+    }
+
+    /// No queued work uses `page`.
+    pub fn put(&self, mut page: Page) {
+        page.rewind();
+        lock(&self.0).push(page);
+    }
+}
+
+/// Host memory that the device can reach at the same address. It is never freed.
+pub(super) fn allocate(gpu: &Gpu, bytes: usize) -> Result<*mut u8, Error> {
+    let entered = gpu.enter_relaxed()?;
+    let mut pointer = std::ptr::null_mut();
+    // SAFETY: the pointer is to a live word.
+    let code =
+        unsafe { (entered.api().allocate_pinned)(&mut pointer, bytes, api::HOST_ALLOC_MAPPED) };
+    entered.check(code, "allocate pinned host memory")?;
+    Ok(pointer.cast())
+}

@@ -1,0 +1,142 @@
+//! A stream's status words on the device, and the alarm through which the host sees a fault early.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+
+use super::entered::Entered;
+use super::pool::Block;
+use super::{Gpu, Handle, pinned};
+use crate::runtime::fault::Status;
+use crate::runtime::{Error, lock};
+
+/// Past this many statuses of wrapped streams that never waited, they are freed together.
+const MAX_ORPHANS: usize = 256;
+
+/// In pinned memory: the word that a faulting thread sets, and its own address, to upload.
+#[repr(C)]
+struct Alarm {
+    raised: AtomicU32,
+    address: u64,
+}
+
+/// `Status`, followed on the device by the address of the alarm.
+pub(super) struct StatusBlock {
+    block: Block,
+    alarm: &'static Alarm,
+    /// Set once a graph of another library has recorded the address.
+    immortal: AtomicBool,
+}
+
+impl StatusBlock {
+    pub fn address(&self) -> u64 {
+        self.block.address
+    }
+
+    pub fn is_raised(&self) -> bool {
+        self.alarm.raised.load(Ordering::Relaxed) != 0
+    }
+
+    pub fn make_immortal(&self) {
+        self.immortal.store(true, Ordering::Relaxed);
+    }
+
+    /// Queues the end of a fault. Until that has run no kernel does, so none can raise the alarm.
+    pub fn reset(&self, entered: &Entered, stream: Handle) -> Result<(), Error> {
+        self.alarm.raised.store(0, Ordering::SeqCst);
+        // SAFETY: the block is released only after its stream's work.
+        unsafe { entered.zero(stream, self.address(), size_of::<Status>()) }
+    }
+
+    fn initialise(&self, entered: &Entered, stream: Handle) -> Result<(), Error> {
+        let to = self.address() + size_of::<Status>() as u64;
+        let from = std::ptr::from_ref(&self.alarm.address).cast();
+        let queued = self.reset(entered, stream).and_then(|()| {
+            // SAFETY: the block has room for the address, and alarms are never freed.
+            unsafe { entered.copy_to_device(stream, to, from, size_of::<u64>()) }
+        });
+        entered.synchronize(stream).and(queued)
+    }
+}
+
+/// Hands out and takes back a GPU's status blocks.
+#[derive(Default)]
+pub(super) struct Statuses {
+    alarms: Mutex<Vec<&'static Alarm>>,
+    orphans: Mutex<Vec<StatusBlock>>,
+}
+
+impl Statuses {
+    /// A clean block, prepared on `stream`, which has no other work.
+    pub fn take(
+        &self,
+        gpu: &'static Gpu,
+        entered: &Entered,
+        stream: Handle,
+    ) -> Result<StatusBlock, Error> {
+        let alarm = self.take_alarm(gpu)?;
+        let block = gpu
+            .pool
+            .take(gpu, size_of::<Status>() + size_of::<u64>(), None);
+        let status = StatusBlock {
+            block: block.inspect_err(|_| lock(&self.alarms).push(alarm))?,
+            alarm,
+            immortal: AtomicBool::new(false),
+        };
+        match status.initialise(entered, stream) {
+            Ok(()) => Ok(status),
+            Err(error) => {
+                self.put(gpu, status, false);
+                Err(error)
+            }
+        }
+    }
+
+    fn take_alarm(&self, gpu: &Gpu) -> Result<&'static Alarm, Error> {
+        const BATCH: usize = 256;
+        let mut alarms = lock(&self.alarms);
+        if alarms.is_empty() {
+            let first = pinned::allocate(gpu, BATCH * size_of::<Alarm>())?.cast::<Alarm>();
+            // SAFETY: each lies in the new allocation, which is aligned to a page and never freed.
+            alarms.extend((0..BATCH).map(|index| unsafe {
+                let alarm = first.add(index);
+                alarm.write(Alarm {
+                    raised: AtomicU32::new(0),
+                    address: alarm.expose_provenance() as u64,
+                });
+                &*alarm
+            }));
+        }
+        Ok(alarms.pop().expect("a batch was just added"))
+    }
+
+    /// Unless the stream is known to be `idle`, a kernel may yet fault into the block, and no other
+    /// stream may have it. Only the driver's own free is sure to wait for that kernel.
+    pub fn put(&self, gpu: &Gpu, status: StatusBlock, idle: bool) {
+        if status.immortal.load(Ordering::Relaxed) {
+            return;
+        }
+        if idle {
+            lock(&self.alarms).push(status.alarm);
+            return gpu.pool.put(gpu, status.block);
+        }
+        let mut orphans = lock(&self.orphans);
+        orphans.push(status);
+        if orphans.len() > MAX_ORPHANS {
+            drop(orphans);
+            // A broken device shows at the next call that can report it.
+            let _ = self.free_orphans(gpu);
+        }
+    }
+
+    pub fn free_orphans(&self, gpu: &Gpu) -> Result<(), Error> {
+        let entered = gpu.enter_relaxed()?;
+        let mut orphans = lock(&self.orphans);
+        while let Some(status) = orphans.last() {
+            // SAFETY: its stream is gone, so no more work will be queued with it.
+            unsafe { entered.free(status.address())? };
+            lock(&self.alarms).push(status.alarm);
+            orphans.pop();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,165 @@
+//! The calls of a GPU stream that involve the host: waits, which report faults, and transfers.
+
+use std::iter;
+use std::sync::Arc;
+
+use super::Queue;
+use super::pinned::{Page, SMALL_COPY};
+use super::queue::Turn;
+use crate::runtime::fault::Status;
+use crate::runtime::memory::{Access, Memory};
+use crate::runtime::work::Command;
+use crate::runtime::{Error, Outcome, Use, Work, lock};
+
+impl Queue {
+    pub fn synchronize(&self) -> Result<(), Error> {
+        self.with_page(|page| self.report(page, &[], None, |_| Ok(())).map(drop))
+    }
+
+    /// Runs a kernel and gives its return value.
+    ///
+    /// # Safety
+    /// `work` touches only its scratch and `uses`, which are on this GPU.
+    pub unsafe fn evaluate(&self, uses: &[Use<'_>], work: Work) -> Result<Outcome, Error> {
+        let command = Command::Kernel(work);
+        let scratch = self.scratch(command.scratch_bytes())?;
+        self.with_page(|page| {
+            self.report(page, uses, scratch.as_ref(), |turn| {
+                // SAFETY: the caller's promise, and `report` keeps the memory until this has run.
+                unsafe { self.issue(turn.entered, turn.stream, &command, scratch.as_ref()) }
+            })
+        })
+    }
+
+    /// # Safety
+    /// `from` is on this GPU, and `to` has room for its bytes.
+    pub unsafe fn fetch(&self, from: Use<'_>, to: *mut u8) -> Result<(), Error> {
+        let (address, bytes) = (from.region.address(), from.region.bytes());
+        if bytes > SMALL_COPY {
+            // SAFETY: the caller's promise, and `copy_directly` waits for the copy.
+            return self
+                .copy_directly(from, |turn| unsafe {
+                    turn.entered.copy_to_host(turn.stream, to, address, bytes)
+                })
+                .and_then(|()| self.synchronize());
+        }
+        self.with_page(|page| {
+            let landing = page.download();
+            self.report(page, &[from], None, |turn| match bytes {
+                0 => Ok(()),
+                // SAFETY: the page has room for a small copy, and outlives the stream's work.
+                _ => unsafe {
+                    turn.entered
+                        .copy_to_host(turn.stream, landing, address, bytes)
+                },
+            })?;
+            // SAFETY: the caller's promise, and the copy into the page has run.
+            unsafe { to.copy_from_nonoverlapping(landing, bytes) };
+            Ok(())
+        })
+    }
+
+    /// Leaves a fault for the next wait to report.
+    ///
+    /// # Safety
+    /// `to` is on this GPU, and `from` has as many bytes.
+    pub unsafe fn send(&self, to: Use<'_>, from: *const u8) -> Result<(), Error> {
+        let (address, bytes) = (to.region.address(), to.region.bytes());
+        let copy = |turn: &Turn<'_>, from| match bytes {
+            0 => Ok(()),
+            // SAFETY: the caller's promise. Both callers below keep `from` until the copy has run.
+            _ => unsafe {
+                turn.entered
+                    .copy_to_device(turn.stream, address, from, bytes)
+            },
+        };
+        if bytes > SMALL_COPY || self.wrapped {
+            return self.copy_directly(to, |turn| copy(turn, from));
+        }
+        self.with_page(|page| {
+            let staged = loop {
+                match page.reserve(bytes) {
+                    Some(staged) => break staged,
+                    None => self.block_on(&[], None, |_| Ok(()))?,
+                }
+                page.rewind();
+            };
+            // SAFETY: the caller's promise, and no queued work reads the reserved bytes.
+            unsafe { staged.copy_from_nonoverlapping(from, bytes) };
+            let accesses = iter::once(Access::from(&to));
+            self.enqueue(accesses, None, |turn| copy(turn, staged))
+        })
+    }
+
+    /// Runs a copy to or from the caller's own memory, and waits for it.
+    fn copy_directly(
+        &self,
+        used: Use<'_>,
+        copy: impl FnOnce(&Turn<'_>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        // With pageable memory the driver blocks until the stream gets to the copy. Waiting first
+        // spends that time without the locks that other threads' launches need.
+        self.block_on(&[used], None, |_| Ok(()))?;
+        self.block_on(&[used], None, copy)
+    }
+
+    fn with_page<R>(&self, job: impl FnOnce(&mut Page) -> Result<R, Error>) -> Result<R, Error> {
+        match &mut *lock(&self.page) {
+            Some(page) => job(page),
+            slot => job(slot.insert(self.gpu.pages.take(self.gpu)?)),
+        }
+    }
+
+    /// Queues `work`, waits for it, and gives the stream's fault or the last return value.
+    fn report(
+        &self,
+        page: &mut Page,
+        uses: &[Use<'_>],
+        scratch: Option<&Arc<Memory>>,
+        work: impl FnOnce(&Turn<'_>) -> Result<(), Error>,
+    ) -> Result<Outcome, Error> {
+        let landing = page.status();
+        self.block_on(uses, scratch, |turn| {
+            work(turn)?;
+            let (from, bytes) = (self.status.address(), size_of::<Status>());
+            // SAFETY: both sides hold a `Status`, and outlive the stream's work.
+            unsafe {
+                turn.entered
+                    .copy_to_host(turn.stream, landing.cast(), from, bytes)
+            }
+        })?;
+        page.rewind();
+        // SAFETY: the copy has run, and any bytes are a valid `Status`.
+        let outcome = unsafe { landing.read() }.outcome();
+        if outcome.is_err() {
+            // Kernels that other threads have queued meanwhile were skipped, so none has faulted.
+            self.enqueue(iter::empty(), None, |turn| {
+                self.status.reset(turn.entered, turn.stream)
+            })?;
+        }
+        self.gpu.tidy();
+        outcome
+    }
+
+    /// Queues `work` and blocks until it has run, holding no lock of the queue's meanwhile.
+    fn block_on(
+        &self,
+        uses: &[Use<'_>],
+        scratch: Option<&Arc<Memory>>,
+        work: impl FnOnce(&Turn<'_>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut ticket = None;
+        // A copy with pageable memory waits, which a capture on another thread would forbid.
+        let _relaxed = self.gpu.enter_relaxed()?;
+        if self.is_capturing() {
+            return Err(Error::not_recordable("a wait or an upload"));
+        }
+        let queued = self.enqueue(uses.iter().map(Access::from), scratch, |turn| {
+            ticket = Some(turn.ticket);
+            work(turn)
+        });
+        // Even after a failure, part of the work may be queued, and may use the caller's memory.
+        let drained = ticket.map_or(Ok(()), |ticket| self.drain(ticket));
+        queued.and(drained)
+    }
+}

@@ -1,0 +1,114 @@
+//! Untyped allocations, shared by the buffers and graphs that keep them alive.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::cpu::HostMemory;
+use super::gpu::DeviceMemory;
+use super::{Device, Use};
+
+/// One allocation, with what orders its uses.
+pub(super) enum Memory {
+    Host(HostMemory),
+    Device(DeviceMemory),
+}
+
+/// A value of another library that frees some memory when dropped.
+pub(super) type Owner = Box<dyn Any + Send + Sync>;
+
+impl Memory {
+    pub fn device(&self) -> &Device {
+        match self {
+            Memory::Host(_) => &Device::CPU,
+            Memory::Device(memory) => memory.device(),
+        }
+    }
+
+    /// The first `bytes` of the allocation.
+    pub fn region(self: &Arc<Self>, bytes: usize) -> Region<'_> {
+        let address = match &**self {
+            Memory::Host(memory) => memory.address(),
+            Memory::Device(memory) => memory.address(),
+        };
+        Region {
+            memory: self,
+            address,
+            bytes,
+        }
+    }
+}
+
+/// Some bytes of an allocation.
+#[derive(Clone, Copy)]
+pub struct Region<'a> {
+    pub(super) memory: &'a Arc<Memory>,
+    address: u64,
+    bytes: usize,
+}
+
+impl<'a> Region<'a> {
+    /// The device's address, never null. On the CPU its provenance is exposed.
+    #[inline]
+    pub fn address(&self) -> u64 {
+        self.address
+    }
+
+    /// The length in bytes.
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub(super) fn part(self, offset: usize, bytes: usize) -> Region<'a> {
+        debug_assert!(offset + bytes <= self.bytes);
+        Region {
+            memory: self.memory,
+            address: self.address + offset as u64,
+            bytes,
+        }
+    }
+
+    pub(super) fn pointer<T>(&self) -> *mut T {
+        std::ptr::with_exposed_provenance_mut(self.address as usize)
+    }
+
+    pub(super) fn read_as(self, name: &'a str) -> Use<'a> {
+        Use {
+            name,
+            region: self,
+            writes: false,
+        }
+    }
+
+    pub(super) fn written_as(self, name: &'a str) -> Use<'a> {
+        Use {
+            writes: true,
+            ..self.read_as(name)
+        }
+    }
+}
+
+/// An allocation that some work touches.
+#[derive(Clone, Copy)]
+pub(super) struct Access<'a> {
+    pub memory: &'a Arc<Memory>,
+    pub writes: bool,
+}
+
+impl<'a> From<&Use<'a>> for Access<'a> {
+    fn from(used: &Use<'a>) -> Self {
+        Access {
+            memory: used.region.memory,
+            writes: used.writes,
+        }
+    }
+}
+
+/// Each allocation once, written if any access writes it, in the one order in which every thread
+/// takes their locks.
+pub(super) fn in_lock_order<'a>(accesses: impl Iterator<Item = Access<'a>>) -> Vec<Access<'a>> {
+    let mut accesses: Vec<_> = accesses.collect();
+    accesses.sort_unstable_by_key(|access| (Arc::as_ptr(access.memory), !access.writes));
+    accesses.dedup_by_key(|access| Arc::as_ptr(access.memory));
+    accesses
+}

@@ -1,0 +1,46 @@
+//! Devices, streams, memory and graphs: what a launcher hands its work to.
+//!
+//! The files here know nothing of a vendor. `cpu` and `gpu` are the two back ends, `jit` turns HIP
+//! text into code for a GPU, and `foreign` wraps what other libraries own.
+
+mod array;
+mod buffer;
+mod cpu;
+mod device;
+mod error;
+mod fault;
+mod foreign;
+mod gpu;
+mod graph;
+mod jit;
+mod memory;
+mod stream;
+mod survey;
+mod transfer;
+mod work;
+
+pub use array::{Array, ArrayMut, Sealed, Slice, SliceMut};
+pub use buffer::{Buffer, DeviceScalar};
+pub use cpu::{cpu_threads, in_pool};
+pub use device::{Backend, Device};
+pub use error::{Error, ErrorKind};
+pub use fault::{FaultRecord, Origin};
+pub use gpu::GpuInfo;
+pub use graph::Graph;
+pub use jit::{Function, Program};
+pub use memory::Region;
+pub use stream::Stream;
+pub use survey::Finding;
+pub use work::{Job, Launch, Outcome, Use, Work};
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Locks past poisoning: no lock here guards state that a panic leaves half changed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// An environment variable. An empty one counts as unset, as it does for most tools.
+fn setting(name: &str) -> Option<std::ffi::OsString> {
+    std::env::var_os(name).filter(|value| !value.is_empty())
+}

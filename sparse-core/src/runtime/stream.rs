@@ -1,0 +1,180 @@
+//! An ordered queue of work: the one door to both back ends and to recording.
+
+use std::ffi::c_void;
+use std::fmt;
+use std::sync::Arc;
+
+use super::graph::Recorder;
+use super::memory::{Access, Memory};
+use super::work::Command;
+use super::{Device, Error, Outcome, Use, Work, cpu, gpu};
+
+/// An ordered queue of work on one [`Device`]. A clone is the same queue.
+///
+/// After a kernel faults, later kernels are skipped until a wait reports the fault. Dropping the
+/// last clone waits for the work that is still queued.
+#[derive(Clone)]
+pub struct Stream {
+    device: Device,
+    pub(super) queue: Arc<Queue>,
+}
+
+pub(super) enum Queue {
+    Cpu(cpu::Queue),
+    Gpu(gpu::Queue),
+    Recording(Recorder),
+}
+
+impl Stream {
+    pub(super) fn new(device: &Device) -> Result<Stream, Error> {
+        let queue = match device.gpu {
+            Some(gpu) => Queue::Gpu(gpu::Queue::new(gpu)?),
+            None => Queue::Cpu(cpu::Queue::default()),
+        };
+        Ok(Stream::over(device, queue))
+    }
+
+    pub(super) fn over(device: &Device, queue: Queue) -> Stream {
+        Stream {
+            device: device.clone(),
+            queue: Arc::new(queue),
+        }
+    }
+
+    /// The device that the work runs on.
+    #[inline]
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// Waits for all queued work, and reports a fault if there was one.
+    pub fn synchronize(&self) -> Result<(), Error> {
+        match &*self.queue {
+            Queue::Cpu(queue) => queue.report(),
+            Queue::Gpu(queue) => queue.synchronize(),
+            Queue::Recording(_) => Err(Error::not_recordable("a wait")),
+        }
+    }
+
+    /// Whether work is being recorded in a graph instead of run: inside [`Stream::capture`], or
+    /// while the owner of a [wrapped](Stream::from_raw) stream captures it.
+    pub fn is_capturing(&self) -> bool {
+        match &*self.queue {
+            Queue::Cpu(_) => false,
+            Queue::Gpu(queue) => queue.is_capturing(),
+            Queue::Recording(_) => true,
+        }
+    }
+
+    /// The `hipStream_t` or `CUstream`, on which another library can queue work in order with ours.
+    /// Null on the CPU and inside [`Stream::capture`].
+    ///
+    /// To capture a stream with the vendor's own calls, [wrap](Stream::from_raw) it instead.
+    pub fn as_raw(&self) -> *mut c_void {
+        match &*self.queue {
+            Queue::Gpu(queue) => queue.raw().as_ptr(),
+            _ => std::ptr::null_mut(),
+        }
+    }
+
+    /// Whether a kernel is known to have faulted, so that the next wait will report it. This does
+    /// not wait, nor call the driver.
+    #[doc(hidden)]
+    pub fn has_fault(&self) -> bool {
+        match &*self.queue {
+            Queue::Cpu(queue) => queue.has_fault(),
+            Queue::Gpu(queue) => queue.has_fault(),
+            Queue::Recording(_) => false,
+        }
+    }
+
+    /// Queues one call of a kernel.
+    ///
+    /// # Safety
+    /// `work` was made for this stream's device. Whenever and however often it runs, it touches
+    /// only its scratch and `uses`, and writes only those that say so.
+    #[doc(hidden)]
+    pub unsafe fn submit(&self, kernel: &str, uses: &[Use<'_>], work: Work) -> Result<(), Error> {
+        self.check_devices(format_args!("kernel `{kernel}`"), uses)?;
+        // SAFETY: the caller's promise.
+        unsafe { self.enqueue(uses, Command::Kernel(work)) }
+    }
+
+    /// Runs one call of a kernel, and gives its return value.
+    ///
+    /// # Safety
+    /// As for [`Stream::submit`].
+    #[doc(hidden)]
+    pub unsafe fn submit_and_wait(
+        &self,
+        kernel: &str,
+        uses: &[Use<'_>],
+        work: Work,
+    ) -> Result<Outcome, Error> {
+        self.check_devices(format_args!("kernel `{kernel}`"), uses)?;
+        match &*self.queue {
+            // SAFETY: the caller's promise.
+            Queue::Cpu(queue) => unsafe { queue.evaluate(uses, &work) },
+            // SAFETY: the caller's promise.
+            Queue::Gpu(queue) => unsafe { queue.evaluate(uses, work) },
+            Queue::Recording(_) => Err(Error::not_recordable(&format!(
+                "kernel `{kernel}` returns a value, and that wait"
+            ))),
+        }
+    }
+
+    /// # Safety
+    /// `command` touches only `uses`, which are on this stream's device.
+    pub(super) unsafe fn enqueue(&self, uses: &[Use<'_>], command: Command) -> Result<(), Error> {
+        let accesses = uses.iter().map(Access::from);
+        match &*self.queue {
+            Queue::Cpu(queue) => {
+                // SAFETY: the caller's promise.
+                unsafe { queue.run(accesses, &[command]) };
+                Ok(())
+            }
+            // SAFETY: the caller's promise.
+            Queue::Gpu(queue) => unsafe { queue.run(accesses, &command) },
+            Queue::Recording(recorder) => recorder.record(accesses, [command]),
+        }
+    }
+
+    pub(super) fn check_devices(
+        &self,
+        call: impl fmt::Display,
+        uses: &[Use<'_>],
+    ) -> Result<(), Error> {
+        for Use { name, region, .. } in uses {
+            let (theirs, ours) = (region.memory.device(), &self.device);
+            if theirs != ours {
+                return Err(Error::invalid(format!(
+                    "{call}: `{name}` belongs to another device, {theirs}, and the stream to {ours}"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// Room for `len` values: zeros on the CPU, any bytes on a GPU.
+    pub(super) fn allocate<T>(&self, len: usize) -> Result<Arc<Memory>, Error> {
+        let bytes = len as u128 * size_of::<T>() as u128;
+        if bytes > isize::MAX as u128 {
+            return Err(Error::out_of_memory(bytes, &self.device));
+        }
+        let bytes = bytes as usize;
+        let memory = match (&*self.queue, self.device.gpu) {
+            (Queue::Gpu(queue), _) => Memory::Device(queue.allocate(bytes)?),
+            (_, Some(gpu)) => Memory::Device(gpu.allocate(bytes)?),
+            (_, None) => Memory::Host(cpu::HostMemory::zeroed(bytes)?),
+        };
+        Ok(Arc::new(memory))
+    }
+}
+
+impl fmt::Debug for Stream {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Stream")
+            .field("device", &self.device)
+            .finish_non_exhaustive()
+    }
+}

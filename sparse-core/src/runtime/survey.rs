@@ -1,0 +1,101 @@
+//! Which devices this machine has, and which of them to use.
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use super::gpu::{Driver, Gpu, Vendor};
+use super::{Device, Error, setting};
+
+const BY_PREFERENCE: [Vendor; 2] = [Vendor::Amd, Vendor::Nvidia];
+
+/// A device that [`Device::survey`] found, or a kind that it did not.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Finding {
+    /// Its name for `SPARSE_DEVICE`.
+    pub label: String,
+    /// The device, or why it cannot be used and what to install.
+    pub device: Result<Device, Error>,
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.device {
+            Ok(device) => write!(f, "{device}"),
+            Err(error) => write!(f, "{} is not available: {error}", self.label),
+        }
+    }
+}
+
+impl Device {
+    /// What `SPARSE_DEVICE` names, else the first AMD GPU, the first NVIDIA GPU or the CPU.
+    ///
+    /// The choice is made once a process. It warns on standard error of each GPU that it passes
+    /// over, with the cause.
+    pub fn best() -> Result<Device, Error> {
+        static CHOICE: OnceLock<Option<Device>> = OnceLock::new();
+        if let Some(name) = setting("SPARSE_DEVICE") {
+            let name = name.to_string_lossy();
+            return name.parse().map_err(|error: Error| {
+                Error::new(error.kind(), format!("SPARSE_DEVICE={name}: {error}"))
+            });
+        }
+        let gpu = CHOICE.get_or_init(first_usable_gpu);
+        gpu.clone().map_or_else(Device::cpu, Ok)
+    }
+
+    /// [`Device::best`], but the GPU that the calling thread has selected through the vendor's own
+    /// calls, unless `SPARSE_DEVICE` numbers one.
+    #[doc(hidden)]
+    pub fn current() -> Result<Device, Error> {
+        let best = Device::best()?;
+        let numbered =
+            setting("SPARSE_DEVICE").is_some_and(|name| name.to_string_lossy().contains(':'));
+        match best.gpu.map(Gpu::vendor) {
+            Some(vendor) if !numbered => {
+                Gpu::open(vendor, Driver::get(vendor)?.current_ordinal()).map(Gpu::device)
+            }
+            _ => Ok(best),
+        }
+    }
+
+    /// Every device, in the order of preference, and for each kind that is absent, the reason.
+    pub fn survey() -> Vec<Finding> {
+        let cpu = Finding {
+            label: "cpu".into(),
+            device: Device::cpu(),
+        };
+        let gpus = BY_PREFERENCE.into_iter().flat_map(findings);
+        gpus.chain([cpu]).collect()
+    }
+}
+
+/// Lazy, since opening a GPU takes time and some of its memory.
+fn findings(vendor: Vendor) -> Box<dyn Iterator<Item = Finding>> {
+    let backend = vendor.backend();
+    match Driver::get(vendor) {
+        Ok(driver) => Box::new((0..driver.devices).map(move |ordinal| Finding {
+            label: format!("{backend}:{ordinal}"),
+            device: Gpu::open(vendor, ordinal).map(Gpu::device),
+        })),
+        Err(error) => Box::new(std::iter::once(Finding {
+            label: backend.to_string(),
+            device: Err(error),
+        })),
+    }
+}
+
+fn first_usable_gpu() -> Option<Device> {
+    for vendor in BY_PREFERENCE {
+        for finding in findings(vendor) {
+            if let Ok(device) = finding.device {
+                return Some(device);
+            }
+            // A machine with no such GPU at all is no cause for a warning.
+            if vendor.has_hardware() || Driver::get(vendor).is_ok() {
+                eprintln!("warning: {finding} (set SPARSE_DEVICE to choose without this warning)");
+            }
+        }
+    }
+    None
+}

@@ -1,0 +1,166 @@
+//! Making buffers, and moving values into, between and out of them.
+
+use super::stream::Queue;
+use super::work::Command;
+use super::{Array, ArrayMut, Buffer, DeviceScalar, Error, Region, Stream, cpu};
+use crate::{Element, Value};
+
+impl Stream {
+    /// A buffer that holds a copy of `values`.
+    pub fn upload<T: Element>(&self, values: &[T]) -> Result<Buffer<T>, Error> {
+        let mut buffer = self.uninit(values.len())?;
+        self.write(&mut buffer, values)?;
+        Ok(buffer)
+    }
+
+    /// A buffer of `len` zeros. Inside a capture, each launch of the graph zeroes it.
+    pub fn zeros<T: Element>(&self, len: usize) -> Result<Buffer<T>, Error> {
+        let buffer = self.uninit(len)?;
+        self.zero_new(buffer.region())?;
+        Ok(buffer)
+    }
+
+    /// A buffer of `len` unspecified elements.
+    #[doc(hidden)]
+    pub fn uninit<T: Element>(&self, len: usize) -> Result<Buffer<T>, Error> {
+        Ok(Buffer::new(self.allocate::<T>(len)?, len))
+    }
+
+    /// Waits for the stream and gives the elements of `array`, or reports a fault.
+    pub fn download<T: Element>(&self, array: &impl Array<T>) -> Result<Vec<T>, Error> {
+        let mut values = Vec::<T>::new();
+        values
+            .try_reserve_exact(array.len())
+            .map_err(|_| Error::out_of_memory(array.region().bytes(), "the host"))?;
+        // SAFETY: the vector has room for the array, `fetch` fills all of that when it succeeds,
+        // and any bytes are a valid `Element`.
+        unsafe {
+            self.fetch("download", array.region(), values.as_mut_ptr().cast())?;
+            values.set_len(array.len());
+        }
+        Ok(values)
+    }
+
+    /// Refills `array` with `values`, of the same length. They are not read after this returns.
+    pub fn write<T: Element>(
+        &self,
+        array: &mut impl ArrayMut<T>,
+        values: &[T],
+    ) -> Result<(), Error> {
+        check_lengths("write", array.len(), values.len())?;
+        self.send("write", array.region(), values)
+    }
+
+    /// Refills `to` with the elements of `from`, of the same length, without waiting.
+    pub fn copy<T: Element>(
+        &self,
+        to: &mut impl ArrayMut<T>,
+        from: &impl Array<T>,
+    ) -> Result<(), Error> {
+        check_lengths("copy", to.len(), from.len())?;
+        let (to, from) = (to.region(), from.region());
+        let uses = [to.written_as("to"), from.read_as("from")];
+        self.check_devices("copy", &uses)?;
+        let command = Command::Copy {
+            to: to.address(),
+            from: from.address(),
+            bytes: to.bytes(),
+        };
+        // SAFETY: the command covers exactly the two regions, which are on this device.
+        unsafe { self.enqueue(&uses, command) }
+    }
+
+    /// Sets every element of `array` to zero, without waiting.
+    pub fn clear<T: Element>(&self, array: &mut impl ArrayMut<T>) -> Result<(), Error> {
+        self.zero(array.region())
+    }
+
+    /// A device scalar that holds `value`.
+    pub fn scalar<T: Value>(&self, value: T) -> Result<DeviceScalar<T>, Error> {
+        let mut scalar = DeviceScalar::new(self.allocate::<T>(1)?);
+        self.set(&mut scalar, value)?;
+        Ok(scalar)
+    }
+
+    /// A device scalar that holds zero. Unlike [`Stream::scalar`], this can be captured.
+    #[doc(hidden)]
+    pub fn zero_scalar<T: Value>(&self) -> Result<DeviceScalar<T>, Error> {
+        let scalar = DeviceScalar::new(self.allocate::<T>(1)?);
+        self.zero_new(scalar.region())?;
+        Ok(scalar)
+    }
+
+    /// Puts `value` in `scalar`.
+    pub fn set<T: Value>(&self, scalar: &mut DeviceScalar<T>, value: T) -> Result<(), Error> {
+        self.send("set", scalar.region(), &[value])
+    }
+
+    /// Waits for the stream and gives the value of `scalar`, or reports a fault.
+    pub fn read<T: Value>(&self, scalar: &DeviceScalar<T>) -> Result<T, Error> {
+        let mut slot = [0; 16];
+        // SAFETY: a slot has room for any `Value`.
+        unsafe { self.fetch("read", scalar.region(), slot.as_mut_ptr())? };
+        Ok(T::from_slot(slot))
+    }
+
+    fn zero_new(&self, region: Region<'_>) -> Result<(), Error> {
+        match &*self.queue {
+            // New host memory is zero already, and its pages are best left untouched.
+            Queue::Cpu(_) => Ok(()),
+            _ => self.zero(region),
+        }
+    }
+
+    fn zero(&self, region: Region<'_>) -> Result<(), Error> {
+        let uses = [region.written_as("array")];
+        self.check_devices("clear", &uses)?;
+        let (to, bytes) = (region.address(), region.bytes());
+        // SAFETY: the command covers exactly the region, which is on this device.
+        unsafe { self.enqueue(&uses, Command::Zero { to, bytes }) }
+    }
+
+    fn send<T: Value>(&self, call: &str, to: Region<'_>, values: &[T]) -> Result<(), Error> {
+        assert_eq!(to.bytes(), size_of_val(values));
+        let to = to.written_as("the destination");
+        self.check_devices(call, &[to])?;
+        let from = values.as_ptr().cast();
+        match &*self.queue {
+            Queue::Cpu(_) => {
+                // SAFETY: `from` has as many bytes as `to`, and a `Value` has no padding.
+                unsafe { cpu::copy_locked(to, to.region.pointer(), from) };
+                Ok(())
+            }
+            // SAFETY: as above.
+            Queue::Gpu(queue) => unsafe { queue.send(to, from) },
+            Queue::Recording(_) => Err(Error::not_recordable("an upload")),
+        }
+    }
+
+    /// # Safety
+    /// `to` has room for the bytes of `from`.
+    unsafe fn fetch(&self, call: &str, from: Region<'_>, to: *mut u8) -> Result<(), Error> {
+        let from = from.read_as("the source");
+        self.check_devices(call, &[from])?;
+        match &*self.queue {
+            Queue::Cpu(queue) => {
+                // SAFETY: the caller's promise.
+                unsafe { cpu::copy_locked(from, to, from.region.pointer()) };
+                queue.report()
+            }
+            // SAFETY: the caller's promise.
+            Queue::Gpu(queue) => unsafe { queue.fetch(from, to) },
+            Queue::Recording(_) => Err(Error::not_recordable(&format!(
+                "`{call}` waits, and a wait"
+            ))),
+        }
+    }
+}
+
+fn check_lengths(call: &str, to: usize, from: usize) -> Result<(), Error> {
+    if to == from {
+        return Ok(());
+    }
+    Err(Error::invalid(format!(
+        "{call}: the destination has length {to}, but the source has length {from}"
+    )))
+}
