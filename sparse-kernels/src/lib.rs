@@ -2,5 +2,8 @@
 //!
 //! This crate re-exports all of [`sparse_core`], so it is also enough to write kernels of your own.
 
+#[doc(hidden)]
+pub mod sort;
+
 #[allow(unused_imports)]
 pub use sparse_core::*;

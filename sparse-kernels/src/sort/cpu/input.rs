@@ -1,0 +1,137 @@
+//! The entries that go in, and their checks.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use sparse_core::Error;
+
+use super::GRAIN;
+use crate::sort::fault::Cause;
+use crate::sort::job::Sort;
+
+/// A stored index or a count. Indices are read as unsigned, so a negative one is too large.
+pub(super) trait Number: Copy + Default + Ord + Send + Sync {
+    fn new(number: usize) -> Self;
+    fn get(self) -> usize;
+    /// As the caller wrote it.
+    fn signed(self) -> i64;
+    fn minus(self, base: usize) -> Self;
+}
+
+macro_rules! numbers {
+    ($($unsigned:ty, $signed:ty);*) => {$(
+        impl Number for $unsigned {
+            fn new(number: usize) -> Self {
+                number as Self
+            }
+            fn get(self) -> usize {
+                self as usize
+            }
+            fn signed(self) -> i64 {
+                self as $signed as i64
+            }
+            fn minus(self, base: usize) -> Self {
+                self.wrapping_sub(base as Self)
+            }
+        }
+    )*};
+}
+numbers!(u32, i32; u64, i64);
+
+#[derive(Clone, Copy)]
+pub(super) enum Minors<'a, I> {
+    None,
+    Indices(&'a [I]),
+    Offsets(&'a [I]),
+}
+
+pub(super) struct Input<'a, I, const N: usize> {
+    pub sort: &'a Sort,
+    pub keys: &'a [I],
+    pub minors: Minors<'a, I>,
+    /// Absent, an entry's value is its position.
+    pub values: Option<&'a [[u8; N]]>,
+}
+
+impl<I: Number, const N: usize> Input<'_, I, N> {
+    /// The range that `indices` span, counted from zero, or an error if it reaches past `bound`.
+    fn span(&self, indices: &[I], bound: usize, cause: Cause) -> Result<Range<usize>, Error> {
+        let base = self.sort.base();
+        let positions = indices.iter().map(|index| index.minus(base));
+        let widen = |(low, high): (I, I), index: I| (low.min(index), high.max(index));
+        let (low, high) = positions.fold((I::new(usize::MAX), I::default()), widen);
+        if indices.is_empty() {
+            Ok(0..0)
+        } else if high.get() < bound {
+            Ok(low.get()..high.get() + 1)
+        } else {
+            let stored = I::new(high.get().wrapping_add(base));
+            Err(self.sort.site.error(cause, stored.signed(), bound))
+        }
+    }
+
+    /// The range that some of the keys span, or an error if one is out of range.
+    pub fn key_span(&self, entries: Range<usize>) -> Result<Range<usize>, Error> {
+        self.span(&self.keys[entries], self.sort.key_bound, Cause::BadKey)
+    }
+
+    pub fn check_minors(&self) -> Result<(), Error> {
+        match self.minors {
+            Minors::None => Ok(()),
+            Minors::Indices(minors) => minors.par_chunks(GRAIN).try_for_each(|chunk| {
+                self.span(chunk, self.sort.minor_bound, Cause::BadMinor)
+                    .map(drop)
+            }),
+            Minors::Offsets(offsets) => self.check_offsets(offsets),
+        }
+    }
+
+    fn check_offsets(&self, offsets: &[I]) -> Result<(), Error> {
+        let Sort {
+            site,
+            len,
+            minor_bound: rows,
+            ..
+        } = *self.sort;
+        let base = self.sort.base();
+        let falls = |pair: &[I]| pair[1].signed() < pair[0].signed();
+        if offsets[0].get() != base {
+            Err(site.error(Cause::BadFirstOffset, offsets[0].signed(), base))
+        } else if let Some(row) =
+            (0..rows.div_ceil(GRAIN))
+                .into_par_iter()
+                .find_map_first(|chunk| {
+                    let (first, last) = (chunk * GRAIN, rows.min((chunk + 1) * GRAIN));
+                    Some(first + offsets[first..=last].windows(2).position(falls)?)
+                })
+        {
+            Err(site.error(Cause::FallingOffset, row as i64 + 1, 0))
+        } else if offsets[rows].get() != len + base {
+            Err(site.error(Cause::BadLastOffset, offsets[rows].signed(), len + base))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The row, counted from zero, in which checked `offsets` put an entry.
+    pub fn row_of(&self, offsets: &[I], entry: usize) -> usize {
+        offsets.partition_point(|offset| offset.get() <= entry + self.sort.base()) - 1
+    }
+
+    /// An entry's value as it goes out.
+    #[inline(always)]
+    pub fn value(&self, entry: usize) -> [u8; N] {
+        let Some(values) = self.values else {
+            let position = ((entry + self.sort.base()) as u128).to_le_bytes();
+            return std::array::from_fn(|byte| position[byte]);
+        };
+        let mut value = values[entry];
+        if N >= 8
+            && let Some(last) = value.last_chunk_mut()
+        {
+            *last =
+                (u64::from_le_bytes(*last) ^ u64::from(self.sort.sign_flip) << 32).to_le_bytes();
+        }
+        value
+    }
+}

@@ -1,0 +1,322 @@
+//! From a sort to its launches and the layout of its scratch. Only sizes are known here, so grids
+//! are sized for the usual case and tables for the worst.
+
+use super::digits::{bits_for, even, highest_first};
+use super::params::{Form, Pass, RECORD_BYTES, SLOT_BYTES, WORK_BYTES};
+use super::variant::{
+    Entry, MAX_BITS, MAX_GROUP, MAX_SLOTS, SCAN_COLUMNS, SCAN_THREADS, THREADS, Variant,
+};
+use crate::sort::job::{Entries, Scratch, Sort};
+
+/// About what the largest devices run at once.
+const RESIDENT_BLOCKS: usize = 1024;
+/// Keeps blocks times threads below HIP's limit of 2^32. Kernels loop over what is left.
+const MAX_BLOCKS: usize = 1 << 21;
+/// The widest wave, and the narrowest.
+const MAX_LANES: usize = 64;
+const MIN_LANES: usize = 32;
+
+/// One launch.
+pub(super) struct Step {
+    pub entry: Entry,
+    pub blocks: usize,
+    pub threads: usize,
+    pub params: Vec<u8>,
+}
+
+pub(super) struct Plan {
+    pub steps: Vec<Step>,
+    pub scratch: Scratch,
+    variant: Variant,
+    source_tiles: usize,
+    /// Each counting block takes 2 to this power of tiles.
+    group_bits: u32,
+}
+
+/// A pass's digit, and the most work that it can be given.
+#[derive(Clone, Copy)]
+struct Level {
+    shift: u32,
+    bits: u32,
+    /// The segments, and those of them that have rows in the count table.
+    segments: usize,
+    counted: usize,
+    /// The count table's size.
+    rows: usize,
+    width: usize,
+    /// The length of the list of tiles.
+    capacity: usize,
+}
+
+impl Plan {
+    pub fn new(sort: &Sort, variant: Variant, scratch: Scratch) -> Plan {
+        let source_tiles = sort.len.div_ceil(variant.tile()).max(1);
+        let group_bits = (source_tiles / (RESIDENT_BLOCKS / 4))
+            .clamp(1, MAX_GROUP)
+            .ilog2();
+        let mut plan = Plan {
+            steps: Vec::new(),
+            scratch,
+            variant,
+            source_tiles,
+            group_bits,
+        };
+        if sort.has_sparse_keys() {
+            plan.lowest_first(sort);
+        } else {
+            plan.passes(
+                sort,
+                &highest_first(sort.key_bound, sort.len, variant.tile()),
+                None,
+            );
+        }
+        plan
+    }
+
+    /// Sorts by each digit in turn, between the scratch and the output.
+    fn lowest_first(&mut self, sort: &Sort) {
+        let bits = bits_for(sort.key_bound);
+        let digits = even(bits, bits.div_ceil(MAX_BITS));
+        let (indices, values) = (sort.len * sort.index_bytes, sort.len * sort.value_bytes);
+        let mut sides = [sort.to; 2];
+        if digits.len() > 1 {
+            sides[0].keys = sort.to.keys.or_else(|| self.scratch.take(indices));
+            sides[1].keys = self.scratch.take(indices);
+            sides[1].minors = sort.to.minors.and_then(|_| self.scratch.take(indices));
+            sides[1].values = sort.to.values.and_then(|_| self.scratch.take(values));
+        }
+        let (tables, mut end) = (self.scratch, 0);
+        let (mut from, mut shift) = (sort.from, 0);
+        for (pass, &bits) in digits.iter().enumerate() {
+            let left = digits.len() - 1 - pass;
+            let (to, sign_flip) = if left == 0 {
+                (sort.to, sort.sign_flip)
+            } else {
+                (sides[left % 2], 0)
+            };
+            self.scratch = tables;
+            self.passes(
+                &Sort {
+                    from,
+                    to,
+                    sign_flip,
+                    ..*sort
+                },
+                &[bits],
+                Some(shift),
+            );
+            end = end.max(self.scratch.bytes);
+            (from, shift) = (to, shift + bits);
+        }
+        self.scratch.bytes = end;
+    }
+
+    /// Sorts by `digits`, highest first. They make up the whole key, unless a `lone_shift` says
+    /// where the only one lies.
+    fn passes(&mut self, sort: &Sort, digits: &[u32], lone_shift: Option<u32>) {
+        let max_slots = match digits {
+            [first, second, ..] if *second < MAX_BITS => {
+                MAX_SLOTS.min(1 << first).min(1 << (MAX_BITS - second))
+            }
+            _ => 0,
+        };
+        let levels = self.levels(sort, digits, lone_shift.unwrap_or(0), max_slots);
+        let sides = self.sides(sort, &levels);
+        let mut pass = self.first_pass(sort, &levels, max_slots);
+        for (number, level) in levels.iter().enumerate() {
+            let next = levels.get(number + 1);
+            pass = Pass {
+                from: pass.to,
+                to: sides[number],
+                segments: pass.next_segments,
+                tiles: pass.next_tiles,
+                next_segments: next.and_then(|next| self.scratch.take(next.counted * RECORD_BYTES)),
+                next_tiles: next.and_then(|next| self.scratch.take(next.capacity * RECORD_BYTES)),
+                key_mask: u64::MAX
+                    >> if lone_shift.is_some() {
+                        0
+                    } else {
+                        64 - level.shift - level.bits
+                    },
+                sign_flip: if next.is_none() { sort.sign_flip } else { 0 },
+                level: number as u32,
+                shift: level.shift,
+                bits: level.bits,
+                next_bits: next.map_or(0, |next| next.bits),
+                table_width: level.width as u32,
+                survey_blocks: if number == 0 { pass.survey_blocks } else { 0 },
+                capacity: level.capacity as u32,
+                next_capacity: next.map_or(0, |next| next.capacity as u32),
+                ..pass
+            };
+            self.launch(pass, level);
+        }
+    }
+
+    fn levels(&self, sort: &Sort, digits: &[u32], low_bits: u32, max_slots: usize) -> Vec<Level> {
+        let full_tiles = sort.len / self.variant.tile();
+        let mut shift = low_bits + digits.iter().sum::<u32>();
+        let level = |(number, &bits): (usize, &u32)| {
+            let segments = if number == 0 {
+                1
+            } else {
+                sort.key_bound.div_ceil(1 << shift)
+            };
+            shift -= bits;
+            let (merged, last) = (
+                number == 1 && max_slots > 0,
+                number > 0 && number + 1 == digits.len(),
+            );
+            let counted = if last && !merged {
+                segments.min(full_tiles)
+            } else {
+                segments
+            };
+            let occupied = if last { full_tiles } else { sort.len };
+            let rows = (full_tiles + counted.min(occupied))
+                .max(self.source_tiles * if merged { max_slots } else { 1 });
+            let width = if number == 0 && max_slots > 0 {
+                2 << bits
+            } else {
+                1 << bits
+            };
+            let capacity = rows.max(full_tiles + segments);
+            Level {
+                shift,
+                bits,
+                segments,
+                counted,
+                rows,
+                width,
+                capacity,
+            }
+        };
+        digits.iter().enumerate().map(level).collect()
+    }
+
+    /// Where each pass puts the entries: by turns in the scratch and in the output's own arrays.
+    fn sides(&mut self, sort: &Sort, levels: &[Level]) -> Vec<(Entries, Form)> {
+        let (len, word_bytes) = (sort.len, self.variant.word_bytes);
+        let mut sides = vec![(sort.to, Form::Stored); levels.len()];
+        if levels.len() == 1 {
+            return sides;
+        }
+        let spare = Entries {
+            minors: sort
+                .to
+                .minors
+                .and_then(|_| self.scratch.take(len * word_bytes)),
+            values: sort
+                .to
+                .values
+                .and_then(|_| self.scratch.take(len * sort.value_bytes)),
+            ..Entries::default()
+        };
+        let mut homes = [
+            Entries {
+                offsets: None,
+                ..sort.to
+            },
+            spare,
+        ];
+        for (number, level) in levels[..levels.len() - 1].iter().enumerate() {
+            let left = levels.len() - 1 - number;
+            let packs = sort.to.minors.is_some()
+                && level.shift + bits_for(sort.minor_bound) <= 8 * word_bytes as u32;
+            let (form, key_bytes) = match level.shift {
+                _ if left == 1 && packs => (Form::Packed, 0),
+                ..=16 => (Form::ShortKeys, 2),
+                _ => (Form::LongKeys, word_bytes),
+            };
+            // Keys only shrink, so the first use of a home needs the most room.
+            let home = &mut homes[left % 2];
+            home.keys = home.keys.or_else(|| self.scratch.take(len * key_bytes));
+            sides[number] = (*home, form);
+        }
+        sides
+    }
+
+    /// What all the passes share, with the first pass's one segment as `next_segments`.
+    fn first_pass(&mut self, sort: &Sort, levels: &[Level], max_slots: usize) -> Pass {
+        let Plan {
+            variant,
+            source_tiles,
+            group_bits,
+            ..
+        } = *self;
+        let most = |cells: &dyn Fn(&Level) -> usize| levels.iter().map(cells).max().unwrap_or(0);
+        let groups = |rows: usize| rows.div_ceil(1 << group_bits);
+        let (slots, chunks) = (
+            source_tiles * max_slots,
+            source_tiles * THREADS / MIN_LANES + 1,
+        );
+        let survey_threads = sort
+            .from
+            .offsets
+            .map_or(0, |_| chunks.max(sort.minor_bound / 64));
+        let scratch = &mut self.scratch;
+        Pass {
+            source: sort.from,
+            chunk_rows: sort
+                .from
+                .offsets
+                .and_then(|_| scratch.take(chunks * variant.word_bytes)),
+            tile_counts: scratch.take(2 * most(&|level| level.rows * level.width)),
+            group_counts: scratch
+                .take(variant.position_bytes * most(&|level| groups(level.rows) * level.width)),
+            bases: scratch
+                .take(variant.position_bytes * most(&|level| level.counted << level.bits)),
+            work: scratch.take(WORK_BYTES * levels.len()),
+            next_segments: scratch.take(RECORD_BYTES),
+            slots: scratch.take(SLOT_BYTES * slots),
+            slot_counts: levels
+                .get(1)
+                .and_then(|second| scratch.take((2 * slots) << second.bits)),
+            crowded: scratch.take(4 * groups(source_tiles)),
+            len: sort.len as u64,
+            key_bound: sort.key_bound as u64,
+            minor_bound: sort.minor_bound as u64,
+            base: sort.base() as u32,
+            site: sort.site.code(),
+            minor_bits: bits_for(sort.minor_bound),
+            levels: levels.len() as u32,
+            max_slots: max_slots as u32,
+            group_bits,
+            source_tiles: source_tiles as u32,
+            survey_blocks: survey_threads.div_ceil(THREADS).min(MAX_BLOCKS / 2) as u32,
+            ..Pass::default()
+        }
+    }
+
+    fn launch(&mut self, pass: Pass, level: &Level) {
+        let tiles = match pass.level {
+            0 => self.source_tiles,
+            _ if pass.last() => self.source_tiles.max(level.segments),
+            _ => self.source_tiles + level.segments,
+        };
+        let groups = tiles.min(level.rows).div_ceil(1 << self.group_bits);
+        let split_threads = MAX_LANES.max(1 << level.bits);
+        let params = pass.to_bytes();
+        for (entry, blocks, threads) in [
+            (Entry::Count, groups + pass.survey_blocks as usize, THREADS),
+            (
+                Entry::Scan,
+                level.width.div_ceil(SCAN_COLUMNS),
+                SCAN_THREADS,
+            ),
+            (
+                Entry::Split,
+                level.counted.min(RESIDENT_BLOCKS),
+                split_threads,
+            ),
+            (Entry::Place, tiles, THREADS),
+        ] {
+            self.steps.push(Step {
+                entry,
+                blocks: blocks.clamp(1, MAX_BLOCKS),
+                threads,
+                params: params.clone(),
+            });
+        }
+    }
+}

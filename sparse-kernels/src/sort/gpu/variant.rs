@@ -1,0 +1,136 @@
+//! The tuning numbers, and the HIP text for each set of types.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use sparse_core::__private::{PLATFORM, Program};
+
+use crate::sort::job::{Place, Sort};
+
+/// Threads in a block that counts or places.
+pub(super) const THREADS: usize = 256;
+/// The widest digit: a wave's 16-bit counts of it take 2 KiB.
+pub(super) const MAX_BITS: u32 = 10;
+/// The most first digits that a tile may hold if the first two passes are to be one.
+pub(super) const MAX_SLOTS: usize = 8;
+/// The most tiles whose running counts fit 16 bits.
+pub(super) const MAX_GROUP: usize = 8;
+/// Threads in a block that scans.
+pub(super) const SCAN_THREADS: usize = 512;
+/// Table columns for each such block: few, so that a narrow table still makes many blocks.
+pub(super) const SCAN_COLUMNS: usize = 4;
+/// The widest value that goes through shared memory.
+const MAX_STAGED_BYTES: usize = 8;
+/// Placing blocks that a processor should hold at once, to hide each other's waits.
+const PLACE_BLOCKS: usize = 4;
+
+const FILES: [&str; 7] = [
+    include_str!("pass.hip"),
+    include_str!("load.hip"),
+    include_str!("rank.hip"),
+    include_str!("rows.hip"),
+    include_str!("count.hip"),
+    include_str!("scan.hip"),
+    include_str!("place.hip"),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Entry {
+    Count,
+    Scan,
+    Split,
+    Place,
+}
+
+/// In the order of [`Entry`].
+const ENTRIES: [&str; 4] = ["sort_count", "sort_scan", "sort_split", "sort_place"];
+
+/// All that is fixed when the kernels are compiled. pass.hip says what each type is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Variant {
+    pub index_bytes: usize,
+    pub word_bytes: usize,
+    pub position_bytes: usize,
+    pub value_bytes: usize,
+    pub value_alignment: usize,
+    /// Entries for each thread of a tile.
+    pub items: usize,
+}
+
+impl Variant {
+    /// The narrowest types that hold the sort's numbers, whatever the caller's index type.
+    pub fn new(sort: &Sort, max_shared_bytes: usize) -> Variant {
+        let bytes_for = |bound: usize| if bound > 1 << 31 { 8 } else { 4 };
+        // A complex array need only be aligned as its parts are.
+        let aligned = [sort.from.values, sort.to.values]
+            .iter()
+            .all(|place| match place {
+                Some(Place::Address(address)) => address % sort.value_bytes as u64 == 0,
+                _ => true,
+            });
+        let word_bytes = bytes_for(sort.key_bound.max(sort.minor_bound));
+        Variant {
+            index_bytes: sort.index_bytes,
+            word_bytes,
+            position_bytes: bytes_for(sort.len),
+            value_bytes: sort.value_bytes,
+            value_alignment: if aligned {
+                sort.value_bytes.max(1)
+            } else {
+                sort.value_bytes / 2
+            },
+            // Long tiles write long runs, but 64 KiB of shared memory would hold only one of them.
+            items: if word_bytes == 4 && max_shared_bytes > 64 << 10 {
+                16
+            } else {
+                8
+            },
+        }
+    }
+
+    pub fn tile(&self) -> usize {
+        THREADS * self.items
+    }
+
+    fn source(&self) -> String {
+        let Variant {
+            value_bytes,
+            value_alignment,
+            items,
+            ..
+        } = *self;
+        let [index, word, position] =
+            [self.index_bytes, self.word_bytes, self.position_bytes].map(|bytes| 8 * bytes);
+        let (part, parts) = (8 * value_bytes.clamp(1, 4), value_bytes.div_ceil(4).max(1));
+        let (has_values, place_blocks) =
+            (value_bytes > 0, PLACE_BLOCKS - usize::from(position > 32));
+        let prelude = format!(
+            "typedef unsigned short u16;\n\
+             typedef u{index} Index;\n\
+             typedef u{word} Word;\n\
+             typedef u{position} Position;\n\
+             struct alignas({value_alignment}) Value {{ u{part} parts[{parts}]; }};\n\
+             constexpr bool HAS_VALUES = {has_values};\n\
+             constexpr u32 THREADS = {THREADS}, ITEMS = {items};\n\
+             constexpr u32 MAX_BITS = {MAX_BITS}, MAX_SLOTS = {MAX_SLOTS}, MAX_GROUP = {MAX_GROUP};\n\
+             constexpr u32 SCAN_THREADS = {SCAN_THREADS}, SCAN_COLUMNS = {SCAN_COLUMNS};\n\
+             constexpr u32 MAX_STAGED_BYTES = {MAX_STAGED_BYTES};\n\
+             constexpr u32 PLACE_BLOCKS = {place_blocks};\n"
+        );
+        [PLATFORM, &prelude, &FILES.join("\n")].join("\n")
+    }
+
+    pub fn program(self) -> Arc<Program> {
+        static PROGRAMS: LazyLock<Mutex<HashMap<Variant, Arc<Program>>>> =
+            LazyLock::new(Mutex::default);
+        let mut programs = PROGRAMS.lock().unwrap_or_else(PoisonError::into_inner);
+        let new = || {
+            Arc::new(Program::new(
+                "sort",
+                self.source(),
+                ENTRIES.map(String::from).into(),
+            ))
+        };
+        programs.entry(self).or_insert_with(new).clone()
+    }
+}
