@@ -2,6 +2,7 @@
 //!
 //! This crate re-exports all of [`sparse_core`], so it is also enough to write kernels of your own.
 
+pub mod market;
 #[doc(hidden)]
 pub mod sort;
 
