@@ -33,6 +33,7 @@ struct Context {
 // Wave functions must be called by every lane of the wave.
 namespace sk {
 #ifdef __CUDACC_RTC__
+#define __builtin_memcpy memcpy
 constexpr u32 WAVE = 32;
 typedef u32 Mask;
 DEVICE Mask ballot(bool vote) { return __ballot_sync(~0u, vote); }
