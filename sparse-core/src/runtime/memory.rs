@@ -3,6 +3,8 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::cpu::HostMemory;
 use super::gpu::DeviceMemory;
 use super::{Device, Use};
@@ -104,10 +106,16 @@ impl<'a> From<&Use<'a>> for Access<'a> {
     }
 }
 
+/// Work that touches up to this many arrays is queued without allocating.
+pub(super) const USUAL_ARRAYS: usize = 16;
+
 /// Each allocation once, written if any access writes it, in the one order in which every thread
 /// takes their locks.
-pub(super) fn in_lock_order<'a>(accesses: impl Iterator<Item = Access<'a>>) -> Vec<Access<'a>> {
-    let mut accesses: Vec<_> = accesses.collect();
+#[inline]
+pub(super) fn in_lock_order<'a>(
+    accesses: impl Iterator<Item = Access<'a>>,
+) -> SmallVec<[Access<'a>; USUAL_ARRAYS]> {
+    let mut accesses: SmallVec<[_; USUAL_ARRAYS]> = accesses.collect();
     accesses.sort_unstable_by_key(|access| (Arc::as_ptr(access.memory), !access.writes));
     accesses.dedup_by_key(|access| Arc::as_ptr(access.memory));
     accesses

@@ -1,6 +1,7 @@
 //! Which devices this machine has, and which of them to use.
 
 use std::fmt;
+use std::io::{self, Write};
 use std::sync::OnceLock;
 
 use super::gpu::{Driver, Gpu, Vendor};
@@ -93,7 +94,9 @@ fn first_usable_gpu() -> Option<Device> {
             }
             // A machine with no such GPU at all is no cause for a warning.
             if vendor.has_hardware() || Driver::get(vendor).is_ok() {
-                eprintln!("warning: {finding} (set SPARSE_DEVICE to choose without this warning)");
+                let hint = "set SPARSE_DEVICE to choose without this warning";
+                // `eprintln` would panic on a closed pipe.
+                let _ = writeln!(io::stderr(), "warning: {finding} ({hint})");
             }
         }
     }

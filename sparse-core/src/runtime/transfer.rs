@@ -13,7 +13,7 @@ impl Stream {
         Ok(buffer)
     }
 
-    /// A buffer of `len` zeros. Inside a capture, each launch of the graph zeroes it.
+    /// A buffer of `len` zeros. Inside a capture it is the graph that zeroes it, at each launch.
     pub fn zeros<T: Element>(&self, len: usize) -> Result<Buffer<T>, Error> {
         let buffer = self.uninit(len)?;
         self.zero_new(buffer.region())?;

@@ -6,7 +6,9 @@
 use std::alloc::{self, Layout};
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use crate::runtime::memory::{Access, Memory, in_lock_order};
+use smallvec::SmallVec;
+
+use crate::runtime::memory::{Access, Memory, USUAL_ARRAYS, in_lock_order};
 use crate::runtime::{Error, Use};
 
 /// Enough for any value, and little enough that the system allocator hands out zeroed pages lazily.
@@ -71,7 +73,9 @@ pub(super) enum Held<'a> {
 
 /// Locks every allocation. Only launching threads do this, never the pool's, which therefore
 /// always make progress.
-pub(super) fn hold<'a>(accesses: impl Iterator<Item = Access<'a>>) -> Vec<Held<'a>> {
+pub(super) fn hold<'a>(
+    accesses: impl Iterator<Item = Access<'a>>,
+) -> SmallVec<[Held<'a>; USUAL_ARRAYS]> {
     in_lock_order(accesses).into_iter().map(hold_one).collect()
 }
 

@@ -23,7 +23,8 @@ impl Stream {
     ///
     /// # Safety
     /// - `raw` is a stream of `device` (for CUDA, of its primary context) during every call on the
-    ///   result. Dropping the result does not touch `raw`.
+    ///   result. Dropping the result does not touch `raw`. If it names the per-thread stream, all
+    ///   calls come from one thread.
     /// - The launches of a graph that the owner captures are ordered by the owner, both with this
     ///   stream's other work and with other uses of the buffers in it.
     pub unsafe fn from_raw(device: &Device, raw: *mut c_void) -> Result<Stream, Error> {

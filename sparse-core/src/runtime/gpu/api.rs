@@ -30,6 +30,8 @@ unsafe impl Sync for Handle {}
 
 impl Handle {
     pub const NULL: Handle = Handle(std::ptr::null_mut());
+    /// `hipStreamLegacy` and `CU_STREAM_LEGACY`: another name for the null stream.
+    pub const LEGACY_STREAM: Handle = Handle(std::ptr::without_provenance_mut(1));
 
     pub fn new(pointer: *mut c_void) -> Handle {
         Handle(pointer)
@@ -89,7 +91,6 @@ shared_functions! {
     event_create = hipEventCreateWithFlags | cuEventCreate (*mut Handle, c_uint);
     event_destroy = hipEventDestroy | cuEventDestroy_v2 (Handle);
     event_record = hipEventRecord | cuEventRecord (Handle, Handle);
-    event_synchronize = hipEventSynchronize | cuEventSynchronize (Handle);
 
     module_load = hipModuleLoadData | cuModuleLoadData (*mut Handle, *const c_void);
     module_unload = hipModuleUnload | cuModuleUnload (Handle);

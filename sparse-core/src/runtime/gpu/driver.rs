@@ -32,6 +32,11 @@ pub struct Properties {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Binding(pub usize);
 
+impl Binding {
+    /// What a new thread has: HIP's first device, or no context of CUDA's.
+    pub const DEFAULT: Binding = Binding(0);
+}
+
 /// The few things that HIP and CUDA do not spell alike.
 pub(super) trait Dialect: Send + Sync {
     fn error_text(&self, code: Code) -> String;
@@ -87,6 +92,12 @@ impl Driver {
                 dialect.error_text(code)
             ))),
         }
+    }
+
+    /// Whether a thread's calls can only go to the one device there is.
+    #[inline]
+    pub(super) fn is_always_bound(&self) -> bool {
+        self.vendor == Vendor::Amd && self.devices == 1
     }
 
     /// The device that the calling thread has selected through the vendor's own calls, else zero.

@@ -26,11 +26,20 @@ pub(super) struct Entered {
 
 impl Entered {
     #[inline]
-    pub fn new(driver: &'static Driver, binding: Binding) -> Result<Entered, Error> {
+    pub fn new(
+        driver: &'static Driver,
+        binding: Binding,
+        ordinal: usize,
+    ) -> Result<Entered, Error> {
         let failed = |code| driver.error(code, "select the device");
-        let found = Some(driver.dialect.bound().map_err(failed)?).filter(|found| *found != binding);
-        if found.is_some() {
-            driver.dialect.bind(binding).map_err(failed)?;
+        let mut found = None;
+        if !driver.is_always_bound() {
+            let bound = driver.dialect.bound().map_err(failed)?;
+            if bound != binding {
+                driver.dialect.bind(binding).map_err(failed)?;
+                // The vendor's runtime would give an unbound thread the first device too.
+                found = Some(bound).filter(|&bound| (bound, ordinal) != (Binding::DEFAULT, 0));
+            }
         }
         Ok(Entered {
             driver,
@@ -81,29 +90,11 @@ impl Entered {
     /// Waits for the device, as both drivers do here.
     ///
     /// # Safety
-    /// `address` is from `allocate`, and no work that uses it will be queued.
+    /// `address` is from `allocate`, and no work that uses it will be queued. It is never freed
+    /// again, even after an error, which may be that of earlier work.
     pub unsafe fn free(&self, address: u64) -> Result<(), Error> {
         // SAFETY: the caller's promise.
         self.check(unsafe { (self.api().free)(address) }, "free memory")
-    }
-
-    /// Runs `job` on a stream of its own, which waits for no other.
-    pub fn on_new_stream<R>(
-        &self,
-        job: impl FnOnce(Handle) -> Result<R, Error>,
-    ) -> Result<R, Error> {
-        let stream = self.create_stream()?;
-        let result = job(stream);
-        // SAFETY: the stream is ours alone.
-        unsafe { (self.api().stream_destroy)(stream) };
-        result
-    }
-
-    pub fn create_stream(&self) -> Result<Handle, Error> {
-        // SAFETY: `create` gives a pointer to a live handle.
-        self.create("create a stream", |stream| unsafe {
-            (self.api().stream_create)(stream, api::STREAM_NON_BLOCKING)
-        })
     }
 
     pub fn synchronize(&self, stream: Handle) -> Result<(), Error> {

@@ -1,11 +1,11 @@
 //! The GPU back end, the same code for both vendors.
 //!
 //! From the bottom up: `api`, `hip` and `cuda` are the raw functions; `entered` wraps them in
-//! `Result`s; `timeline` orders one stream after another; `pool` and `memory` own device memory;
-//! `queue`, `wait` and `replay` are streams and graphs.
+//! `Result`s; `native` and `timeline` order one stream after another; `pool` and `memory` own
+//! device memory; `queue`, `wait` and `replay` are streams and graphs.
 //!
 //! Locks are taken in this order: a queue's host page, a graph's executables, memories by address,
-//! a queue's turn, the pool, a timeline's event.
+//! a queue's turn, the pool, a timeline's stream, that stream's event.
 
 mod api;
 mod cuda;
@@ -14,6 +14,7 @@ mod entered;
 mod hip;
 mod library;
 mod memory;
+mod native;
 mod pinned;
 mod pool;
 mod queue;
@@ -93,7 +94,9 @@ impl Gpu {
         let properties = driver.dialect.properties(ordinal as i32).map_err(failed)?;
         let (compiler, compile_target) = Compiler::for_device(driver, &properties.target)?;
         let binding = driver.dialect.binding(ordinal as i32).map_err(failed)?;
-        let spare = Entered::new(driver, binding)?.relax()?.allocate(256)?;
+        let spare = Entered::new(driver, binding, ordinal)?
+            .relax()?
+            .allocate(256)?;
         Ok(Gpu {
             driver,
             binding,
@@ -134,7 +137,7 @@ impl Gpu {
 
     /// For calls that only queue work.
     fn enter(&self) -> Result<Entered, Error> {
-        Entered::new(self.driver, self.binding)
+        Entered::new(self.driver, self.binding, self.ordinal)
     }
 
     /// For calls that allocate, load or wait.

@@ -2,6 +2,7 @@
 
 use std::sync::Mutex;
 
+use super::timeline::Visit;
 use super::{Gpu, api};
 use crate::runtime::fault::Status;
 use crate::runtime::{Error, lock};
@@ -54,13 +55,20 @@ impl Page {
     }
 }
 
-/// The pages of dropped streams. Freeing one would wait for the whole device.
+/// The pages of dropped streams, since freeing one would wait for the whole device. Each is with
+/// its last use, if that is not known to have run.
 #[derive(Default)]
-pub(super) struct Shelf(Mutex<Vec<Page>>);
+pub(super) struct Shelf(Mutex<Vec<(Page, Option<Visit>)>>);
 
 impl Shelf {
     pub fn take(&self, gpu: &Gpu) -> Result<Page, Error> {
-        if let Some(page) = lock(&self.0).pop() {
+        let shelved = lock(&self.0).pop();
+        if let Some((mut page, last_use)) = shelved {
+            if let Some(Err(error)) = last_use.as_ref().map(Visit::finish) {
+                lock(&self.0).push((page, last_use));
+                return Err(error);
+            }
+            page.rewind();
             return Ok(page);
         }
         Ok(Page {
@@ -69,10 +77,9 @@ impl Shelf {
         })
     }
 
-    /// No queued work uses `page`.
-    pub fn put(&self, mut page: Page) {
-        page.rewind();
-        lock(&self.0).push(page);
+    pub fn put(&self, page: Page, last_use: Visit) {
+        let last_use = Some(last_use).filter(|visit| !visit.has_finished());
+        lock(&self.0).push((page, last_use));
     }
 }
 

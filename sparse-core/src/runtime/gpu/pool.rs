@@ -77,6 +77,11 @@ impl Pool {
         if let Some(block) = lock(&self.free).take(bytes, user) {
             return Ok(block);
         }
+        // A program that never waits here, as with another library's streams, gets no other chance
+        // to keep the pool from growing until the device is full.
+        while let Some(block) = self.surplus(|_| true) {
+            self.release(gpu, block)?;
+        }
         let entered = gpu.enter_relaxed()?;
         let is_full = |error: &Error| error.kind() == ErrorKind::OutOfMemory;
         let mut address = entered.allocate(bytes);
@@ -112,7 +117,7 @@ impl Pool {
 
     /// Frees idle blocks, oldest first, while the pool is over its limits.
     pub fn shrink(&self, gpu: &Gpu) {
-        while let Some(block) = self.surplus() {
+        while let Some(block) = self.surplus(|block| block.history.is_idle()) {
             // A broken device shows at the next call that can report it.
             if self.release(gpu, block).is_err() {
                 break;
@@ -120,18 +125,18 @@ impl Pool {
         }
     }
 
-    fn surplus(&self) -> Option<Block> {
+    /// While the pool is over its limits, the next block to free among those that `may_go`.
+    fn surplus(&self, may_go: impl Fn(&Block) -> bool) -> Option<Block> {
         let mut free = lock(&self.free);
         if free.bytes <= self.max_bytes && free.blocks.len() <= MAX_BLOCKS {
             return None;
         }
         // A block that alone is over the limit must not push out all the others before it goes.
-        let idle = |block: &Block| block.history.is_idle();
-        let huge = |block: &Block| block.bytes > self.max_bytes && idle(block);
+        let huge = |block: &Block| block.bytes > self.max_bytes && may_go(block);
         let newest = free.blocks.back().filter(|block| huge(block));
         let index = match newest {
             Some(_) => free.blocks.len() - 1,
-            None => free.blocks.iter().position(idle)?,
+            None => free.blocks.iter().position(may_go)?,
         };
         free.remove(index)
     }
@@ -143,10 +148,13 @@ impl Pool {
     }
 
     fn release(&self, gpu: &Gpu, block: Block) -> Result<(), Error> {
-        let freed = block.history.finish().and_then(|()| {
-            // SAFETY: the block is out of the pool, and its last use has run.
-            unsafe { gpu.enter_relaxed()?.free(block.address) }
-        });
-        freed.inspect_err(|_| self.put_back(block))
+        match block.history.finish().and_then(|()| gpu.enter_relaxed()) {
+            // SAFETY: the block is out of the pool for good, and its last use has run.
+            Ok(entered) => unsafe { entered.free(block.address) },
+            Err(error) => {
+                self.put_back(block);
+                Err(error)
+            }
+        }
     }
 }

@@ -3,12 +3,15 @@
 use std::mem::ManuallyDrop;
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use smallvec::SmallVec;
+
 use super::entered::Entered;
+use super::native::NativeStream;
 use super::pinned::Page;
 use super::status::StatusBlock;
-use super::timeline::{History, Timeline};
+use super::timeline::{History, Timeline, Visit};
 use super::{DeviceMemory, Gpu, Handle};
-use crate::runtime::memory::{Access, Memory, Owner, in_lock_order};
+use crate::runtime::memory::{Access, Memory, Owner, USUAL_ARRAYS, in_lock_order};
 use crate::runtime::work::Command;
 use crate::runtime::{Error, lock};
 
@@ -19,6 +22,9 @@ const MAX_KEPT_SCRATCH: usize = 16 << 20;
 pub struct Queue {
     pub(super) gpu: &'static Gpu,
     stream: Handle,
+    /// `stream` itself, unless that is wrapped. Then it has no work but to wait for `stream`, so
+    /// that others can wait for this one instead.
+    native: Arc<NativeStream>,
     /// Whether another library owns `stream`.
     pub(super) wrapped: bool,
     pub(super) timeline: Arc<Timeline>,
@@ -43,14 +49,20 @@ pub(super) struct Turn<'a> {
 impl Queue {
     pub(in crate::runtime) fn new(gpu: &'static Gpu) -> Result<Queue, Error> {
         let entered = gpu.enter_relaxed()?;
-        let timeline = Timeline::new(gpu, &entered)?;
-        let stream = entered.create_stream()?;
-        let status = gpu.statuses.take(gpu, &entered, stream).inspect_err(|_| {
-            // SAFETY: the stream is ours alone.
-            unsafe { (entered.api().stream_destroy)(stream) };
-        })?;
-        timeline.set_stream(Some(stream));
-        Ok(Queue::assemble(gpu, stream, timeline, status))
+        let native = Arc::new(NativeStream::new(gpu, &entered)?);
+        let status = gpu.statuses.take(gpu, &entered, native.handle())?;
+        Ok(Queue {
+            gpu,
+            stream: native.handle(),
+            timeline: Timeline::new(native.clone()),
+            native,
+            wrapped: false,
+            status: ManuallyDrop::new(status),
+            turn: Mutex::new(0),
+            scratch: Mutex::new(None),
+            page: Mutex::new(None),
+            _owner: None,
+        })
     }
 
     /// # Safety
@@ -60,32 +72,15 @@ impl Queue {
         stream: Handle,
         owner: Option<Owner>,
     ) -> Result<Queue, Error> {
-        let entered = gpu.enter_relaxed()?;
-        let timeline = Timeline::new(gpu, &entered)?;
-        // Not on `stream`, which may be busy or in a capture.
-        let status = entered.on_new_stream(|aside| gpu.statuses.take(gpu, &entered, aside))?;
-        let mut queue = Queue::assemble(gpu, stream, timeline, status);
+        // `stream` itself is left alone here, as it may be busy or in a capture.
+        let mut queue = Queue::new(gpu)?;
+        queue.stream = match stream {
+            // Some calls of ROCm 6 take this name for a pointer.
+            Handle::LEGACY_STREAM => Handle::NULL,
+            stream => stream,
+        };
         (queue.wrapped, queue._owner) = (true, owner);
         Ok(queue)
-    }
-
-    fn assemble(
-        gpu: &'static Gpu,
-        stream: Handle,
-        timeline: Arc<Timeline>,
-        status: StatusBlock,
-    ) -> Queue {
-        Queue {
-            gpu,
-            stream,
-            wrapped: false,
-            timeline,
-            status: ManuallyDrop::new(status),
-            turn: Mutex::new(0),
-            scratch: Mutex::new(None),
-            page: Mutex::new(None),
-            _owner: None,
-        }
     }
 
     pub fn raw(&self) -> Handle {
@@ -171,10 +166,9 @@ impl Queue {
         });
         #[expect(clippy::map_identity, reason = "it shortens the lifetime")]
         let accesses = accesses.map(|access| -> Access<'b> { access });
-        let mut held: Vec<Held<'_>> = in_lock_order(accesses.chain(scratch))
-            .into_iter()
-            .map(Held::new)
-            .collect();
+        let accesses = in_lock_order(accesses.chain(scratch));
+        let mut held: SmallVec<[Held<'_>; USUAL_ARRAYS]> =
+            accesses.iter().copied().map(Held::new).collect();
         let mut ticket = lock(&self.turn);
         let entered = self.gpu.enter()?;
         let turn = Turn {
@@ -227,7 +221,7 @@ impl Queue {
 
     /// Makes sure that others can wait for `turn` without touching this wrapped stream.
     pub(super) fn cover(&self, turn: &Turn<'_>) -> Result<(), Error> {
-        let recorded = self.timeline.record(turn.entered, turn.stream);
+        let recorded = self.native.follow(turn.entered, turn.stream);
         if recorded.is_err() {
             self.drain(turn.ticket)?;
         }
@@ -246,21 +240,18 @@ impl Drop for Queue {
     fn drop(&mut self) {
         let last = *lock(&self.turn);
         if !self.wrapped {
-            // After a failure here the work is unaccounted for, and an event must stand for it.
-            if self.drain(last).is_err() {
-                let record = |entered| self.timeline.record(&entered, self.stream);
-                let _ = self.gpu.enter().and_then(record);
-            }
-            self.timeline.set_stream(None);
-            if let Ok(entered) = self.gpu.enter_relaxed() {
-                // SAFETY: nothing can reach the stream any more.
-                unsafe { (entered.api().stream_destroy)(self.stream) };
-            }
+            // After a failure the timeline keeps the stream, for whoever has to wait for its work.
+            let _ = self.drain(last);
         }
         let idle = self.timeline.has_finished(last);
-        // A wrapped stream uses its page only inside a wait.
-        if let Some(page) = lock(&self.page).take().filter(|_| idle || self.wrapped) {
-            self.gpu.pages.put(page);
+        if idle {
+            self.timeline.close();
+        }
+        if let Some(page) = lock(&self.page).take() {
+            // A wrapped stream uses its page only inside a wait.
+            let ticket = if self.wrapped { 0 } else { last };
+            let timeline = self.timeline.clone();
+            self.gpu.pages.put(page, Visit { timeline, ticket });
         }
         // SAFETY: the field is not used again.
         let status = unsafe { ManuallyDrop::take(&mut self.status) };

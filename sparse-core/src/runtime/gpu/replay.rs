@@ -4,6 +4,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
+use super::native::NativeStream;
 use super::queue::Turn;
 use super::timeline::Visit;
 use super::{Gpu, Handle, Queue, api};
@@ -92,9 +93,11 @@ impl Replay {
     ) -> Result<Handle, Error> {
         let entered = self.gpu.enter_relaxed()?;
         let api = entered.api();
+        let aside = NativeStream::new(self.gpu, &entered)?;
+        let stream = aside.handle();
         // SAFETY: the stream is ours alone, `create` gives pointers to live handles, and an
         // executable does not need the graph that it was made from.
-        entered.on_new_stream(|stream| unsafe {
+        unsafe {
             let action = "build a graph";
             entered.check(
                 (api.capture_begin)(stream, api::CAPTURE_MODE_RELAXED),
@@ -110,7 +113,7 @@ impl Replay {
             });
             (api.graph_destroy)(graph);
             executable
-        })
+        }
     }
 }
 
@@ -134,19 +137,19 @@ impl Executable {
         Ok(())
     }
 
-    fn destroy(&self, gpu: &Gpu) -> Result<(), Error> {
-        self.last_launch.finish()?;
-        let entered = gpu.enter_relaxed()?;
-        // SAFETY: its last launch has run, and the caller forgets it after a success.
-        let code = unsafe { (entered.api().executable_destroy)(self.handle) };
-        entered.check(code, "destroy a graph")
+    /// Call when its last launch has run.
+    fn destroy(self, gpu: &Gpu) {
+        // Handles know their device, so failing to select it is no reason to leak this one.
+        let _entered = gpu.enter_relaxed();
+        // SAFETY: nothing uses it any more. A broken device shows at the next call that can say so.
+        unsafe { (gpu.driver.api.executable_destroy)(self.handle) };
     }
 }
 
 /// Executables that nothing will launch again. Unlike CUDA, HIP does not promise that one can be
 /// destroyed while it runs.
 #[derive(Default)]
-pub(super) struct Spent(Mutex<VecDeque<Executable>>);
+pub(super) struct Spent(Mutex<Vec<Executable>>);
 
 impl Spent {
     fn add(&self, gpu: &Gpu, executables: impl ExactSizeIterator<Item = Executable>) {
@@ -159,19 +162,22 @@ impl Spent {
     }
 
     pub fn destroy_finished(&self, gpu: &Gpu) {
-        lock(&self.0)
-            .retain(|spent| !spent.last_launch.has_finished() || spent.destroy(gpu).is_err());
+        let mut spent = lock(&self.0);
+        let finished = spent.extract_if(.., |spent| spent.last_launch.has_finished());
+        finished.for_each(|spent| spent.destroy(gpu));
     }
 
     pub fn keep_at_most(&self, gpu: &Gpu, count: usize) -> Result<(), Error> {
         let oldest = || {
             let mut spent = lock(&self.0);
-            (spent.len() > count).then(|| spent.pop_front()).flatten()
+            (spent.len() > count).then(|| spent.remove(0))
         };
         for spent in std::iter::from_fn(oldest) {
-            spent
-                .destroy(gpu)
-                .inspect_err(|_| lock(&self.0).push_front(spent))?;
+            if let Err(error) = spent.last_launch.finish() {
+                lock(&self.0).insert(0, spent);
+                return Err(error);
+            }
+            spent.destroy(gpu);
         }
         Ok(())
     }

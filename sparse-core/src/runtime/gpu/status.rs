@@ -131,11 +131,10 @@ impl Statuses {
     pub fn free_orphans(&self, gpu: &Gpu) -> Result<(), Error> {
         let entered = gpu.enter_relaxed()?;
         let mut orphans = lock(&self.orphans);
-        while let Some(status) = orphans.last() {
+        while let Some(status) = orphans.pop() {
             // SAFETY: its stream is gone, so no more work will be queued with it.
             unsafe { entered.free(status.address())? };
             lock(&self.alarms).push(status.alarm);
-            orphans.pop();
         }
         Ok(())
     }

@@ -6,36 +6,25 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
+use super::Handle;
 use super::entered::Entered;
-use super::{Gpu, Handle, api};
+use super::native::NativeStream;
 use crate::runtime::{Error, lock};
 
 /// How far a stream's work is known to have run. It outlives the stream while memory refers to it.
 pub(super) struct Timeline {
-    gpu: &'static Gpu,
     finished: AtomicU64,
-    event: Handle,
-    /// The stream, while other threads may record `event` on it. Never a wrapped stream, which its
-    /// owner may destroy or start to capture at any time, and which records after its own work.
-    stream: Mutex<Option<Handle>>,
+    /// A stream that follows every ticket that memory holds, until they have all run. Never a
+    /// wrapped stream, which its owner may destroy or start to capture at any time.
+    stream: Mutex<Option<Arc<NativeStream>>>,
 }
 
 impl Timeline {
-    pub fn new(gpu: &'static Gpu, entered: &Entered) -> Result<Arc<Timeline>, Error> {
-        // SAFETY: `create` gives a pointer to a live handle.
-        let event = entered.create("create an event", |event| unsafe {
-            (entered.api().event_create)(event, api::EVENT_DISABLE_TIMING)
-        })?;
-        Ok(Arc::new(Timeline {
-            gpu,
+    pub fn new(stream: Arc<NativeStream>) -> Arc<Timeline> {
+        Arc::new(Timeline {
             finished: AtomicU64::new(0),
-            event,
-            stream: Mutex::new(None),
-        }))
-    }
-
-    pub fn set_stream(&self, stream: Option<Handle>) {
-        *lock(&self.stream) = stream;
+            stream: Mutex::new(Some(stream)),
+        })
     }
 
     pub fn has_finished(&self, ticket: u64) -> bool {
@@ -46,36 +35,19 @@ impl Timeline {
         self.finished.fetch_max(ticket, Ordering::AcqRel);
     }
 
-    /// Moves the event to the end of the work queued so far on `stream`, this timeline's.
-    pub fn record(&self, entered: &Entered, stream: Handle) -> Result<(), Error> {
-        // SAFETY: both handles are live.
-        let code = unsafe { (entered.api().event_record)(self.event, stream) };
-        entered.check(code, "record an event")
+    /// Lets go of the stream. Call when the last ticket has run.
+    pub fn close(&self) {
+        lock(&self.stream).take();
     }
 
-    /// An event that follows every ticket that memory holds.
-    fn latest(&self, entered: &Entered) -> Result<Handle, Error> {
-        if let Some(stream) = *lock(&self.stream) {
-            self.record(entered, stream)?;
-        }
-        Ok(self.event)
+    fn stream(&self) -> Option<Arc<NativeStream>> {
+        lock(&self.stream).clone()
     }
 
-    /// Makes `stream` wait for this timeline's work so far.
-    pub fn precede(&self, entered: &Entered, stream: Handle) -> Result<(), Error> {
-        let event = self.latest(entered)?;
-        // SAFETY: both handles are live.
-        let code = unsafe { (entered.api().stream_wait_event)(stream, event, 0) };
-        entered.check(code, "order one stream after another")
-    }
-}
-
-impl Drop for Timeline {
-    fn drop(&mut self) {
-        if let Ok(entered) = self.gpu.enter_relaxed() {
-            // SAFETY: this is its last user. The driver keeps what pending waits still need.
-            unsafe { (entered.api().event_destroy)(self.event) };
-        }
+    /// Makes `other` wait for this timeline's work so far.
+    pub fn precede(&self, entered: &Entered, other: Handle) -> Result<(), Error> {
+        let stream = self.stream();
+        stream.map_or(Ok(()), |stream| stream.precede(entered, other))
     }
 }
 
@@ -97,12 +69,8 @@ impl Visit {
 
     /// Blocks until the work has run.
     pub fn finish(&self) -> Result<(), Error> {
-        if !self.has_finished() {
-            let entered = self.timeline.gpu.enter_relaxed()?;
-            let event = self.timeline.latest(&entered)?;
-            // SAFETY: the event is live.
-            let code = unsafe { (entered.api().event_synchronize)(event) };
-            entered.check(code, "wait for an event")?;
+        if let Some(stream) = self.timeline.stream().filter(|_| !self.has_finished()) {
+            stream.synchronize()?;
             self.timeline.note_finished(self.ticket);
         }
         Ok(())
