@@ -19,7 +19,7 @@ pub const CAPTURE_STATUS_NONE: c_int = 0;
 pub const HOST_ALLOC_MAPPED: c_uint = 2;
 
 /// An opaque object of a vendor's library: a stream, event, module, function, graph or context.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Handle(*mut c_void);
 

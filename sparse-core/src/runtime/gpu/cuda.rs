@@ -9,26 +9,25 @@ use super::{Handle, Library};
 use crate::runtime::Error;
 
 // `CUdevice_attribute`
-const WARP_SIZE: c_int = 10;
-const MULTIPROCESSOR_COUNT: c_int = 16;
-const COMPUTE_CAPABILITY_MAJOR: c_int = 75;
-const COMPUTE_CAPABILITY_MINOR: c_int = 76;
-const MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: c_int = 97;
+pub(super) const WARP_SIZE: c_int = 10;
+pub(super) const MULTIPROCESSOR_COUNT: c_int = 16;
+pub(super) const COMPUTE_CAPABILITY_MAJOR: c_int = 75;
+pub(super) const COMPUTE_CAPABILITY_MINOR: c_int = 76;
+pub(super) const MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: c_int = 97;
 
 // `CUfunction_attribute`
-const SHARED_SIZE_BYTES: c_int = 1;
-const MAX_DYNAMIC_SHARED_SIZE_BYTES: c_int = 8;
+pub(super) const SHARED_SIZE_BYTES: c_int = 1;
+pub(super) const MAX_DYNAMIC_SHARED_SIZE_BYTES: c_int = 8;
 
-/// Contexts are `usize`, the form in which a [`Binding`] holds them.
 pub struct Cuda {
     error_string: unsafe extern "C" fn(Code, *mut *const c_char) -> Code,
     device_get: unsafe extern "C" fn(*mut c_int, c_int) -> Code,
     device_name: unsafe extern "C" fn(*mut c_char, c_int, c_int) -> Code,
     device_memory: unsafe extern "C" fn(*mut usize, c_int) -> Code,
     device_attribute: unsafe extern "C" fn(*mut c_int, c_int, c_int) -> Code,
-    retain_primary: unsafe extern "C" fn(*mut usize, c_int) -> Code,
-    get_context: unsafe extern "C" fn(*mut usize) -> Code,
-    set_context: unsafe extern "C" fn(usize) -> Code,
+    retain_primary: unsafe extern "C" fn(*mut Handle, c_int) -> Code,
+    get_context: unsafe extern "C" fn(*mut Handle) -> Code,
+    set_context: unsafe extern "C" fn(Handle) -> Code,
     context_device: unsafe extern "C" fn(*mut c_int) -> Code,
     get_function_attribute: unsafe extern "C" fn(*mut c_int, c_int, Handle) -> Code,
     set_function_attribute: unsafe extern "C" fn(Handle, c_int, c_int) -> Code,
@@ -69,6 +68,10 @@ impl Cuda {
 fn out<T: Default>(call: impl FnOnce(&mut T) -> Code) -> Result<T, Code> {
     let mut value = T::default();
     succeed(call(&mut value)).map(|()| value)
+}
+
+fn binding_of(context: Handle) -> Binding {
+    Binding(context.as_ptr().expose_provenance())
 }
 
 impl Dialect for Cuda {
@@ -115,12 +118,12 @@ impl Dialect for Cuda {
     fn binding(&self, ordinal: i32) -> Result<Binding, Code> {
         let device = self.device(ordinal)?;
         // SAFETY: `out` gives a pointer to a live word. The context is never released.
-        out(|context| unsafe { (self.retain_primary)(context, device) }).map(Binding)
+        out(|context| unsafe { (self.retain_primary)(context, device) }).map(binding_of)
     }
 
     fn bound(&self) -> Result<Binding, Code> {
         // SAFETY: `out` gives a pointer to a live word.
-        out(|context| unsafe { (self.get_context)(context) }).map(Binding)
+        out(|context| unsafe { (self.get_context)(context) }).map(binding_of)
     }
 
     fn bound_ordinal(&self) -> Result<usize, Code> {
@@ -132,8 +135,9 @@ impl Dialect for Cuda {
     fn bind(&self, binding: Binding) -> Result<(), Code> {
         // This replaces the top of the thread's stack of contexts, and null pops it, so binding
         // what was found restores the stack exactly.
+        let context = Handle::new(std::ptr::with_exposed_provenance_mut(binding.0));
         // SAFETY: a binding is a context that the driver gave, or null.
-        succeed(unsafe { (self.set_context)(binding.0) })
+        succeed(unsafe { (self.set_context)(context) })
     }
 
     fn allow_shared(&self, function: Handle, bytes: u32) -> Result<(), Code> {

@@ -9,17 +9,17 @@ use crate::runtime::Error;
 
 /// `hipDeviceProp_tR0600`, the layout of ROCm 6 and 7, with the fields that are read.
 #[repr(C)]
-struct DeviceProperties {
-    name: [u8; 256],
+pub(super) struct DeviceProperties {
+    pub name: [u8; 256],
     _identifiers: [u8; 32],
-    total_global_mem: usize,
-    shared_mem_per_block: usize,
+    pub total_global_mem: usize,
+    pub shared_mem_per_block: usize,
     _regs_per_block: c_int,
-    warp_size: c_int,
+    pub warp_size: c_int,
     _limits: [u8; 76],
-    multi_processor_count: c_int,
+    pub multi_processor_count: c_int,
     _features: [u8; 768],
-    gcn_arch_name: [u8; 256],
+    pub gcn_arch_name: [u8; 256],
     _amd_only: [u8; 56],
 }
 

@@ -2,8 +2,11 @@
 
 use std::env::consts::ARCH;
 use std::ffi::{CStr, OsStr, c_void};
+use std::fs::File;
+use std::io;
 use std::mem::ManuallyDrop;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use libloading::os::unix::{self, RTLD_LAZY, RTLD_LOCAL};
@@ -19,6 +22,10 @@ pub struct Library {
 impl Library {
     /// Loads the file at a path, or has the system's loader find a bare name.
     pub fn open(name: &Path) -> Result<Library, Error> {
+        if name.parent() != Some(Path::new("")) && is_cut_short(name).unwrap_or(false) {
+            let message = format!("{}: the file is cut short", name.display());
+            return Err(Error::unavailable(message));
+        }
         Library::open_with(name, RTLD_LAZY | RTLD_LOCAL)
     }
 
@@ -35,6 +42,7 @@ impl Library {
     }
 
     /// The copy that the program already has. Its streams and pointers mean nothing to another.
+    #[cfg(not(feature = "hip-sys"))]
     pub fn in_use(soname: &str) -> Option<Library> {
         Library::open_with(Path::new(soname), RTLD_LAZY | libc::RTLD_NOLOAD).ok()
     }
@@ -78,6 +86,16 @@ impl Library {
     /// # Safety
     /// `F` is the function's pointer type.
     pub unsafe fn function<F: Copy>(&self, symbol: &str) -> Result<F, Error> {
+        #[cfg(all(test, not(feature = "hip-sys")))]
+        crate::runtime::lock(&super::headers::LOOKED_UP)
+            .insert(symbol.to_owned(), std::any::type_name::<F>());
+        // SAFETY: the caller's promise.
+        unsafe { self.symbol(symbol) }
+    }
+
+    /// # Safety
+    /// `F` is a pointer type that suits the symbol.
+    unsafe fn symbol<F: Copy>(&self, symbol: &str) -> Result<F, Error> {
         // SAFETY: the caller's promise, and the library is never unloaded.
         let function = unsafe { self.handle.get::<F>(symbol) };
         function.map(|function| *function).map_err(|_| {
@@ -91,7 +109,7 @@ impl Library {
         // SAFETY: the address is not called or read, `Dl_info` is plain data, and after a success
         // its file name is a C string of the loader's.
         let file = unsafe {
-            let address: *const c_void = self.function(symbol)?;
+            let address: *const c_void = self.symbol(symbol)?;
             let mut info: libc::Dl_info = std::mem::zeroed();
             (libc::dladdr(address, &mut info) != 0).then(|| CStr::from_ptr(info.dli_fname))
         };
@@ -101,6 +119,17 @@ impl Library {
         file.canonicalize()
             .map_err(|cause| Error::unavailable(format!("{}: {cause}", file.display())))
     }
+}
+
+/// Whether a 64-bit ELF file ends before its table of sections, as after a failed installation.
+/// The loader would map it all the same, and the process would die of a bus error.
+fn is_cut_short(path: &Path) -> io::Result<bool> {
+    const SECTIONS_OFFSET: u64 = 40;
+    let file = File::open(path)?;
+    let (mut magic, mut sections) = ([0; 5], [0; 8]);
+    file.read_exact_at(&mut magic, 0)?;
+    file.read_exact_at(&mut sections, SECTIONS_OFFSET)?;
+    Ok(&magic == b"\x7fELF\x02" && u64::from_ne_bytes(sections) > file.metadata()?.len())
 }
 
 fn broken(soname: &str, cause: &Error) -> Error {

@@ -11,6 +11,8 @@ mod api;
 mod cuda;
 mod driver;
 mod entered;
+#[cfg(all(test, not(feature = "hip-sys")))]
+mod headers;
 mod hip;
 mod library;
 mod memory;

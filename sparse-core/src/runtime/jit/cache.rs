@@ -35,6 +35,7 @@ impl Cache {
         };
         let folder = setting("SPARSE_CACHE_DIR").map(PathBuf::from).or_else(|| {
             let caches = setting("XDG_CACHE_HOME").map(PathBuf::from);
+            let caches = caches.filter(|folder| folder.is_absolute());
             let caches = caches.or_else(|| Some(std::env::home_dir()?.join(".cache")))?;
             Some(caches.join("sparse-kernels"))
         });
@@ -67,14 +68,13 @@ impl Cache {
     pub fn write(&self, key: &str, code: &[u8]) -> io::Result<()> {
         let body = [&(key.len() as u64).to_le_bytes(), key.as_bytes(), code].concat();
         let entry = [&hash(&body).to_le_bytes(), body.as_slice()].concat();
-        let Some(room) = self.limit_bytes.checked_sub(entry.len() as u64) else {
+        if entry.len() as u64 > self.limit_bytes {
             return Err(io::ErrorKind::FileTooLarge.into());
-        };
+        }
         DirBuilder::new()
             .recursive(true)
             .mode(0o700)
             .create(&self.folder)?;
-        self.evict_down_to(room)?;
 
         // If this process is killed, the draft is an entry that nobody reads, and is evicted in time.
         let draft = self.path(RandomState::new().hash_one(std::process::id()));
@@ -85,11 +85,13 @@ impl Cache {
             .open(&draft)?;
         file.write_all(&entry)
             .and_then(|()| fs::rename(&draft, self.path(hash(key.as_bytes()))))
-            .inspect_err(|_| drop(fs::remove_file(&draft)))
+            .inspect_err(|_| drop(fs::remove_file(&draft)))?;
+        // Afterwards, so that the last of several writers sees what all of them have added.
+        self.evict()
     }
 
-    /// Removes the entries that were used longest ago.
-    fn evict_down_to(&self, bytes: u64) -> io::Result<()> {
+    /// Removes the entries that were used longest ago, until the rest are within the limit.
+    fn evict(&self) -> io::Result<()> {
         let describe = |found: io::Result<fs::DirEntry>| {
             let found = found.ok()?;
             let path =
@@ -101,7 +103,7 @@ impl Cache {
         entries.sort_unstable();
         let mut total: u64 = entries.iter().map(|(_, size, _)| size).sum();
         for (_, size, path) in entries {
-            if total <= bytes {
+            if total <= self.limit_bytes {
                 break;
             }
             // Another process may have been quicker.

@@ -3,12 +3,16 @@
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::sync::Mutex;
+use std::thread;
 
 use super::hiprtc::HIPRTC;
 use super::nvrtc::{NVRTC, portable_target};
 use super::rtc::{Output, Rtc};
 use crate::runtime::gpu::{Driver, Library, Vendor};
 use crate::runtime::{Error, ErrorKind, lock, setting};
+
+/// Both compilers recurse over nested expressions, and the caller's thread may have little stack.
+const STACK_BYTES: usize = 256 << 20;
 
 /// One vendor's line of compilers.
 pub(super) struct Flavour {
@@ -168,11 +172,16 @@ impl Compiler {
             .as_ref()
             .filter(|_| target.starts_with("compute_"));
         let options = (self.flavour.options)(target);
-        rtc.compile(source, &options, portable.unwrap_or(code))
-            .map_err(|log| {
-                let compiler = self.flavour.name;
-                let message = format!("{compiler} cannot compile `{name}` for {target}: {log}");
-                Error::new(ErrorKind::Compile, message)
-            })
+        let compile = || rtc.compile(source, &options, portable.unwrap_or(code));
+        let roomy = thread::Builder::new().stack_size(STACK_BYTES);
+        thread::scope(|scope| match roomy.spawn_scoped(scope, compile) {
+            Ok(thread) => thread.join().expect("compiling does not panic"),
+            Err(_) => compile(),
+        })
+        .map_err(|log| {
+            let compiler = self.flavour.name;
+            let message = format!("{compiler} cannot compile `{name}` for {target}: {log}");
+            Error::new(ErrorKind::Compile, message)
+        })
     }
 }

@@ -1,0 +1,20 @@
+//! The tests that need a GPU's driver. Most run themselves again as a `child`, on the simulated AMD
+//! device unless there is a real GPU that will do.
+
+#![allow(
+    clippy::redundant_closure,
+    reason = "`child` finds its test by the closure's name"
+)]
+
+mod child;
+mod vendor;
+
+mod cache;
+mod cost;
+#[cfg(feature = "cudarc")]
+mod cudarc;
+mod devices;
+mod foreign;
+#[cfg(feature = "hip-sys")]
+mod hip_sys;
+mod setup;
