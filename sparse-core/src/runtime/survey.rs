@@ -46,17 +46,23 @@ impl Device {
     }
 
     /// [`Device::best`], but the GPU that the calling thread has selected through the vendor's own
-    /// calls, unless `SPARSE_DEVICE` numbers one.
+    /// calls, unless `SPARSE_DEVICE` numbers one. No other GPU is opened.
+    ///
+    /// The caller's pointers are that GPU's, so if it cannot be used nothing else stands in for it.
     #[doc(hidden)]
     pub fn current() -> Result<Device, Error> {
-        let best = Device::best()?;
-        let numbered =
-            setting("SPARSE_DEVICE").is_some_and(|name| name.to_string_lossy().contains(':'));
-        match best.gpu.map(Gpu::vendor) {
-            Some(vendor) if !numbered => {
-                Gpu::open(vendor, Driver::get(vendor)?.current_ordinal()).map(Gpu::device)
-            }
-            _ => Ok(best),
+        let named = setting("SPARSE_DEVICE");
+        let named = named.as_ref().map(|name| name.to_string_lossy());
+        let is_allowed = |vendor: &Vendor| {
+            let kind = vendor.backend().to_string();
+            named
+                .as_ref()
+                .is_none_or(|name| name.trim().eq_ignore_ascii_case(&kind))
+        };
+        let mut vendors = BY_PREFERENCE.into_iter().filter(is_allowed);
+        match vendors.find_map(|vendor| Driver::get(vendor).ok()) {
+            Some(driver) => Gpu::open(driver.vendor, driver.current_ordinal()).map(Gpu::device),
+            None => Device::best(),
         }
     }
 

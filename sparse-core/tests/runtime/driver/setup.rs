@@ -95,6 +95,8 @@ fn a_gpu_that_cannot_be_used_is_passed_over_with_one_warning() {
     let child = child(|| {
         assert_ne!(Device::best()?.backend(), Backend::Hip);
         assert_eq!(Device::best()?, Device::best()?);
+        // A C caller holds that GPU's pointers, which no other device may be given.
+        assert_refused(Device::current(), Unavailable, &["libhiprtc"]);
         let found = Device::survey();
         assert_eq!(found[0].label, "hip:0");
         assert_refused(
