@@ -61,7 +61,8 @@ impl Stream {
     pub fn is_capturing(&self) -> bool {
         match &*self.queue {
             Queue::Cpu(_) => false,
-            Queue::Gpu(queue) => queue.is_capturing(),
+            // A stream that cannot be asked fails the caller's next call, with the cause.
+            Queue::Gpu(queue) => queue.is_capturing().unwrap_or(false),
             Queue::Recording(_) => true,
         }
     }

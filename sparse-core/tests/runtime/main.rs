@@ -5,6 +5,7 @@ mod graphs;
 mod kernels;
 mod memory;
 mod streams;
+mod threads;
 
 // The simulator runs nowhere else.
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]

@@ -23,13 +23,20 @@ Knob::Knob(const char* name, int64_t value) {
 void die(const char* format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    fputs("simulated AMD device: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputs("\n", stderr);
+    // Printing straight to stderr takes more stack than Rust leaves a signal handler.
+    char text[512];
+    vsnprintf(text, sizeof text, format, arguments);
+    for (const char* part : {"simulated AMD device: ", (const char*)text, "\n"}) fputs(part, stderr);
     abort();
 }
 
-bool must_fail() { return ++calls == fail_call; }
+static std::atomic<const char*> failed_call;
+
+bool must_fail(const char* caller) {
+    if (++calls != fail_call) return false;
+    failed_call = caller;
+    return true;
+}
 
 static Knob& knob(const char* name) {
     auto found = knobs().find(name);
@@ -45,6 +52,7 @@ extern "C" {
 
 int64_t sim_get(const char* name) { return sim::knob(name); }
 void sim_set(const char* name, int64_t value) { sim::knob(name) = value; }
+const char* sim_take_failed_call() { return sim::failed_call.exchange(nullptr); }
 
 const char* hipGetErrorName(hipError_t error) {
     SIM_ERRORS(SIM_NAME)

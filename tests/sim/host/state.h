@@ -38,7 +38,7 @@ inline Knob live_handles{"live_handles", 0}, graph_launches{"graph_launches", 0}
 [[noreturn]] __attribute__((format(printf, 1, 2))) void die(const char* format, ...);
 
 // Counts a call, and tells whether it is the one that must fail.
-bool must_fail();
+bool must_fail(const char* caller = __builtin_FUNCTION());
 
 // Queued work runs on whichever thread waits for it, under this lock.
 inline std::mutex lock;

@@ -87,10 +87,8 @@ impl Queue {
         self.stream
     }
 
-    pub fn is_capturing(&self) -> bool {
-        // A stream that cannot be asked fails the caller's next call, with the cause.
-        let ask = || self.gpu.enter()?.is_capturing(self.stream);
-        self.wrapped && ask().unwrap_or(false)
+    pub fn is_capturing(&self) -> Result<bool, Error> {
+        Ok(self.wrapped && self.gpu.enter()?.is_capturing(self.stream)?)
     }
 
     pub fn has_fault(&self) -> bool {
@@ -140,7 +138,7 @@ impl Queue {
             return Ok(Some(memory.clone()));
         }
         // What a foreign graph records is never freed, so its launches had better share it.
-        let keep = bytes <= MAX_KEPT_SCRATCH || self.is_capturing();
+        let keep = bytes <= MAX_KEPT_SCRATCH || self.is_capturing()?;
         let size = match bytes {
             ..=MAX_KEPT_SCRATCH => bytes.next_power_of_two(),
             _ => bytes,

@@ -151,7 +151,7 @@ impl Queue {
         let mut ticket = None;
         // A copy with pageable memory waits, which a capture on another thread would forbid.
         let _relaxed = self.gpu.enter_relaxed()?;
-        if self.is_capturing() {
+        if self.is_capturing()? {
             return Err(Error::not_recordable("a wait or an upload"));
         }
         let queued = self.enqueue(uses.iter().map(Access::from), scratch, |turn| {

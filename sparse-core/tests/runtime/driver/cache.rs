@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 use tempfile::TempDir;
 
 use super::child::{Child, child, copy_of_the_simulator, pass, passed};
-use super::vendor::counter;
+use super::sim::counter;
 use crate::kernels::add;
 use crate::{Outcome, stream};
 
@@ -178,12 +178,14 @@ fn what_a_killed_writer_leaves_is_never_used() {
 }
 
 #[test]
-fn a_changed_target_option_or_compiler_never_gets_old_code() {
+fn a_changed_text_target_option_or_compiler_never_gets_old_code() {
     let cache = Cache::new(child(|| launch()));
     let rocm = copy_of_the_simulator();
     let copy = &format!("ROCM_PATH={}", rocm.path().display());
     assert!(cache.misses(&[copy]));
     assert!(!cache.misses(&[copy]));
+    assert!(cache.misses(&[copy, "TEST_PREFIX=constexpr int N = 1;"]));
+    assert!(cache.misses(&[copy, "TEST_PREFIX=constexpr int N = 2;"]));
     assert!(cache.misses(&[copy, "SIM_LANES=32"]));
     assert!(cache.misses(&[copy, "HIPRTC_COMPILE_OPTIONS_APPEND=-O1"]));
     // An update in place, to a file of the same size and version number.

@@ -10,6 +10,8 @@ use sparse_core::{Backend, Device};
 use crate::Outcome;
 
 const MARK: &str = "SPARSE_TEST_CHILD";
+/// A child that is still there after this long is stuck, and dies of `SIGALRM`.
+const DEADLOCK_SECONDS: u32 = 300;
 
 /// In a child, runs `job` and exits. Otherwise gives the command that starts such a child, with the
 /// present environment. `job` is a closure written in the test, and the test's first statement.
@@ -17,6 +19,8 @@ pub fn child(job: impl FnOnce() -> Outcome) -> Child {
     let (_crate, path) = type_name_of_val(&job).split_once("::").unwrap();
     let test = path.strip_suffix("::{{closure}}").unwrap().to_owned();
     if env::var_os(MARK).is_some() {
+        // SAFETY: this has no preconditions.
+        unsafe { libc::alarm(DEADLOCK_SECONDS) };
         job().unwrap();
         println!("{MARK} passed");
         std::process::exit(0);

@@ -3,7 +3,7 @@
 use std::sync::Barrier;
 
 use super::child::{child, pass};
-use super::vendor::counter;
+use super::sim::counter;
 use crate::kernels::{add, sum, sum_into};
 use crate::{Outcome, stream};
 

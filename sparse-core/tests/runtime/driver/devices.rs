@@ -4,7 +4,7 @@ use sparse_core::Device;
 use sparse_core::ErrorKind::{InvalidArgument, OutOfMemory};
 
 use super::child::{child, pass};
-use super::vendor::counter;
+use super::sim::counter;
 use crate::kernels::{add, gather, sum};
 use crate::{assert_refused, stream};
 

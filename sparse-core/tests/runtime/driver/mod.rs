@@ -7,6 +7,7 @@
 )]
 
 mod child;
+mod sim;
 mod vendor;
 
 mod cache;
@@ -14,7 +15,9 @@ mod cost;
 #[cfg(feature = "cudarc")]
 mod cudarc;
 mod devices;
+mod failures;
 mod foreign;
 #[cfg(feature = "hip-sys")]
 mod hip_sys;
 mod setup;
+mod simulator;

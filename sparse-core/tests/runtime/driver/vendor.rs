@@ -1,6 +1,6 @@
 //! The vendor's own calls, as a program that shares a GPU with the runtime makes them.
 
-use std::ffi::{CString, c_char, c_int, c_void};
+use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 use std::sync::LazyLock;
 
@@ -104,14 +104,4 @@ pub fn capture(stream: Raw, record: impl FnOnce()) -> Raw {
 
 pub fn launch(executable: Raw, stream: Raw) {
     call!(hipGraphLaunch | cuGraphLaunch(executable => Raw, stream => Raw));
-}
-
-/// One of the simulated device's counters.
-pub fn counter(name: &str) -> i64 {
-    let name = CString::new(name).unwrap();
-    // SAFETY: this is the simulator's declaration.
-    unsafe {
-        let get = LIBRARY.get::<unsafe extern "C" fn(*const c_char) -> i64>("sim_get");
-        get.unwrap()(name.as_ptr())
-    }
 }

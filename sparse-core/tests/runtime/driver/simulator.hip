@@ -1,10 +1,6 @@
 // Kernels that try the simulator itself. Each gets 1024 zeroed words; word 0 ends as 1 if the kernel saw what it should.
-#define KERNEL(name) extern "C" __global__ void __launch_bounds__(256) name(unsigned* words)
-#ifdef __GFX9__
-constexpr unsigned WAVE = 64;
-#else
-constexpr unsigned WAVE = 32;
-#endif
+#define KERNEL(name) extern "C" __global__ void __launch_bounds__(256) name(Context, unsigned* words)
+using sk::WAVE;
 
 // Word 1 counts the work-items that were right.
 __device__ void verdict(unsigned* words, bool right) {
