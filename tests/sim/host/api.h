@@ -1,6 +1,6 @@
 // The types and constants of HIP, hiprtc and comgr that the simulator uses.
 //
-// With SIM_REAL_HEADERS they come from AMD's headers instead. The compiler then holds each constant below, and each
+// With SIM_REAL_HEADERS they come from ROCm 6's headers instead. The compiler then holds each constant below, and each
 // function that the simulator defines, against AMD's declaration.
 #pragma once
 #include <cstddef>
@@ -14,7 +14,6 @@
 #else
 #define SIM_CONSTANT(name, value) name = value,
 #define SIM_ENUM(Name, CONSTANTS) enum Name : int { CONSTANTS(SIM_CONSTANT) };
-using hipDevice_t = int;
 using hipDeviceptr_t = void*;
 using hipStream_t = struct ihipStream_t*;
 using hipEvent_t = struct ihipEvent_t*;
@@ -23,12 +22,10 @@ using hipFunction_t = struct ihipModuleSymbol_t*;
 using hipGraph_t = struct ihipGraph*;
 using hipGraphNode_t = struct hipGraphNode*;
 using hipGraphExec_t = struct hipGraphExec*;
-using hipMemPool_t = struct ihipMemPoolHandle_t*;
 using hiprtcProgram = struct _hiprtcProgram*;
 #endif
 
-// ROCm 6 gave the properties a new layout and name, which older headers lack.
-#if !defined(SIM_REAL_HEADERS) || HIP_VERSION_MAJOR < 6
+#ifndef SIM_REAL_HEADERS
 struct hipDeviceProp_tR0600 {
     char name[256], unused_1[32];
     size_t totalGlobalMem, sharedMemPerBlock;
@@ -53,12 +50,6 @@ static_assert(sizeof(hipDeviceProp_tR0600) == 1472 && offsetof(hipDeviceProp_tR0
     X(hipErrorStreamCaptureWrongThread, 908) X(hipErrorUnknown, 999)
 SIM_ENUM(hipError_t, SIM_ERRORS)
 
-#define SIM_ATTRIBUTES(X)                                                                              \
-    X(hipDeviceAttributeMaxThreadsPerBlock, 56) X(hipDeviceAttributeMultiprocessorCount, 63)           \
-    X(hipDeviceAttributeMaxSharedMemoryPerBlock, 74) X(hipDeviceAttributeWarpSize, 87)                 \
-    X(hipDeviceAttributeMemoryPoolsSupported, 88)
-SIM_ENUM(hipDeviceAttribute_t, SIM_ATTRIBUTES)
-
 #define SIM_COPY_KINDS(X)                                                                 \
     X(hipMemcpyHostToHost, 0) X(hipMemcpyHostToDevice, 1) X(hipMemcpyDeviceToHost, 2)     \
     X(hipMemcpyDeviceToDevice, 3) X(hipMemcpyDefault, 4)
@@ -71,9 +62,6 @@ SIM_ENUM(hipStreamCaptureMode, SIM_CAPTURE_MODES)
 #define SIM_CAPTURE_STATES(X) \
     X(hipStreamCaptureStatusNone, 0) X(hipStreamCaptureStatusActive, 1) X(hipStreamCaptureStatusInvalidated, 2)
 SIM_ENUM(hipStreamCaptureStatus, SIM_CAPTURE_STATES)
-
-#define SIM_POOL_ATTRIBUTES(X) X(hipMemPoolAttrReleaseThreshold, 4)
-SIM_ENUM(hipMemPoolAttr, SIM_POOL_ATTRIBUTES)
 
 #define SIM_COMPILER_RESULTS(X)                                                               \
     X(HIPRTC_SUCCESS, 0) X(HIPRTC_ERROR_INVALID_OPTION, 5) X(HIPRTC_ERROR_COMPILATION, 6)     \

@@ -68,13 +68,6 @@ static bool run_script(const std::string& folder, const std::vector<std::string>
 #define SIM_COMPILER_CALL \
     if (sim::must_fail()) return HIPRTC_ERROR_INTERNAL_ERROR
 
-// ROCm 7 added a `const` to these lists.
-#if defined(SIM_REAL_HEADERS) && HIP_VERSION_MAJOR < 7
-using Texts = const char**;
-#else
-using Texts = const char* const*;
-#endif
-
 extern "C" {
 
 const char* hiprtcGetErrorString(hiprtcResult error) {
@@ -88,7 +81,7 @@ hiprtcResult hiprtcVersion(int* major, int* minor) {
     return HIPRTC_SUCCESS;
 }
 
-hiprtcResult hiprtcCreateProgram(hiprtcProgram* program, const char* source, const char*, int header_count, Texts, Texts) {
+hiprtcResult hiprtcCreateProgram(hiprtcProgram* program, const char* source, const char*, int header_count, const char**, const char**) {
     SIM_COMPILER_CALL;
     if (header_count) sim::die("headers for hiprtc are not simulated");
     *program = new _hiprtcProgram{source, "", ""};
@@ -103,7 +96,7 @@ hiprtcResult hiprtcDestroyProgram(hiprtcProgram* program) {
     return HIPRTC_SUCCESS;
 }
 
-hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int option_count, Texts options) {
+hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int option_count, const char** options) {
     SIM_COMPILER_CALL;
     std::vector<std::string> flags;
     for (int i = 0; i < option_count; i++) {

@@ -91,37 +91,6 @@ hipError_t hipGetDevice(int* device) {
     return hipSuccess;
 }
 
-hipError_t hipDeviceGet(hipDevice_t* device, int ordinal) {
-    SIM_CALL;
-    *device = ordinal;
-    return sim::check_device(ordinal);
-}
-
-hipError_t hipDeviceGetName(char* name, int capacity, hipDevice_t device) {
-    SIM_CALL;
-    snprintf(name, capacity, "Simulated %s", sim::target());
-    return sim::check_device(device);
-}
-
-hipError_t hipDeviceTotalMem(size_t* bytes, hipDevice_t device) {
-    SIM_CALL;
-    *bytes = sim::memory_limit;
-    return sim::check_device(device);
-}
-
-hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
-    SIM_CALL;
-    switch (attribute) {
-        case hipDeviceAttributeMaxThreadsPerBlock: *value = sim::MAX_THREADS; break;
-        case hipDeviceAttributeMultiprocessorCount: *value = sim::processors; break;
-        case hipDeviceAttributeMaxSharedMemoryPerBlock: *value = sim::MAX_SHARED_BYTES; break;
-        case hipDeviceAttributeWarpSize: *value = sim::lanes; break;
-        case hipDeviceAttributeMemoryPoolsSupported: *value = sim::pools; break;
-        default: sim::die("device attribute %d is not simulated", attribute);
-    }
-    return sim::check_device(device);
-}
-
 hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_tR0600* properties, int device) {
     SIM_CALL;
     *properties = {};

@@ -6,7 +6,7 @@
 namespace sim {
 
 constexpr size_t PAGE = 4096, GUARD = 16 * PAGE, ALIGNMENT = 256, ARENA = size_t{1} << 42;
-// A stream-ordered release of more than this is not put off, so that delayed work holds little memory.
+// A larger copy from pageable memory is not staged, so that delayed work holds little memory.
 constexpr size_t LARGE = 4 << 20;
 
 static size_t round_up(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
@@ -50,7 +50,6 @@ static const Allocation* holding(const void* address, size_t bytes) {
 
 std::string describe_address(const void* address) {
     if (!in_arena(address)) return "which is not device memory";
-    if (holding(address, 1)) return "before the stream-ordered allocation of it had run";
     const Allocation* before = at_or_before(address);
     if (!before || address >= before->end_of_pages() + GUARD) return "which is freed, or outside every allocation";
     return "at offset " + std::to_string((const unsigned char*)address - before->begin) + " of an allocation of " +
@@ -77,8 +76,7 @@ static void close_pages(const Allocation& allocation) {
     map_nothing(allocation.pages(), allocation.page_bytes());
 }
 
-// Without a stream the memory is usable at once.
-static hipError_t allocate(void** pointer, size_t bytes, bool pinned, const std::shared_ptr<Stream>& stream) {
+static hipError_t allocate(void** pointer, size_t bytes, bool pinned) {
     *pointer = nullptr;
     if (bytes == 0) return hipSuccess;
     if (!pinned && bytes > (size_t)std::max<int64_t>(memory_limit - live_bytes, 0)) return hipErrorOutOfMemory;
@@ -86,11 +84,7 @@ static hipError_t allocate(void** pointer, size_t bytes, bool pinned, const std:
     if (bytes > (size_t)(arena + ARENA - arena_top) / 2) return hipErrorOutOfMemory;
     arena_top += GUARD + round_up(bytes, PAGE);
     Allocation allocation{arena_top - round_up(bytes, ALIGNMENT), bytes, pinned};
-    if (stream) {
-        SIM_TRY(enqueue(stream, [=] { open_pages(allocation); }));
-    } else {
-        open_pages(allocation);
-    }
+    open_pages(allocation);
     allocated[*pointer = allocation.begin] = allocation;
     allocations++, live_allocations++, live_bytes += pinned ? 0 : bytes;
     return hipSuccess;
@@ -142,11 +136,6 @@ static hipError_t fill(void* to, int value, size_t bytes, const std::shared_ptr<
     });
 }
 
-static hipError_t check_pools(Stream& stream) {
-    if (stream.capture) die("allocation nodes in graphs are not simulated");
-    return pools ? hipSuccess : hipErrorNotSupported;
-}
-
 }  // namespace sim
 
 extern "C" {
@@ -154,27 +143,13 @@ extern "C" {
 hipError_t hipMalloc(void** pointer, size_t bytes) {
     SIM_CALL;
     SIM_TRY(sim::forbid_unsafe_call());
-    return sim::allocate(pointer, bytes, false, nullptr);
+    return sim::allocate(pointer, bytes, false);
 }
 
 hipError_t hipHostMalloc(void** pointer, size_t bytes, unsigned) {
     SIM_CALL;
     SIM_TRY(sim::forbid_unsafe_call());
-    return sim::allocate(pointer, bytes, true, nullptr);
-}
-
-hipError_t hipHostGetDevicePointer(void** device_pointer, void* host_pointer, unsigned flags) {
-    SIM_CALL;
-    const sim::Allocation* found = sim::holding(host_pointer, 1);
-    *device_pointer = host_pointer;
-    return found && found->pinned && !flags ? hipSuccess : hipErrorInvalidValue;
-}
-
-hipError_t hipMallocAsync(void** pointer, size_t bytes, hipStream_t handle) {
-    SIM_CALL;
-    auto stream = sim::stream_of(handle);
-    SIM_TRY(sim::check_pools(*stream));
-    return sim::allocate(pointer, bytes, false, stream);
+    return sim::allocate(pointer, bytes, true);
 }
 
 hipError_t hipFree(void* pointer) {
@@ -187,28 +162,6 @@ hipError_t hipHostFree(void* pointer) {
     SIM_RELEASE;
     SIM_TRY(sim::free_now(pointer, true));
     return outcome;
-}
-
-hipError_t hipFreeAsync(void* pointer, hipStream_t handle) {
-    SIM_CALL;
-    auto stream = sim::stream_of(handle);
-    SIM_TRY(sim::check_pools(*stream));
-    sim::Allocation allocation = sim::forget(pointer, false);
-    SIM_TRY(sim::enqueue(stream, [=] { sim::close_pages(allocation); }));
-    if (allocation.bytes > sim::LARGE) sim::finish(*stream);
-    return hipSuccess;
-}
-
-hipError_t hipDeviceGetDefaultMemPool(hipMemPool_t* pool, int) {
-    SIM_CALL;
-    *pool = reinterpret_cast<hipMemPool_t>(&sim::allocated);
-    return sim::pools ? hipSuccess : hipErrorNotSupported;
-}
-
-// The simulated pool keeps nothing back, whatever its threshold.
-hipError_t hipMemPoolSetAttribute(hipMemPool_t pool, hipMemPoolAttr attribute, void* value) {
-    SIM_CALL;
-    return pool && attribute == hipMemPoolAttrReleaseThreshold && value ? hipSuccess : hipErrorInvalidValue;
 }
 
 hipError_t hipMemGetInfo(size_t* free, size_t* total) {

@@ -28,7 +28,7 @@ struct Knob : std::atomic<int64_t> {
     using std::atomic<int64_t>::operator=;
 };
 
-inline Knob lanes{"lanes", 64}, devices{"devices", 1}, processors{"processors", 4}, pools{"pools", 1};
+inline Knob lanes{"lanes", 64}, devices{"devices", 1}, processors{"processors", 4};
 inline Knob order{"order", 2}, delay{"delay", 256}, memory_limit{"memory_limit", int64_t{8} << 30}, fail_call{"fail_call", 0};
 inline Knob calls{"calls", 0}, launches{"launches", 0}, waits{"waits", 0}, compilations{"compilations", 0};
 inline Knob allocations{"allocations", 0}, live_allocations{"live_allocations", 0}, live_bytes{"live_bytes", 0};
