@@ -6,7 +6,7 @@ use std::sync::{Mutex, RwLock};
 use std::thread;
 
 use fastrand::Rng;
-use sparse_core::{Buffer, DeviceScalar, Error, Graph, Stream};
+use sparse_core::{Array, Buffer, DeviceScalar, Error, Graph, Stream};
 
 use crate::kernels::{add, sum, sum_into};
 use crate::{Outcome, stream};
@@ -127,4 +127,18 @@ fn a_graphs_launches_are_never_seen_half_done() -> Outcome {
     drop((graph, streams));
     assert_eq!(sum(&first, &x)?, 7 * launches.into_inner() * LEN as i32);
     Ok(())
+}
+
+/// CI runs this to see that the sanitizer does report a race between two kernels.
+#[test]
+#[ignore = "a data race on purpose, for ThreadSanitizer"]
+fn a_planted_race() -> Outcome {
+    let first = stream()?;
+    let x = first.zeros::<i32>(LEN)?;
+    on_every_thread(|_| {
+        // SAFETY: none, as several buffers then write the same elements.
+        let mut alias = unsafe { Buffer::from_raw_parts(x.device(), x.as_ptr().cast_mut(), LEN)? };
+        let stream = stream()?;
+        (0..STEPS).try_for_each(|_| add(&stream, &mut alias, 1))
+    })
 }
