@@ -1,13 +1,52 @@
-//! The kernel language and its runtime.
+//! Write the serial loop, get the tuned GPU kernel.
+//!
+//! [`#[sparse_kernel]`](sparse_kernel) expands a restricted Rust loop, for every precision and index base, into HIP C that is
+//! compiled at first use for an AMD or NVIDIA GPU, and into Rust that runs on all CPU cores. Every index is checked.
+//!
+//! ```
+//! use sparse_core::prelude::*;
+//!
+//! #[sparse_kernel]
+//! pub fn gthr<T: Element, I: SparseIndex>(y: &[T], x_val: &mut [T], x_ind: &[I]) {
+//!     for i in 0..x_ind.len() {
+//!         x_val[i] = y[x_ind[i]];
+//!     }
+//! }
+//!
+//! let stream = Device::best()?.stream()?;
+//! let y = stream.upload(&[10.0f32, 20.0, 30.0])?;
+//! let x_ind = stream.upload(&[3i32, 1])?;
+//! let mut x_val = stream.zeros::<f32>(2)?;
+//! gthr(&stream, &y, &mut x_val, &x_ind, IndexBase::One)?;
+//! assert_eq!(stream.download(&x_val)?, [30.0, 10.0]);
+//! assert!(gthr::KERNEL.variant("gthr_f32_i32_base1").unwrap().source().contains("__global__"));
+//! # Ok::<(), sparse_core::Error>(())
+//! ```
 
+// For the kernels in this crate itself.
+extern crate self as sparse_core;
+
+mod host;
+mod kernel;
 mod number;
+mod offsets;
 mod runtime;
+mod schedule;
 
+pub use kernel::{Kernel, Variant};
+pub use num_complex::{Complex32, Complex64};
 pub use number::{Element, IndexBase, Real, Scalar, SparseIndex, Value};
+pub use offsets::Offsets;
+pub use sparse_macros::{sparse_fn, sparse_kernel};
 pub use runtime::{
     Array, ArrayMut, Backend, Buffer, Device, DeviceScalar, Error, ErrorKind, Finding, Graph,
     Slice, SliceMut, Stream,
 };
+
+/// What writing and launching a kernel takes.
+pub mod prelude {
+    pub use crate::{Array, ArrayMut, Buffer, Device, DeviceScalar, Element, Graph, IndexBase, Offsets, Real, Scalar, SparseIndex, Stream, sparse_fn, sparse_kernel};
+}
 
 /// What the macros' expansions and the sibling crates use. It may change in any release.
 #[doc(hidden)]
@@ -17,7 +56,10 @@ pub mod __private {
         FaultRecord, Function, GpuInfo, Job, Launch, Origin, Outcome, Program, Region, Use, Work,
         cpu_threads, in_pool,
     };
-
-    /// The HIP prelude that hides the differences between hiprtc and NVRTC.
-    pub const PLATFORM: &str = include_str!("schedule/platform.hip");
+    pub use crate::host::{Arguments, Cells, Elements, Folds, Lane, Positions, Sizes, Source, Weight, ops};
+    pub use crate::kernel::{Argument, Cause, Description, Fault, Hole, Host, Links, Local, Returned, Row, Site, Task, Variants, Witness, hole_of, tie};
+    pub use crate::schedule::{PLATFORM, Schedule, Stage};
+    pub use crate::{Array, ArrayMut, Complex32, Complex64, DeviceScalar, Element, Error, IndexBase, Kernel, Real, Scalar, SparseIndex, Stream, Value};
+    #[cfg(feature = "half")]
+    pub use half::{bf16, f16};
 }

@@ -1,1 +1,38 @@
-//! The compiler behind `#[sparse_kernel]` and `#[sparse_fn]`.
+//! The compiler behind `#[sparse_kernel]` and `#[sparse_fn]`. Use them through `sparse-core` or `sparse-kernels`.
+//!
+//! A function passes these stages, which `expand` strings together:
+//!
+//! 1. `limits` refuses what is too deep to parse.
+//! 2. `front` resolves names, infers types and gives the typed `ir`.
+//! 3. `plan` classifies what each parallel loop writes, picks its schedule and splits the body into stages.
+//! 4. `hip` prints the HIP C text, and `rust` the launcher and the CPU code that embed it.
+
+mod errors;
+mod expand;
+mod front;
+mod hip;
+mod ir;
+mod limits;
+mod plan;
+mod rust;
+
+use proc_macro::TokenStream;
+
+/// Turns a function of serial loops into a kernel for AMD GPUs, NVIDIA GPUs and all CPU cores.
+///
+/// The function becomes its launcher: it takes a `&Stream` first, device arrays in place of slices, and an `IndexBase`
+/// last if it has an array of positions. `name::KERNEL` holds the generated HIP and tells how each loop is run. A loop
+/// whose iterations depend on each other does not compile. The manual's page on the language has the rules.
+#[proc_macro_attribute]
+pub fn sparse_kernel(attribute: TokenStream, item: TokenStream) -> TokenStream {
+    expand::kernel(attribute.into(), item.into()).into()
+}
+
+/// Makes a function callable from kernels, in this crate or another.
+///
+/// It takes and returns scalars and tuples, and may read arrays. One that takes no array stays an ordinary function on
+/// the host too, where it computes what it does in a kernel and panics where a kernel would fault.
+#[proc_macro_attribute]
+pub fn sparse_fn(attribute: TokenStream, item: TokenStream) -> TokenStream {
+    expand::helper(attribute.into(), item.into()).into()
+}

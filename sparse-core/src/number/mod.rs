@@ -12,4 +12,5 @@ pub use element::{Element, IndexBase, SparseIndex};
 pub use integer::Integer;
 pub use real::Real;
 pub use scalar::{Arithmetic, Magnitude, Ordered, Scalar};
+pub(crate) use value::Wide;
 pub use value::{Type, Value};

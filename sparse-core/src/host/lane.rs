@@ -1,0 +1,35 @@
+//! How the threads of one call learn of a fault.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::kernel::Fault;
+
+/// What all threads of one call share. Its other methods are the schedules.
+#[derive(Default)]
+pub struct Lane {
+    stopped: AtomicBool,
+    first: OnceLock<Fault>,
+}
+
+impl Lane {
+    /// One with no fault.
+    #[inline]
+    pub const fn new() -> Self {
+        Self { stopped: AtomicBool::new(false), first: OnceLock::new() }
+    }
+
+    /// Fails once another thread has. Each round of a loop that may be long asks.
+    #[inline(always)]
+    pub fn step(&self) -> Result<(), Fault> {
+        if self.stopped.load(Relaxed) { Err(Fault::STOPPED) } else { Ok(()) }
+    }
+
+    /// Stops the other threads, and gives the call's first fault.
+    #[cold]
+    pub(crate) fn first(&self, fault: Fault) -> Fault {
+        let first = *self.first.get_or_init(|| fault);
+        self.stopped.store(true, Relaxed);
+        first
+    }
+}

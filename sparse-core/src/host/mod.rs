@@ -1,0 +1,12 @@
+//! What a kernel's generated Rust runs on: the CPU's counterpart of `schedule`.
+
+mod arguments;
+mod lane;
+pub mod ops;
+mod parallel;
+mod view;
+
+pub use arguments::{Arguments, Sizes};
+pub use lane::Lane;
+pub use parallel::{Folds, Weight};
+pub use view::{Cells, Elements, Positions, Source};

@@ -1,0 +1,189 @@
+//! The CPU's schedules. Work is cut into chunks by its size alone, so results do not depend on the number of threads.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use super::{Lane, Source};
+use crate::kernel::Fault;
+use crate::runtime::in_pool;
+
+/// Enough for the largest machines to even out their load.
+const MAX_CHUNKS: usize = 1024;
+/// Plain iterations that are worth waking a thread for.
+const GRAIN: usize = 1 << 14;
+/// Iterations between looks for another thread's fault. Each such run has a sum of its own, which also helps accuracy.
+const RUN: usize = 1 << 12;
+/// A row costs as much as this many entries.
+const ROW_WEIGHT: usize = 2;
+
+/// How long an iteration takes.
+#[derive(Clone, Copy)]
+pub enum Weight {
+    /// It has no loop and calls no helper.
+    Light,
+    /// It may be any length.
+    Heavy,
+}
+
+/// The variables that a loop reduces, as one value.
+#[derive(Clone, Copy)]
+pub struct Folds<A> {
+    /// Their values before the loop.
+    pub start: A,
+    /// What changes none of them.
+    pub identity: A,
+    /// The earlier, then the later.
+    pub merge: fn(A, A) -> A,
+}
+
+/// Equal parts of a range.
+struct Chunks {
+    range: Range<usize>,
+    count: usize,
+}
+
+impl Chunks {
+    fn new(range: Range<usize>, weight: Weight) -> Self {
+        let grain = match weight {
+            Weight::Light => GRAIN,
+            Weight::Heavy => (range.len() / 16).clamp(16, GRAIN / 16),
+        };
+        Self { count: (range.len() / grain).clamp(1, MAX_CHUNKS), range }
+    }
+
+    fn get(&self, chunk: usize) -> Range<usize> {
+        let cut = |chunk: usize| self.range.start + (self.range.len() as u128 * chunk as u128 / self.count as u128) as usize;
+        cut(chunk)..cut(chunk + 1)
+    }
+}
+
+impl Lane {
+    /// A parallel loop. `body` takes an index and the totals so far, and gives them back.
+    pub fn map<A: Copy + Send + Sync>(
+        &self,
+        range: Range<usize>,
+        weight: Weight,
+        folds: Folds<A>,
+        body: impl Fn(usize, A) -> Result<A, Fault> + Copy + Sync,
+    ) -> Result<A, Fault> {
+        let chunks = Chunks::new(range, weight);
+        self.reduce(chunks.count, folds, &|chunk| self.run(chunks.get(chunk), folds, body))
+    }
+
+    /// The same over rows with these offsets, in chunks of about as many entries each.
+    pub fn rows<A: Copy + Send + Sync>(
+        &self,
+        range: Range<usize>,
+        offsets: impl Source<Value = usize>,
+        folds: Folds<A>,
+        body: impl Fn(usize, A) -> Result<A, Fault> + Copy + Sync,
+    ) -> Result<A, Fault> {
+        // Bad offsets give bad chunks that still hold every row, and the row then faults.
+        let starts = row_starts(range, &|row| offsets.load(row, 0).unwrap_or(0));
+        self.reduce(starts.len() - 1, folds, &|chunk| self.run(starts[chunk]..starts[chunk + 1], folds, body))
+    }
+
+    /// A ragged loop, which takes more threads only for a long row.
+    #[inline(always)]
+    pub fn spread<A: Copy + Send + Sync>(
+        &self,
+        range: Range<usize>,
+        folds: Folds<A>,
+        body: impl Fn(usize, A) -> Result<A, Fault> + Copy + Sync,
+    ) -> Result<A, Fault> {
+        if range.end.wrapping_sub(range.start) >= 2 * GRAIN {
+            return self.long_row(range, folds, body);
+        }
+        let mut totals = folds.start;
+        for entry in range {
+            totals = body(entry, totals)?;
+        }
+        Ok(totals)
+    }
+
+    /// A loop with running totals. `count` gives what an iteration adds to them; `body` takes and gives them with the folds.
+    pub fn scan<N: Copy + Send + Sync, A: Copy + Send + Sync>(
+        &self,
+        range: Range<usize>,
+        weight: Weight,
+        (totals, folds): (Folds<N>, Folds<A>),
+        count: impl Fn(usize, N) -> Result<N, Fault> + Copy + Sync,
+        body: impl Fn(usize, (N, A)) -> Result<(N, A), Fault> + Copy + Sync,
+    ) -> Result<(N, A), Fault> {
+        let chunks = Chunks::new(range, weight);
+        let mut starts = vec![totals.start];
+        for added in self.collect(chunks.count - 1, &|chunk| self.run(chunks.get(chunk), totals, count))? {
+            starts.push((totals.merge)(starts[starts.len() - 1], added));
+        }
+        let ends = self.collect(chunks.count, &|chunk| {
+            chunks.get(chunk).try_fold((starts[chunk], folds.identity), |so_far, index| self.step().and_then(|()| body(index, so_far)))
+        })?;
+        Ok(ends.into_iter().fold((totals.start, folds.start), |(_, earlier), (totals, later)| (totals, (folds.merge)(earlier, later))))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn long_row<A: Copy + Send + Sync>(
+        &self,
+        range: Range<usize>,
+        folds: Folds<A>,
+        body: impl Fn(usize, A) -> Result<A, Fault> + Copy + Sync,
+    ) -> Result<A, Fault> {
+        self.map(range, Weight::Light, folds, body)
+    }
+
+    /// One chunk. It has `body` by value, so that what that captured can stay in registers.
+    #[inline(always)]
+    fn run<A: Copy>(&self, range: Range<usize>, folds: Folds<A>, body: impl Fn(usize, A) -> Result<A, Fault>) -> Result<A, Fault> {
+        let (mut totals, mut start) = (folds.identity, range.start);
+        while start < range.end {
+            self.step()?;
+            let (mut own, end) = (folds.identity, start + RUN.min(range.end - start));
+            for index in start..end {
+                own = body(index, own)?;
+            }
+            (totals, start) = ((folds.merge)(totals, own), end);
+        }
+        Ok(totals)
+    }
+
+    fn reduce<A: Copy + Send + Sync>(&self, chunks: usize, folds: Folds<A>, run: &(dyn Fn(usize) -> Result<A, Fault> + Sync)) -> Result<A, Fault> {
+        Ok(self.collect(chunks, run)?.into_iter().fold(folds.start, folds.merge))
+    }
+
+    fn collect<A: Copy + Send + Sync>(&self, chunks: usize, run: &(dyn Fn(usize) -> Result<A, Fault> + Sync)) -> Result<Vec<A>, Fault> {
+        let results: Vec<OnceLock<A>> = (0..chunks).map(|_| OnceLock::new()).collect();
+        self.each(chunks, &|chunk| run(chunk).map(|result| drop(results[chunk].set(result))))?;
+        Ok(results.into_iter().filter_map(OnceLock::into_inner).collect())
+    }
+
+    /// Not generic, so that rayon is compiled here and not in every kernel's crate.
+    fn each(&self, chunks: usize, run: &(dyn Fn(usize) -> Result<(), Fault> + Sync)) -> Result<(), Fault> {
+        let run = |chunk| run(chunk).map_err(|fault| self.first(fault));
+        match chunks {
+            0 | 1 => (0..chunks).try_for_each(run),
+            _ => in_pool(|| (0..chunks).into_par_iter().with_max_len(1).try_for_each(run)),
+        }
+    }
+}
+
+/// The first row of each chunk, and the end of the last. They never fall.
+fn row_starts(rows: Range<usize>, offset: &dyn Fn(usize) -> usize) -> Vec<usize> {
+    let first = offset(rows.start);
+    let cost = |row: usize| (row - rows.start).saturating_mul(ROW_WEIGHT).saturating_add(offset(row).saturating_sub(first));
+    let end = rows.end.max(rows.start);
+    let shares = Chunks::new(0..cost(end), Weight::Light);
+    let mut starts = vec![rows.start];
+    for chunk in 1..shares.count {
+        let (mut low, mut high, target) = (starts[chunk - 1], end, shares.get(chunk).start);
+        while low < high {
+            let middle = low + (high - low) / 2;
+            if cost(middle) < target { low = middle + 1 } else { high = middle }
+        }
+        starts.push(low);
+    }
+    starts.push(end);
+    starts
+}

@@ -1,0 +1,111 @@
+//! What `#[sparse_kernel]` leaves behind: a description, its variants, and the way from a launcher to a stream.
+
+mod argument;
+mod launch;
+mod links;
+mod local;
+mod site;
+mod variant;
+mod witness;
+
+pub use argument::Argument;
+pub(crate) use argument::{Content, Slot};
+pub use launch::{Host, Task};
+pub use links::Links;
+pub use local::{Local, Returned};
+pub use site::{Cause, Fault, Site};
+pub use variant::Variant;
+pub use witness::{Hole, Witness, hole_of, tie};
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use crate::schedule::Stage;
+
+/// A kernel's HIP text and its variants: `name::KERNEL`.
+pub struct Kernel(Description);
+
+/// All that the compiler knows of a kernel.
+pub struct Description {
+    /// The function's name.
+    pub name: &'static str,
+    /// The HIP text that all variants share.
+    pub hip: &'static str,
+    /// For [`Kernel::explain`].
+    pub explanation: &'static str,
+    /// The names of the parameters.
+    pub parameters: &'static [&'static str],
+    /// For each type parameter, the types that it expands to.
+    pub generics: &'static [&'static [&'static str]],
+    /// Every choice of those and of the base. The last choice varies fastest.
+    pub rows: &'static [Row],
+    /// The stages, in order.
+    pub stages: &'static [Stage],
+    /// For each array that the compiler added after the parameters, the parallel loop with an element for each iteration.
+    pub temporaries: &'static [usize],
+    /// The checks, by the numbers that the code gives them.
+    pub sites: &'static [Site],
+    /// Numbers in the variables that pass between stages, but for those that only [`Links`] can count.
+    pub state: u64,
+    /// Behind a function, because a constant may not refer to a static that changes.
+    pub variants: fn() -> &'static Variants,
+}
+
+/// One choice of types and base.
+pub struct Row {
+    /// Such as `gthr_f32_i32_base1`.
+    pub name: &'static str,
+    /// The HIP that defines the type parameters and `BASE`.
+    pub typedefs: &'static str,
+    /// Tells what only rustc knows, if the kernel needs any of it.
+    pub link: Option<Host>,
+}
+
+/// A kernel's variants, made when first asked for.
+#[derive(Default)]
+pub struct Variants(OnceLock<Vec<Variant>>);
+
+impl Variants {
+    /// None yet.
+    pub const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+}
+
+impl Kernel {
+    #[doc(hidden)]
+    pub const fn new(description: Description) -> Self {
+        Self(description)
+    }
+
+    /// The function's name.
+    pub fn name(&self) -> &'static str {
+        self.0.name
+    }
+
+    /// The HIP text that all variants share: the kernel's own code, without the prelude, helpers and schedules.
+    pub fn hip(&self) -> &'static str {
+        self.0.hip
+    }
+
+    /// In words: each loop's schedule, each written array with its form, and why an inner loop stays serial.
+    pub fn explain(&self) -> &'static str {
+        self.0.explanation
+    }
+
+    /// Every expansion, one for each choice of types and index base.
+    pub fn variants(&'static self) -> &'static [Variant] {
+        (self.0.variants)().0.get_or_init(|| (0..self.0.rows.len()).filter_map(|row| Variant::new(&self.0, row)).collect())
+    }
+
+    /// The expansion with a name such as `gthr_c64_i64_base0`.
+    pub fn variant(&'static self, name: &str) -> Option<&'static Variant> {
+        self.variants().iter().find(|variant| variant.name() == name)
+    }
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Kernel").field("name", &self.name()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,90 @@
+//! One expansion of a kernel: its complete HIP text, and the program that is compiled from it.
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use super::{Description, Links, Site, Task};
+use crate::runtime::{Error, ErrorKind, Origin, Program};
+use crate::{IndexBase, schedule};
+
+/// A kernel for one choice of types and index base.
+pub struct Variant {
+    kernel: &'static Description,
+    pub(super) row: usize,
+    /// Made on first use: for arrays that are aligned to whole elements, and for those that are not.
+    programs: [OnceLock<Program>; 2],
+    origin: OnceLock<Origin>,
+    links: Links,
+}
+
+impl Variant {
+    /// `None` if it would convert a complex number to a real one.
+    pub(super) fn new(kernel: &'static Description, row: usize) -> Option<Self> {
+        let mut links = Links::new(kernel.sites);
+        if let Some(link) = kernel.rows[row].link {
+            link(Task::Link(&mut links)).ok()?;
+        }
+        links.is_valid().then(|| Self { kernel, row, programs: Default::default(), origin: OnceLock::new(), links })
+    }
+
+    /// The kernel's name, its types and its base, such as `gthr_f32_i32_base1`.
+    pub fn name(&self) -> &'static str {
+        self.kernel.rows[self.row].name
+    }
+
+    /// The complete HIP C text, which hiprtc and NVRTC both compile.
+    pub fn source(&self) -> &str {
+        self.program(true).source()
+    }
+
+    /// The code object for an AMD or NVIDIA target, such as `gfx942` or `sm_90`. It needs hiprtc or NVRTC, but no GPU.
+    pub fn compile(&self, target: &str) -> Result<Vec<u8>, Error> {
+        self.program(true).compile(target)
+    }
+
+    pub(super) fn program(&self, aligned: bool) -> &Program {
+        self.programs[usize::from(!aligned)].get_or_init(|| {
+            let symbol = self.name().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+            let entries = self.kernel.stages.iter().flat_map(|stage| stage.entries);
+            Program::new(self.name(), self.assemble(&symbol, aligned), entries.map(|entry| format!("{symbol}_{entry}")).collect())
+        })
+    }
+
+    fn assemble(&self, symbol: &str, aligned: bool) -> String {
+        let (helpers, definitions) = self.links.text();
+        let (typedefs, hip) = (self.kernel.rows[self.row].typedefs, self.kernel.hip);
+        let own = format!(
+            "// ---- The variant ----\n\n#define ENTRY(stage) {symbol}_##stage\n{helpers}\n\
+             namespace kernel {{\n{typedefs}\n{definitions}{hip}}}  // namespace kernel\n"
+        );
+        let mut source = format!("constexpr bool ALIGNED = {aligned};\n\n");
+        for file in schedule::prelude(&own, self.kernel.stages) {
+            source.push_str(file);
+            source.push('\n');
+        }
+        source + &own
+    }
+
+    /// Numbers in the variables that pass between stages.
+    pub(super) fn state(&self) -> u64 {
+        self.kernel.state + self.links.state()
+    }
+
+    pub(super) fn origin(&'static self, base: IndexBase) -> Origin {
+        *self.origin.get_or_init(|| {
+            Origin::register(move |record| {
+                let site: Option<&Site> = self.links.site(record.site as usize);
+                site.map_or_else(
+                    || Error::new(ErrorKind::Driver, "a stream's fault record was overwritten"),
+                    |site| site.error(self.kernel.name, record.index, record.len, base),
+                )
+            })
+        })
+    }
+}
+
+impl fmt::Debug for Variant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Variant").field("name", &self.name()).finish_non_exhaustive()
+    }
+}

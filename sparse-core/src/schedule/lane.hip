@@ -1,0 +1,138 @@
+// ---- Lane: the checks of one iteration ----
+
+namespace sk {
+// An index that was checked before the loop, for all iterations at once.
+struct Within { usize index; };
+DEVICE Within within(usize index) { return {index}; }
+
+// A failed check does not branch: it clears `ok` for good. From then on nothing is stored and every loop ends, while loads,
+// each guarded by its own bounds, give values that go nowhere. `site` numbers a check in the kernel's table of lines.
+struct Lane {
+    Status* status;
+    bool active;             // False for a lane that only fills up an unrolled group.
+    bool ok;
+    bool dry = false;        // Stores stay with the lane, because another thread makes them.
+    bool streaming = false;  // Neighbouring lanes take neighbouring elements, and nobody comes back for them.
+    u32 steps = 0, failed_site = 0;
+    u64 failed_index = 0, failed_len = 0;
+
+    DEVICE void check(bool holds, u32 site, u64 index = 0, u64 len = 0) {
+        failed_site = ok ? site : failed_site;
+        failed_index = ok ? index : failed_index;
+        failed_len = ok ? len : failed_len;
+        ok &= holds;
+    }
+
+    DEVICE bool failed() const { return active && !ok; }
+    DEVICE void report(const Context& context) const {
+        if (failed() && !poll(status)) raise(context, failed_site, failed_index, failed_len);
+    }
+
+    // Whether a loop may go round again. Now and then it looks for a fault of another thread.
+    DEVICE bool step() {
+        if (!ok) return false;
+        failed_site = failed_index = failed_len = 0;  // Dead so far. Saying so keeps them out of the loop's registers.
+        if (++steps % 1024 == 0) ok = !poll(status);
+        return ok;
+    }
+
+    template <class T> DEVICE T add(T a, T b, u32 site) { return check(sum_fits(a, b), site), sk::add(a, b); }
+    template <class T> DEVICE T sub(T a, T b, u32 site) { return check(difference_fits(a, b), site), sk::sub(a, b); }
+    template <class T> DEVICE T mul(T a, T b, u32 site) { return check(product_fits(a, b), site), sk::mul(a, b); }
+    template <class T> DEVICE T div(T a, T b, u32 site) {
+        if constexpr (INTEGER<T>) return T(a / divisor(a, b, site));
+        else return a / b;
+    }
+    template <class T> DEVICE T rem(T a, T b, u32 site) {
+        if constexpr (INTEGER<T>) return T(a % divisor(a, b, site));
+        else return sk::rem(a, b);
+    }
+
+    template <class Array> DEVICE auto& element(Array&& local, usize index, u32 site) {
+        const usize len = local.LEN;
+        check(index < len, site, index, len);
+        return local.elements[index < len ? index : 0];
+    }
+
+    template <class Array, class Index> DEVICE auto load(const Array& array, Index index, u32 site) {
+        const bool wanted = admit(array.len, index, site);
+        return decode(read(array, plain(index), wanted, is_once(index)), plain(index), site);
+    }
+
+    template <class T, class Index, class Value> DEVICE void store(Out<T>& array, Index index, Value value, u32 site) {
+        admit(array.len, index, site);
+        array.flush();
+        encode(array.held, value, site);
+        array.at = plain(index);
+        array.holds = ok;
+        array.owed = ok && !dry;
+        array.once = is_once(index);
+    }
+
+    template <class T, class Op, class Index> DEVICE void accumulate(Atomic<T, Op>& array, Index index, T value, u32 site) {
+        admit(array.len, index, site);
+        const bool again = array.owed && array.at == plain(index);
+        if (!again) array.flush();
+        array.held = again ? Op::of(array.held, value) : value;
+        array.at = plain(index);
+        array.owed = ok && !dry;
+    }
+
+    template <class I, usize BASE, class Op, class Index>
+    DEVICE void accumulate(Atomic<Position<I, BASE>, Op>& array, Index index, usize value, u32 site) {
+        admit(array.len, index, site);
+        if (!ok || dry) return;
+        Position<I, BASE> met = {atomic(Op{}, &array.data[plain(index)].stored, operand<I, BASE>(Op{}, value))};
+        encode(met, Op::of(decode(met, plain(index), site), value), site);
+    }
+
+    // Device scalars.
+    template <class Array> DEVICE auto load(const Array& scalar) { return read(scalar, 0, true, false); }
+    template <class T> DEVICE void store(Out<T>& scalar, T value) { store(scalar, within(0), value, 0); }
+
+    template <class Result> DEVICE void give(Result result) {
+        u32 given = 0;
+        sk::give(status->outcome, result, given);
+    }
+
+    // ---- The rest serves the above.
+
+    static DEVICE usize plain(usize index) { return index; }
+    static DEVICE usize plain(Within checked) { return checked.index; }
+    DEVICE bool is_once(usize) const { return false; }
+    DEVICE bool is_once(Within) const { return streaming; }
+
+    DEVICE bool admit(usize, Within, u32) const { return active; }
+    DEVICE bool admit(usize len, usize index, u32 site) {
+        check(index < len, site, index, len);
+        return active && index < len;
+    }
+
+    template <class T> DEVICE T divisor(T a, T b, u32 site) {
+        check(quotient_fits(a, b), site, b != 0);
+        return quotient_fits(a, b) ? b : T(1);
+    }
+
+    template <class T> static DEVICE T read(const In<T>& array, usize index, bool wanted, bool once) {
+        return once ? fetch<ONCE>(array.data, index, wanted) : fetch<READ_ONLY>(array.data, index, wanted);
+    }
+    template <class T> static DEVICE T read(const Out<T>& array, usize index, bool wanted, bool) {
+        return array.holds && array.at == index ? array.held : fetch<WRITTEN>(array.data, index, wanted);
+    }
+
+    template <class T> DEVICE T decode(T element, usize, u32) { return element; }
+    template <class I, usize BASE> DEVICE usize decode(Position<I, BASE> element, usize index, u32 site) {
+        check(element.stored >= I(BASE), site + 1, u64(element.stored), index);
+        return Bits<I>(Bits<I>(element.stored) - BASE);
+    }
+
+    template <class T> DEVICE void encode(T& element, T value, u32) { element = value; }
+    template <class I, usize BASE> DEVICE void encode(Position<I, BASE>& element, usize value, u32 site) {
+        check(value <= greatest<I>() - BASE, site + 2, value);
+        element.stored = I(value + BASE);
+    }
+
+    template <class I, usize BASE> static DEVICE I operand(Sum, usize value) { return I(value); }
+    template <class I, usize BASE, class Op> static DEVICE I operand(Op, usize value) { return I(sk::min(value, greatest<I>() - BASE) + BASE); }
+};
+}  // namespace sk

@@ -1,0 +1,113 @@
+// ---- Memory: loads and stores under a condition, with no branch that would keep the next load waiting ----
+
+namespace sk {
+// READ_ONLY: nothing writes the array during this grid. ONCE: nor will this element be read again.
+enum Use { WRITTEN, READ_ONLY, ONCE };
+
+#ifdef __CUDACC_RTC__
+#define SK_WHEN(n, instruction) "{ .reg .pred p; setp.ne.u32 p, %" #n ", 0; @p " instruction "; }"
+#define SK_LOAD(n, operands, ...)                                                                                 \
+    if constexpr (use == WRITTEN) asm volatile(SK_WHEN(n, "ld.global" operands) : __VA_ARGS__ : "r"(u32(wanted)), "l"(at)); \
+    else if constexpr (use == ONCE) asm(SK_WHEN(n, "ld.global.cs.nc" operands) : __VA_ARGS__ : "r"(u32(wanted)), "l"(at));  \
+    else asm(SK_WHEN(n, "ld.global.nc" operands) : __VA_ARGS__ : "r"(u32(wanted)), "l"(at))
+#define SK_STORE(operands, ...)                                                                           \
+    if constexpr (use == ONCE) asm volatile(SK_WHEN(0, "st.global.cs" operands) ::"r"(u32(wanted)), "l"(at), __VA_ARGS__); \
+    else asm volatile(SK_WHEN(0, "st.global" operands) ::"r"(u32(wanted)), "l"(at), __VA_ARGS__)
+
+// C lets a complex number be aligned to one part only. Such arrays get a module of their own.
+template <class T> constexpr bool IN_PARTS = !ALIGNED && alignof(T) < sizeof(T);
+
+// Gives zero for an element that is not wanted.
+template <Use use, class T> DEVICE T fetch(const T* data, usize index, bool wanted) {
+    const T* at = data + index;
+    if constexpr (IN_PARTS<T>) {
+        return {fetch<use>(&at->re, 0, wanted), fetch<use>(&at->im, 0, wanted)};
+    } else if constexpr (sizeof(T) <= 4) {
+        u32 word = 0;
+        if constexpr (sizeof(T) == 1) { SK_LOAD(1, ".u8 %0, [%2]", "+r"(word)); }
+        if constexpr (sizeof(T) == 2) { SK_LOAD(1, ".u16 %0, [%2]", "+r"(word)); }
+        if constexpr (sizeof(T) == 4) { SK_LOAD(1, ".u32 %0, [%2]", "+r"(word)); }
+        return same_bits<T>(word);
+    } else {
+        struct { u64 low, high; } words = {};
+        if constexpr (sizeof(T) == 8) { SK_LOAD(1, ".u64 %0, [%2]", "+l"(words.low)); }
+        if constexpr (sizeof(T) == 16) { SK_LOAD(2, ".v2.u64 {%0, %1}, [%3]", "+l"(words.low), "+l"(words.high)); }
+        return same_bits<T>(words);
+    }
+}
+
+template <Use use, class T> DEVICE void put(T* data, usize index, T value, bool wanted) {
+    T* at = data + index;
+    if constexpr (IN_PARTS<T>) {
+        put<use>(&at->re, 0, value.re, wanted);
+        put<use>(&at->im, 0, value.im, wanted);
+    } else {
+        u64 words[2] = {};
+        __builtin_memcpy(words, &value, sizeof(T));
+        if constexpr (sizeof(T) == 1) { SK_STORE(".u8 [%1], %2", "r"(u32(words[0]))); }
+        if constexpr (sizeof(T) == 2) { SK_STORE(".u16 [%1], %2", "r"(u32(words[0]))); }
+        if constexpr (sizeof(T) == 4) { SK_STORE(".u32 [%1], %2", "r"(u32(words[0]))); }
+        if constexpr (sizeof(T) == 8) { SK_STORE(".u64 [%1], %2", "l"(words[0])); }
+        if constexpr (sizeof(T) == 16) { SK_STORE(".v2.u64 [%1], {%2, %3}", "l"(words[0]), "l"(words[1])); }
+    }
+}
+#else
+// Gives element 0 for one that is not wanted. An empty array points at spare memory for this.
+template <Use use, class T> DEVICE T fetch(const T* data, usize index, bool wanted) { return data[wanted ? index : 0]; }
+template <Use use, class T> DEVICE void put(T* data, usize index, T value, bool wanted) { if (wanted) data[index] = value; }
+#endif
+
+template <class T> DEVICE T atomic(Sum, T* at, T value) {
+    if constexpr (IS<T, COMPLEX>) return {atomicAdd(&at->re, value.re), atomicAdd(&at->im, value.im)};
+    else if constexpr (INTEGER<T>) return T(atomicAdd((Bits<T>*)at, Bits<T>(value)));
+    else return atomicAdd(at, value);
+}
+
+// Most candidates for a minimum or a maximum change nothing, and so cost only a load.
+template <class Op, class T> DEVICE T atomic(Op, T* at, T value) {
+    Bits<T> seen = *(const volatile Bits<T>*)at;
+    while (true) {
+        const Bits<T> old = seen, next = same_bits<Bits<T>>(Op::of(same_bits<T>(old), value));
+        if (next == old || (seen = atomicCAS((Bits<T>*)at, old, next)) == old) return same_bits<T>(old);
+    }
+}
+
+// An element of an array of a `SparseIndex`.
+template <class I, usize BASE> struct Position { I stored; };
+
+// An array that this code only reads. Every array arrives as one.
+template <class T> struct In {
+    T* data;
+    usize len;
+};
+
+// An array that this code writes. It holds back the latest store, so that the loads of the iterations that a thread runs
+// together all go out before the first of their stores.
+template <class T> struct Out : In<T> {
+    usize at = 0;
+    T held = {};
+    bool holds = false, owed = false, once = false;
+
+    DEVICE void flush() {
+        if (once) put<ONCE>(this->data, at, held, owed);
+        else put<WRITTEN>(this->data, at, held, owed);
+        holds = owed = false;
+    }
+};
+
+// An array that this code accumulates into. Updates of one element in a row are merged before they go out.
+template <class T, class Op> struct Atomic : In<T> {
+    usize at = 0;
+    T held = {};
+    bool owed = false;
+
+    DEVICE void flush() {
+        if (owed) atomic(Op{}, this->data + at, held);
+        owed = false;
+    }
+};
+// Each update of a position is checked against the value that it met, so none is held back.
+template <class I, usize BASE, class Op> struct Atomic<Position<I, BASE>, Op> : In<Position<I, BASE>> {
+    DEVICE void flush() {}
+};
+}  // namespace sk

@@ -1,0 +1,44 @@
+//! The hand-written HIP that generated code plugs into, and the host's choice of grids for it.
+
+mod grids;
+mod tiles;
+
+pub use grids::{Schedule, Stage};
+pub(crate) use grids::{Staging, grids};
+pub(crate) use tiles::RowLengths;
+
+/// The HIP prelude that hides the differences between hiprtc and NVRTC.
+pub const PLATFORM: &str = include_str!("platform.hip");
+
+const TILES: &str = include_str!("tiles.hip");
+
+/// The files that a kernel's `text` needs before it. The rest are left out, since compilers take their time over each.
+pub(crate) fn prelude(text: &str, stages: &[Stage]) -> impl Iterator<Item = &'static str> {
+    let has = |test: fn(&Schedule) -> bool| stages.iter().any(|stage| test(&stage.schedule));
+    let rows = has(|schedule| matches!(schedule, Schedule::Rows { .. }));
+    let files = [
+        (PLATFORM, true),
+        (include_str!("numbers.hip"), true),
+        (include_str!("complex.hip"), text.contains("c32") || text.contains("c64")),
+        (include_str!("half.hip"), text.contains("f16")),
+        (include_str!("locals.hip"), true),
+        (include_str!("memory.hip"), true),
+        (include_str!("lane.hip"), true),
+        (include_str!("group.hip"), true),
+        (include_str!("stage.hip"), true),
+        (include_str!("map.hip"), has(|schedule| matches!(schedule, Schedule::Map))),
+        (include_str!("scan.hip"), has(|schedule| matches!(schedule, Schedule::Scan))),
+        (TILES, rows),
+        (include_str!("spread.hip"), rows),
+        (include_str!("rows.hip"), rows),
+    ];
+    files.into_iter().filter_map(|(file, needed)| needed.then_some(file))
+}
+
+/// Threads in a block, as in `group.hip`.
+const BLOCK: u64 = 256;
+
+/// Appends words to a kernel's argument.
+fn push_words(params: &mut Vec<u8>, words: &[u64]) {
+    words.iter().for_each(|word| params.extend(word.to_le_bytes()));
+}

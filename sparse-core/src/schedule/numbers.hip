@@ -1,0 +1,146 @@
+// ---- Numbers: Rust's arithmetic, where C++ has another or none ----
+
+namespace sk {
+enum Kind { BOOLEAN, UNSIGNED, SIGNED, REAL, COMPLEX, HALF };
+
+// `Bits` is an unsigned type of the same size, and `Real` the type of the parts.
+template <class T> struct Number;
+template <Kind K, class B, class R> struct NumberOf {
+    static constexpr Kind KIND = K;
+    static constexpr bool INTEGER = K <= SIGNED;
+    typedef B Bits;
+    typedef R Real;
+};
+template <> struct Number<bool> : NumberOf<BOOLEAN, u8, bool> {};
+template <> struct Number<u8> : NumberOf<UNSIGNED, u8, u8> {};
+template <> struct Number<u32> : NumberOf<UNSIGNED, u32, u32> {};
+template <> struct Number<u64> : NumberOf<UNSIGNED, u64, u64> {};
+template <> struct Number<i8> : NumberOf<SIGNED, u8, i8> {};
+template <> struct Number<i32> : NumberOf<SIGNED, u32, i32> {};
+template <> struct Number<i64> : NumberOf<SIGNED, u64, i64> {};
+template <> struct Number<f32> : NumberOf<REAL, u32, f32> {};
+template <> struct Number<f64> : NumberOf<REAL, u64, f64> {};
+
+template <class T> using Bits = typename Number<T>::Bits;
+template <class T> using Real = typename Number<T>::Real;
+template <class T> constexpr bool INTEGER = Number<T>::INTEGER;
+template <class T, Kind K> constexpr bool IS = Number<T>::KIND == K;
+
+template <class To, class From> DEVICE To same_bits(From from) {
+    To to;
+    __builtin_memcpy(&to, &from, sizeof(To));
+    return to;
+}
+
+template <class T> DEVICE T by_width(u32 narrow, u64 wide) { return same_bits<T>(sizeof(T) == 4 ? Bits<T>(narrow) : Bits<T>(wide)); }
+template <class T> DEVICE T infinity() { return by_width<T>(0x7f800000, 0x7ffull << 52); }
+template <class T> DEVICE T neg_infinity() { return -infinity<T>(); }
+template <class T> DEVICE T not_a_number() { return by_width<T>(0x7fc00000, 0xfffull << 51); }
+template <class T> DEVICE T epsilon() { return sizeof(T) == 4 ? T(0x1p-23) : T(0x1p-52); }
+template <class T> DEVICE T min_positive() { return by_width<T>(1 << 23, 1ull << 52); }
+template <class T> DEVICE T greatest() {
+    if constexpr (INTEGER<T>) return T(Bits<T>(~0ull) >> u32(IS<T, SIGNED>));
+    else return by_width<T>(0x7f7fffff, (0x7ffull << 52) - 1);
+}
+template <class T> DEVICE T least() {
+    if constexpr (INTEGER<T>) return T(~greatest<T>());
+    else return -greatest<T>();
+}
+
+// Rust's `as`: a float saturates, and NaN gives zero.
+template <class To, class From> DEVICE To cast(From x) {
+    if constexpr (IS<From, HALF>) {
+        return cast<To>(x.widened());
+    } else if constexpr (IS<To, HALF>) {
+        return To::nearest(cast<f32>(x));
+    } else if constexpr (IS<To, COMPLEX> && IS<From, COMPLEX>) {
+        return To{Real<To>(x.re), Real<To>(x.im)};
+    } else if constexpr (IS<To, COMPLEX>) {
+        return To{Real<To>(x), 0};
+    } else if constexpr (INTEGER<To> && IS<From, REAL>) {
+        if (x != x) return 0;
+        return x <= From(least<To>()) ? least<To>() : x >= From(greatest<To>()) ? greatest<To>() : To(x);
+    } else {
+        return To(x);
+    }
+}
+template <class T> DEVICE T zero() { return cast<T>(0); }
+template <class T> DEVICE T one() { return cast<T>(1); }
+// A literal is rounded once, straight to the precision that it has.
+template <class T> DEVICE T literal(f32 narrow, f64 wide) { return sizeof(Real<T>) == 4 ? cast<T>(narrow) : cast<T>(wide); }
+
+// Integers wrap.
+template <class T> DEVICE T add(T a, T b) { if constexpr (INTEGER<T>) return T(Bits<T>(a) + Bits<T>(b)); else return a + b; }
+template <class T> DEVICE T sub(T a, T b) { if constexpr (INTEGER<T>) return T(Bits<T>(a) - Bits<T>(b)); else return a - b; }
+template <class T> DEVICE T mul(T a, T b) { if constexpr (INTEGER<T>) return T(Bits<T>(a) * Bits<T>(b)); else return a * b; }
+template <class T> DEVICE T neg(T a) { if constexpr (INTEGER<T>) return sub(T(0), a); else return -a; }
+template <class T> DEVICE T invert(T a) { if constexpr (IS<T, BOOLEAN>) return !a; else return T(~a); }
+template <class T> DEVICE T bit_and(T a, T b) { return T(a & b); }
+template <class T> DEVICE T bit_or(T a, T b) { return T(a | b); }
+template <class T> DEVICE T bit_xor(T a, T b) { return T(a ^ b); }
+template <class T, class N> DEVICE T shl(T a, N n) { return T(Bits<T>(a) << (u32(n) % (8 * sizeof(T)))); }
+template <class T, class N> DEVICE T shr(T a, N n) { return T(a >> (u32(n) % (8 * sizeof(T)))); }
+
+// Both pass over NaN, and order -0 below +0.
+template <class T> DEVICE T min(T a, T b) { if constexpr (INTEGER<T>) return b < a ? b : a; else return ::fmin(a, b); }
+template <class T> DEVICE T max(T a, T b) { if constexpr (INTEGER<T>) return b > a ? b : a; else return ::fmax(a, b); }
+template <class T> DEVICE T abs(T a) { if constexpr (INTEGER<T>) return a < 0 ? neg(a) : a; else return ::fabs(a); }
+
+template <class T> DEVICE bool is_nan(T a) { return a != a; }
+template <class T> DEVICE bool is_inf(T a) { if constexpr (INTEGER<T>) return false; else return ::fabs(cast<f64>(a)) == infinity<f64>(); }
+template <class T> DEVICE T conj(T a) { return a; }
+template <class T> DEVICE T re(T a) { return a; }
+template <class T> DEVICE T im(T) { return 0; }
+template <class T> DEVICE T norm_sqr(T a) { return a * a; }
+template <class T> DEVICE T from_parts(Real<T> re, Real<T> im) { if constexpr (IS<T, COMPLEX>) return T{re, im}; else return re; }
+
+template <class T> DEVICE T rem(T a, T b) { return ::fmod(a, b); }
+template <class T> DEVICE T sqrt(T a) { return ::sqrt(a); }
+template <class T> DEVICE T exp(T a) { return ::exp(a); }
+template <class T> DEVICE T ln(T a) { return ::log(a); }
+template <class T> DEVICE T sin(T a) { return ::sin(a); }
+template <class T> DEVICE T cos(T a) { return ::cos(a); }
+template <class T> DEVICE T tanh(T a) { return ::tanh(a); }
+template <class T> DEVICE T floor(T a) { return ::floor(a); }
+template <class T> DEVICE T ceil(T a) { return ::ceil(a); }
+template <class T> DEVICE T powf(T a, T b) { return ::pow(a, b); }
+template <class T> DEVICE T mul_add(T a, T b, T c) { return ::fma(a, b, c); }
+template <class T> DEVICE T powi(T square, i32 exponent) {
+    T power = 1;
+    for (u32 rest = u32(abs(exponent)); rest != 0; rest >>= 1) {
+        if (rest & 1) power *= square;
+        square *= square;
+    }
+    return exponent < 0 ? 1 / power : power;
+}
+
+template <class T> DEVICE bool sum_fits(T a, T b) { return b < 0 ? add(a, b) < a : add(a, b) >= a; }
+template <class T> DEVICE bool difference_fits(T a, T b) { return b < 0 ? sub(a, b) > a : sub(a, b) <= a; }
+template <class T> DEVICE bool quotient_fits(T a, T b) { return b != 0 && !(IS<T, SIGNED> && a == least<T>() && b == T(-1)); }
+template <class T> DEVICE bool product_fits(T a, T b) {
+    if constexpr (IS<T, UNSIGNED>) return __umul64hi(a, b) == 0 && u64(a) * b == mul(a, b);
+    else return b == 0 || (quotient_fits(mul(a, b), b) && mul(a, b) / b == a);
+}
+
+// The operators that a reduction may regroup. An identity shows in no result, not even in the sign of a zero.
+struct Sum {
+    template <class T> static DEVICE T identity() { return neg(zero<T>()); }
+    template <class T> static DEVICE T of(T a, T b) { return add(a, b); }
+};
+struct Min {
+    template <class T> static DEVICE T identity() { if constexpr (INTEGER<T>) return greatest<T>(); else return not_a_number<T>(); }
+    template <class T> static DEVICE T of(T a, T b) { return min(a, b); }
+};
+struct Max {
+    template <class T> static DEVICE T identity() { if constexpr (INTEGER<T>) return least<T>(); else return not_a_number<T>(); }
+    template <class T> static DEVICE T of(T a, T b) { return max(a, b); }
+};
+struct Or {
+    template <class T> static DEVICE T identity() { return 0; }
+    template <class T> static DEVICE T of(T a, T b) { return bit_or(a, b); }
+};
+struct And {
+    template <class T> static DEVICE T identity() { return invert(T(0)); }
+    template <class T> static DEVICE T of(T a, T b) { return bit_and(a, b); }
+};
+}  // namespace sk

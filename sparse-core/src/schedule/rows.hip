@@ -1,0 +1,124 @@
+// ---- Rows: a wave takes a tile, a lane to a row, and spreads each ragged loop ----
+// Without a plan a tile is `span` rows. Where a loop `SPLITS` its rows, a second grid ends those that tiles cut.
+
+namespace sk {
+DEVICE Plan plan_of(const Context& context, const Grid& grid) { return {grid.plan ? grid.plan : in_scratch<u64>(context, grid.scratch_plan)}; }
+
+// Runs part `N` of a row. A row that faults or skips has no entries.
+template <u32 N, class Loop> DEVICE auto run_part(Loop& own, usize row, bool live) {
+    decltype(own.part(Part<N>{}, row)) entries = {};
+    if (live) {
+        entries = own.part(Part<N>{}, row);
+        if (!own.lane.dry) Loop::Writes::flush(own);
+        if (!own.lane.ok) entries = {};
+    }
+    return entries;
+}
+
+// Runs this lane's row from part `N` on. Gives whether the entries that it ran for others were sound.
+template <u32 N, class Loop> DEVICE bool run_row(const Context& context, Loop& own, usize row, bool live, bool cooperates) {
+    const auto entries = run_part<N>(own, row, live);
+    if (live) own.lane.report(context);
+    if constexpr (N < Loop::RAGGED) {
+        Ragged<Loop, N> ragged{context};
+        ragged.spread(own, entries.begin, entries.end, cooperates);
+        return run_row<N + 1>(context, own, row, entries.goes_on, cooperates) && ragged.sound;
+    }
+    return true;
+}
+
+// The wave runs its piece of a cut row. The row's first part runs dry here, for its variables: `row_ends` runs it in earnest.
+template <class Loop> DEVICE void run_piece(const Context& context, const Grid& grid, Loop own, usize tile, Boundary boundary) {
+    typedef Ragged<Loop, 0> Piece;
+    typedef typename Piece::Offset Offset;
+    const PlanHeader plan = plan_of(context, grid).header();
+    const usize row = boundary.row() - 1;
+    own.lane = {context.status, true, true, true};
+    const auto entries = run_part<0>(own, grid.start + row, true);
+    own.lane.report(context);
+    const u64 cut = plan.first_entry + tile * plan.tile_size - ROW_WEIGHT * row;
+    const Offset end = Offset(min(cut + plan.tile_size, u64(entries.end)));
+    const Offset begin = boundary.cuts_first() ? entries.begin : Offset(min(max(cut, u64(entries.begin)), u64(end)));
+    const auto carry = wave_total(Piece{context}.template walk<WAVE>(own, Piece::Folds::identity(), begin + lane_id(), end));
+    if (Piece::Folds::ANY && lane_id() == 0) in_scratch<typename Piece::Folds>(context, grid.carries)[tile] = carry;
+}
+
+template <class Loop, class Arguments> DEVICE void rows(Context context, Call<Arguments> call) {
+    typedef typename Loop::Folds Folds;
+    const Grid& grid = call.grid;
+    Loop loop = enter<Loop>(context, call);
+    Folds total = Folds::identity();
+    // Where the block cooperates, its waves go round these loops together.
+    const bool cooperates = !Loop::SPLITS && grid.cooperates;
+    bool stop = ballot(!loop.lane.ok);
+    u32 rounds = 0;
+    ROLLED for (usize done = usize(blockIdx.x) * WAVES; done < grid.tiles; done += usize(gridDim.x) * WAVES) {
+        if (cooperates ? __syncthreads_or(stop) : stop) break;
+        const usize tile = done + threadIdx.x / WAVE;
+        usize row = 0, end = 0;
+        if (tile < grid.tiles && Loop::DIRECT && grid.planned) {
+            const Boundary from = plan_of(context, grid)[tile], to = plan_of(context, grid)[tile + 1];
+            row = from.row();
+            end = to.row() - (Loop::SPLITS && to.cuts_first());
+            if constexpr (Loop::SPLITS) if (from.cuts()) run_piece(context, grid, loop, tile, from);
+        } else if (tile < grid.tiles) {
+            row = tile * grid.span;
+            end = row + min(grid.span, grid.count - row);
+        }
+        ROLLED for (; cooperates ? __syncthreads_or(row < end && !stop) : row < end && !stop; row += WAVE) {
+            Loop own = loop;
+            own.lane = {context.status, true, true};
+            total.put(own);
+            const bool sound = run_row<0>(context, own, grid.start + row + lane_id(), row + lane_id() < end && !stop, cooperates);
+            total = Folds::of(own);
+            stop |= ballot(!sound || !own.lane.ok || (++rounds % 64 == 0 && poll(context.status))) != 0;
+        }
+    }
+    leave(context, grid, loop, total);
+}
+
+// A thread for each tile. That of a row's first cut adds up the row's pieces, in a fixed order, and runs the row's own code.
+template <class Loop, class Arguments> DEVICE void row_ends(Context context, Call<Arguments> call) {
+    typedef typename Loop::Folds Folds;
+    typedef typename Ragged<Loop, 0>::Folds Carry;
+    // The block adds up a row of more pieces than this, so at most one such row starts among this many tiles.
+    constexpr u32 FEW = 16;
+    const Grid& grid = call.grid;
+    Loop loop = enter<Loop>(context, call);
+    const usize first_tile = usize(blockIdx.x) * BLOCK, tile = first_tile + threadIdx.x;
+    const Boundary boundary = tile < grid.tiles ? plan_of(context, grid)[tile] : Boundary{0};
+    const usize row = grid.start + boundary.row() - 1;
+
+    Loop own = loop;
+    own.lane = {context.status, true, true};
+    Folds::identity().put(own);
+    const auto entries = run_part<0>(own, row, boundary.cuts_first() && loop.lane.ok);
+    if constexpr (Carry::ANY) {
+        const Carry* carries = in_scratch<Carry>(context, grid.carries);
+        usize pieces = 0;
+        if (entries.goes_on) {
+            const PlanHeader plan = plan_of(context, grid).header();
+            const u64 row_end = ROW_WEIGHT * boundary.row() + entries.end - plan.first_entry;
+            pieces = min((row_end - 1) / plan.tile_size + 1 - tile, grid.tiles - tile);
+        }
+        Carry sum = Carry::of(own);
+        if (pieces <= FEW) for (u32 n = 0; n < pieces; n++) sum = sum.then(carries[tile + n]);
+
+        __shared__ struct { usize tile, pieces; } large[BLOCK / FEW];
+        if (threadIdx.x % FEW == 0) large[threadIdx.x / FEW].pieces = 0;
+        if (__syncthreads_or(pieces > FEW)) {
+            if (pieces > FEW) large[threadIdx.x / FEW] = {tile, pieces};
+            __syncthreads();
+            ROLLED for (u32 n = 0; n < BLOCK / FEW; n++) {
+                if (large[n].pieces == 0) continue;
+                const Carry all = block_total(carries + large[n].tile, large[n].pieces);
+                if (large[n].tile == tile) sum = sum.then(all);
+            }
+        }
+        sum.put(own);
+    }
+    run_part<1>(own, row, entries.goes_on);
+    own.lane.report(context);
+    leave(context, grid, loop, Folds::of(own));
+}
+}  // namespace sk

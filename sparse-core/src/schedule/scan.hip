@@ -1,0 +1,77 @@
+// ---- Scan: one grid counts what each wave's iterations add to the running totals, and a second runs them ----
+// No block waits for another. A loop's `Folds` include its `Totals`.
+
+namespace sk {
+// The iterations of this wave, counted from the loop's start.
+struct Share { usize begin, end; };
+DEVICE u32 wave_number() { return blockIdx.x * WAVES + threadIdx.x / WAVE; }
+DEVICE Share share(const Grid& grid) {
+    const usize begin = min(wave_number() * grid.span, grid.count);
+    return {begin, begin + min(grid.span, grid.count - begin)};
+}
+
+// What this lane's next iterations add. Gives whether the wave may go on.
+template <class Loop, class Totals, u32 N>
+DEVICE bool count_group(const Context& context, const Grid& grid, const Loop& loop, Share left, Totals (&added)[N]) {
+    Loop group[N] = {};
+    UNROLL for (u32 n = 0; n < N; n++) {
+        const bool active = n * WAVE + lane_id() < left.end - left.begin && loop.lane.ok;
+        Loop& one = group[n] = loop;
+        one.lane = {context.status, active, active};
+        Totals::identity().put(one);
+        one.count(grid.start + left.begin + n * WAVE + lane_id());
+        added[n] = active ? Totals::of(one) : Totals::identity();
+    }
+    const bool look = left.begin / (N * WAVE) % 64 == 63;
+    return !ballot(!commit(context, group) || !loop.lane.ok || (look && poll(context.status)));
+}
+
+// Scratch holds each block's count, and after those each wave's.
+template <class Loop, class Arguments> DEVICE void scan_count(Context context, Call<Arguments> call) {
+    typedef typename Loop::Totals Totals;
+    const Loop loop = enter<Loop>(context, call);
+    Totals own = Totals::identity(), added[Loop::GROUP];
+    for (Share left = share(call.grid); left.begin < left.end; left.begin += Loop::GROUP * WAVE) {
+        if (!count_group(context, call.grid, loop, left, added)) break;
+        UNROLL for (u32 n = 0; n < Loop::GROUP; n++) own = own.then(added[n]);
+    }
+    Totals* counts = in_scratch<Totals>(context, call.grid.carries);
+    const Totals of_wave = wave_total(own), of_block = block_total(own);
+    if (lane_id() == 0) counts[gridDim.x + wave_number()] = of_wave;
+    if (threadIdx.x == 0) counts[blockIdx.x] = of_block;
+}
+
+template <class Loop, class Arguments> DEVICE void scan(Context context, Call<Arguments> call) {
+    typedef typename Loop::Totals Totals;
+    typedef typename Loop::Folds Folds;
+    const Grid& grid = call.grid;
+    Loop loop = enter<Loop>(context, call);
+    const Totals* counts = in_scratch<Totals>(context, grid.carries);
+    Totals running = Totals::of(loop).then(block_total(counts, blockIdx.x));
+    for (u32 wave = blockIdx.x * WAVES; wave < wave_number(); wave++) running = running.then(counts[gridDim.x + wave]);
+
+    Loop tally = loop;
+    Folds::identity().put(tally);
+    for (Share left = share(grid); left.begin < left.end; left.begin += Loop::GROUP * WAVE) {
+        Totals added[Loop::GROUP];
+        if (!count_group(context, grid, loop, left, added)) break;
+        Loop group[Loop::GROUP] = {};
+        UNROLL for (u32 n = 0; n < Loop::GROUP; n++) {
+            const Totals through = running.then(wave_prefix(added[n])), below = through.from((lane_id() - 1) % WAVE);
+            added[n] = lane_id() == 0 ? running : below;
+            running = through.from(WAVE - 1);
+        }
+        UNROLL for (u32 n = 0; n < Loop::GROUP; n++) {
+            const bool active = n * WAVE + lane_id() < left.end - left.begin;
+            Loop& one = group[n] = tally;
+            one.lane = {context.status, active, active};
+            added[n].put(one);
+            one.iteration(grid.start + left.begin + n * WAVE + lane_id());
+            if (active) Folds::of(one).put(tally);
+        }
+        if (ballot(!commit(context, group))) break;
+    }
+    (threadIdx.x == 0 ? counts[blockIdx.x] : Totals::identity()).put(tally);
+    leave(context, grid, loop, Folds::of(tally));
+}
+}  // namespace sk

@@ -1,0 +1,112 @@
+// ---- Stages: how a grid takes up a kernel's variables, runs its scalar statements, and hands the variables on ----
+
+namespace sk {
+// What the host chose for one grid. `Grid` in `kernel/grids.rs` is its other half.
+struct Grid {
+    usize start, count;    // The loop's iterations.
+    usize span;            // How many of them a thread takes at once (map), or a wave in all (scan, rows).
+    usize tiles;           // Of a loop over rows.
+    const u64* plan;       // Of a loop over rows, if its `Offsets` brought one.
+    u32 planned;           // Whether there is a plan, there or in scratch.
+    u32 cooperates;        // Whether a row may be long enough for a whole block.
+    u32 earlier_partials;  // The blocks of this stage's earlier grids.
+    u32 closes;            // Whether this is the stage's last grid.
+    u64 state_in, state_out, partials, carries, scratch_plan;  // Where these lie in scratch.
+};
+
+template <class Arguments> struct Call {
+    Grid grid;
+    Arguments arguments;
+};
+
+template <class T> DEVICE T* in_scratch(const Context& context, u64 offset) { return (T*)(context.scratch + offset); }
+
+// What generated code has unless it says otherwise. It derives from the kernel's `Arguments` and `State` too.
+struct Code {
+    Lane lane;
+    typedef Written<> Writes;
+    typedef Group<> Folds;
+    typedef void Before;                  // Scalar statements that each thread runs for itself.
+    typedef void After;                   // Scalar statements that one thread runs when the totals are known.
+    static constexpr bool RESUMES = false;  // Whether an earlier stage left variables for it.
+    static constexpr bool SAVES = false;    // Whether a later one needs its variables.
+};
+template <class T> constexpr bool EXISTS = true;
+template <> constexpr bool EXISTS<void> = false;
+
+template <class Scalars, class Loop> DEVICE void run_scalars(const Context& context, Loop& loop) {
+    if constexpr (EXISTS<Scalars>) {
+        typedef typename Loop::State State;
+        Scalars scalars{{loop.lane}, static_cast<const typename Loop::Arguments&>(loop), static_cast<const State&>(loop)};
+        scalars.run();
+        Scalars::Writes::flush(scalars);
+        scalars.lane.report(context);
+        static_cast<State&>(loop) = scalars;
+        loop.lane.ok = scalars.lane.ok;
+    }
+}
+
+// The loop's code, ready for its first iteration. Its lane is not `ok` if the stream has a fault.
+template <class Loop, class Arguments> DEVICE Loop enter(const Context& context, const Call<Arguments>& call) {
+    // Through the cache, which shows what earlier grids did. Polling from every wave would queue up on the one word.
+    const bool sound = fetch<READ_ONLY>(&context.status->faulted, 0, true) == 0;
+    Loop loop{{{context.status, true, sound}}, call.arguments, {}};
+    typedef typename Loop::State State;
+    if constexpr (Loop::RESUMES) static_cast<State&>(loop) = *in_scratch<State>(context, call.grid.state_in);
+    run_scalars<typename Loop::Before>(context, loop);
+    return loop;
+}
+
+template <class Loop> DEVICE void save(const Context& context, const Grid& grid, const Loop& loop) {
+    if constexpr (Loop::SAVES) *in_scratch<typename Loop::State>(context, grid.state_out) = loop;
+}
+
+// Every thread ends here, with what its iterations reduced. The block that arrives last adds up all blocks, in their order.
+template <class Loop, class Folds> DEVICE void leave(const Context& context, const Grid& grid, Loop& loop, Folds total) {
+    if constexpr (Folds::ANY) {
+        total = block_total(total);
+        const u32 blocks = grid.earlier_partials + gridDim.x;
+        if (blocks > 1 || !grid.closes) {
+            Folds* partials = in_scratch<Folds>(context, grid.partials);
+            bool last = false;
+            if (threadIdx.x == 0) {
+                partials[grid.earlier_partials + blockIdx.x] = total;
+                __threadfence();
+                last = grid.closes && atomicAdd(&context.status->arrived, 1u) == gridDim.x - 1;
+            }
+            if (!__syncthreads_or(last)) return;
+            __threadfence();
+            total = block_total(partials, blocks);
+        }
+        if (threadIdx.x != 0) return;
+        context.status->arrived = 0;
+        Folds::of(loop).then(total).put(loop);
+        loop.lane = {context.status, true, !poll(context.status)};
+        run_scalars<typename Loop::After>(context, loop);
+        save(context, grid, loop);
+    } else if (blockIdx.x == 0 && threadIdx.x == 0) {
+        save(context, grid, loop);
+    }
+}
+
+// Scalar statements that need a grid of their own, of one thread.
+template <class Scalars, class Arguments> DEVICE void once(Context context, Call<Arguments> call) {
+    Scalars scalars = enter<Scalars>(context, call);
+    run_scalars<Scalars>(context, scalars);
+    save(context, call.grid, scalars);
+}
+
+// The stores and faults of iterations that a thread ran together. Gives whether none failed.
+template <class Loop, u32 N> DEVICE bool commit(const Context& context, Loop (&group)[N]) {
+    bool failed = false;
+    UNROLL for (u32 n = 0; n < N; n++) {
+        Loop::Writes::flush(group[n]);
+        failed |= group[n].lane.failed();
+    }
+    if (!failed) return true;
+    Lane first = group[N - 1].lane;
+    UNROLL for (u32 n = N - 1; n-- > 0;) if (group[n].lane.failed()) first = group[n].lane;
+    first.report(context);
+    return false;
+}
+}  // namespace sk

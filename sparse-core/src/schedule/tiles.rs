@@ -1,0 +1,105 @@
+//! How the rows of a ragged loop are shared out among waves: the host's side of `tiles.hip` and `planner.hip`.
+
+use std::sync::LazyLock;
+
+use super::{BLOCK, PLATFORM, TILES, push_words};
+use crate::runtime::{Device, Error, GpuInfo, Launch, Origin, Program, Use, Work};
+use crate::runtime::{Array, Buffer, ErrorKind, Stream};
+use crate::{IndexBase, SparseIndex};
+
+/// A row costs as much as this many entries, as in `tiles.hip`. It also keeps a plan below 1% of its matrix.
+const ROW_WEIGHT: u64 = 4;
+/// Weighted rows plus entries in a tile: eight rounds of a 32-lane wave.
+const TILE_SIZE: u64 = 1024;
+/// Beyond this many, tiles grow instead.
+const MAX_TILES: u64 = 1 << 22;
+/// `BLOCK_ROW` of `spread.hip`.
+const BLOCK_ROW: u64 = 2048;
+
+static PLANNER: LazyLock<Program> = LazyLock::new(|| {
+    let source = [PLATFORM, TILES, include_str!("planner.hip")].join("\n");
+    Program::new("planner", source, vec!["plan_i32".into(), "plan_i64".into()])
+});
+
+/// What the choice of a schedule for some rows rests on. Timings have no part in it, so results repeat.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RowLengths {
+    pub rows: u64,
+    pub entries: u64,
+    pub longest: u64,
+}
+
+impl RowLengths {
+    /// Whether equal numbers of rows are equal enough shares of the work, so that no plan is needed.
+    pub fn are_even(&self) -> bool {
+        self.longest <= TILE_SIZE && self.longest <= 8 * (self.mean() + ROW_WEIGHT)
+    }
+
+    pub fn mean(&self) -> u64 {
+        self.entries.div_ceil(self.rows.max(1))
+    }
+
+    /// Whether a tile can cut a row.
+    pub fn may_be_cut(&self) -> bool {
+        self.longest > TILE_SIZE
+    }
+
+    pub fn may_need_a_block(&self) -> bool {
+        self.longest > BLOCK_ROW
+    }
+
+    /// Rows for each wave where there is no plan: a tile's worth, or fewer if the device would stand partly idle.
+    pub fn rows_for_a_wave(&self, gpu: GpuInfo) -> u64 {
+        let mean = self.mean().max(1);
+        let to_fill = self.rows / (u64::from(gpu.processors) * 32);
+        let one_round = 4 * u64::from(gpu.lanes) / mean;
+        (TILE_SIZE / mean).min(to_fill.max(one_round)).clamp(1, gpu.lanes.into()).next_power_of_two()
+    }
+
+    pub fn tiles(&self) -> u64 {
+        let path = self.rows.saturating_mul(ROW_WEIGHT).saturating_add(self.entries);
+        (path / TILE_SIZE + 1).min(MAX_TILES)
+    }
+
+    /// Words in a plan: a header, and the boundaries of the tiles.
+    pub fn plan_words(&self) -> u64 {
+        2 + self.tiles() + 1
+    }
+
+    /// The grid that plans these rows, whose offsets of `width` bytes lie at `address`.
+    pub(super) fn planner(&self, device: &Device, address: u64, width: usize, base: IndexBase, to: PlanAt) -> Result<Launch, Error> {
+        let (plan, scratch_plan) = match to {
+            PlanAt::Address(address) => (address, 0),
+            PlanAt::Scratch(offset) => (0, offset),
+        };
+        let mut params = Vec::new();
+        push_words(&mut params, &[address, self.rows, base.first() as u64, self.tiles(), TILE_SIZE, plan, scratch_plan]);
+        Ok(Launch {
+            function: PLANNER.function(device, usize::from(width == 8))?,
+            blocks: (self.tiles() + 1).div_ceil(BLOCK) as u32,
+            threads: BLOCK as u32,
+            shared_bytes: 0,
+            params,
+        })
+    }
+
+    /// Makes a plan to keep for `offsets`, which these lengths describe.
+    pub fn plan<I: SparseIndex>(&self, stream: &Stream, offsets: &Buffer<I>, base: IndexBase) -> Result<Buffer<u64>, Error> {
+        static ORIGIN: LazyLock<Origin> = LazyLock::new(|| Origin::register(|_| Error::new(ErrorKind::Driver, "the planner of tiles failed")));
+        assert_eq!(offsets.len() as u64, self.rows + 1);
+        let plan = stream.uninit::<u64>(self.plan_words() as usize)?;
+        let to = PlanAt::Address(plan.region().address());
+        let launch = self.planner(stream.device(), offsets.region().address(), size_of::<I>(), base, to)?;
+        let uses = [Use { name: "offsets", region: offsets.region(), writes: false }, Use { name: "plan", region: plan.region(), writes: true }];
+        let work = Work::Gpu { launches: vec![launch], scratch_bytes: 0, origin: *ORIGIN };
+        // SAFETY: the planner reads `rows + 1` offsets and writes `plan_words` words, which is what the two arrays hold.
+        unsafe { stream.submit("planner", &uses, work)? };
+        Ok(plan)
+    }
+}
+
+/// Where a plan goes.
+pub(super) enum PlanAt {
+    Address(u64),
+    Scratch(u64),
+}
