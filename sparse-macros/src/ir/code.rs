@@ -68,7 +68,7 @@ pub struct Access {
     pub index: Box<Expr>,
     pub site: SiteId,
     pub span: Span,
-    /// The index is the variable of the innermost parallel or spread loop, so a schedule can check a whole run at once.
+    /// The index is the variable of a parallel or spread loop, give or take a literal, and was checked before that loop.
     pub along: bool,
 }
 
@@ -116,7 +116,7 @@ pub enum Argument {
 }
 
 /// A constant that depends on its type.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Named {
     /// An associated constant of `Element` or `Real`, such as `ZERO`.
     Associated(&'static str),
@@ -179,6 +179,21 @@ impl Expr {
         !self.any(&mut |e| matches!(e.kind, ExprKind::Var(_) | ExprKind::Len(_) | ExprKind::Load(_) | ExprKind::Call(..)))
     }
 
+    /// Whether it costs nothing to evaluate again.
+    pub fn is_simple(&self) -> bool {
+        matches!(self.kind, ExprKind::Int(_) | ExprKind::Constant(_) | ExprKind::Var(_) | ExprKind::Len(_))
+    }
+
+    pub fn select(self, then: Self, otherwise: Self) -> Self {
+        let (ty, span) = (then.ty.clone(), self.span);
+        Self::new(ExprKind::Select(Box::new([self, then, otherwise])), ty, span)
+    }
+
+    pub fn checked(self, op: Op, other: Self, site: SiteId) -> Self {
+        let (ty, span) = (self.ty.clone(), self.span);
+        Self::new(ExprKind::Checked(op, vec![self, other], site), ty, span)
+    }
+
     pub fn reads(&self, var: VarId) -> bool {
         self.any(&mut |e| e.as_var() == Some(var))
     }
@@ -190,9 +205,26 @@ impl For {
         Self { var, start, end, inclusive: false, adapters: Vec::new(), body, span, ragged: None, spread: None }
     }
 
-    /// Whether it must look now and then for a fault elsewhere, since its bounds do not say that it ends soon.
-    pub fn polls(&self) -> bool {
-        let small = |bound: &Expr| bound.is_constant() && !bound.any(&mut |e| matches!(e.kind, ExprKind::Int(n) if n.abs() > 1 << 16));
-        !(small(&self.start) && small(&self.end))
+    /// Whether it is too short to be worth stopping for a fault elsewhere. `None` if that depends on the value of a `const`.
+    pub fn is_brief(&self) -> Option<bool> {
+        match (&self.start.kind, &self.end.kind) {
+            (ExprKind::Int(start), ExprKind::Int(end)) => Some(end - start <= 64),
+            _ if [&self.start, &self.end].iter().all(|bound| bound.is_constant() && !bound.may_fault()) => None,
+            _ => Some(false),
+        }
+    }
+
+    /// The first `break` that leaves it.
+    pub fn exit(&self) -> Option<Span> {
+        let mut found = None;
+        for stmt in &self.body {
+            stmt.jumps(&mut |jump| {
+                if let Stmt::Break(span) = jump {
+                    found.get_or_insert(*span);
+                }
+                false
+            });
+        }
+        found
     }
 }

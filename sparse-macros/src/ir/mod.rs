@@ -11,7 +11,7 @@ mod walk;
 pub use code::{Access, Adapter, Argument, Block, Expr, ExprKind, For, Named, Ragged, Spread, Stmt};
 pub use op::{Fold, Need, Op};
 pub use ty::{Bound, Class, Len, Prim, Ty};
-pub use walk::{Effects, rewrite, visit, visit_exprs, visit_exprs_mut, visit_mut};
+pub use walk::{Effects, rewrite, visit, visit_accesses_mut, visit_exprs, visit_exprs_mut, visit_mut};
 
 use proc_macro2::{Ident, Span};
 use syn::ext::IdentExt;
@@ -54,7 +54,7 @@ pub struct Generic {
     pub bound: Bound,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Param {
     Value(VarId),
     Array(ArrayId),
@@ -143,6 +143,14 @@ pub enum Cause {
     IndexOverflow,
     BoundOverflow,
     FallingOffsets,
+    Stride,
+}
+
+impl Call {
+    /// The helper's path, as text.
+    pub fn callee(&self) -> String {
+        quote::ToTokens::to_token_stream(&self.path).to_string()
+    }
 }
 
 impl Function {
@@ -152,6 +160,11 @@ impl Function {
 
     pub fn has_base(&self) -> bool {
         self.arrays.iter().any(|array| array.storage == Storage::Positions)
+    }
+
+    /// The place of an array among the arguments.
+    pub fn position(&self, array: ArrayId) -> usize {
+        self.params.iter().take_while(|param| **param != Param::Array(array)).count()
     }
 
     /// Declares a variable that the user did not write.
@@ -173,6 +186,25 @@ impl Function {
         let var = self.temporary(name, value.ty.clone(), span);
         block.push(Stmt::Let(var, Some(value)));
         self.read(var, span)
+    }
+
+    /// As [`Self::bind`], unless the value is as good as a variable already.
+    pub fn simplify(&mut self, name: &str, value: Expr, block: &mut Block) -> Expr {
+        let changes = value.as_var().is_some_and(|var| self.vars[var].assigned);
+        if value.is_simple() && !changes { value } else { self.bind(name, value, block) }
+    }
+
+    /// `left op right`, which faults where that is an integer division.
+    pub fn apply(&mut self, left: Expr, op: Op, right: Expr) -> Expr {
+        if matches!(op, Op::Div | Op::Rem) && !matches!(left.ty.class(&self.generics), Class::Real | Class::Scalar) {
+            let site = self.site(Cause::Division, "", left.span);
+            return left.checked(op, right, site);
+        }
+        left.op(op, right)
+    }
+
+    pub fn length(&self, array: ArrayId, span: Span) -> Expr {
+        Expr::new(ExprKind::Len(array), Ty::USIZE, span)
     }
 
     pub fn read(&self, var: VarId, span: Span) -> Expr {

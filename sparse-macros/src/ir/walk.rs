@@ -1,6 +1,6 @@
 //! Ways through statements and expressions.
 
-use super::{Adapter, Argument, ArrayId, Block, Expr, ExprKind, Stmt, VarId};
+use super::{Access, Adapter, Argument, ArrayId, Block, Expr, ExprKind, Stmt, VarId};
 use std::collections::BTreeSet;
 
 /// Defines the shared and the mutable form of each accessor from one text.
@@ -89,6 +89,11 @@ pub fn rewrite(block: &mut Block, f: &mut impl FnMut(Stmt, &mut Block)) {
     }
 }
 
+/// Calls `f` on every load, store and update at any depth.
+pub fn visit_accesses_mut(block: &mut [Stmt], f: &mut impl FnMut(&mut Access)) {
+    visit_mut(block, &mut |stmt| stmt.own_accesses(f));
+}
+
 impl Expr {
     pub fn any(&self, test: &mut impl FnMut(&Expr) -> bool) -> bool {
         test(self) || self.children().into_iter().any(|child| child.any(test))
@@ -105,6 +110,20 @@ impl Expr {
 }
 
 impl Stmt {
+    /// Calls `f` on its loads and its store, but not on those of its blocks.
+    pub fn own_accesses(&mut self, f: &mut impl FnMut(&mut Access)) {
+        for expr in self.exprs_mut() {
+            expr.each_mut(&mut |node| {
+                if let ExprKind::Load(access) = &mut node.kind {
+                    f(access);
+                }
+            });
+        }
+        if let Stmt::Store(access, _) | Stmt::Update(access, ..) = self {
+            f(access);
+        }
+    }
+
     /// Whether `test` holds for a `break` or `continue` in it that belongs to the loop around it.
     pub fn jumps(&self, test: &mut impl FnMut(&Stmt) -> bool) -> bool {
         match self {
