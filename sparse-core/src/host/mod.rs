@@ -4,6 +4,7 @@ mod arguments;
 mod lane;
 pub mod ops;
 mod parallel;
+mod steps;
 mod view;
 
 pub use arguments::{Arguments, Sizes};

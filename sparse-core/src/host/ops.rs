@@ -3,7 +3,8 @@
 
 use std::ops::{BitAnd, BitOr, Not};
 
-use crate::kernel::{Fault, Returned};
+pub use super::steps::Steps;
+use crate::kernel::{Fault, Returned, Site};
 use crate::number::{Arithmetic, Integer, Magnitude, Ordered};
 use crate::runtime::Outcome;
 use crate::{Element, Real, Scalar, Value};
@@ -58,10 +59,11 @@ operations! {
     literal<T: Scalar>(narrow: f32, wide: f64) -> T = if size_of::<T::Real>() == 4 { cast(narrow) } else { cast(wide) };
 
     sum_identity<T: Arithmetic>() -> T = T::EMPTY_SUM;
-    total_identity<T: Integer>() -> T = T::EMPTY_SUM;
     min_identity<T: Ordered>() -> T = T::EMPTY_MIN;
     max_identity<T: Ordered>() -> T = T::EMPTY_MAX;
     or_identity<T: Value>() -> T = T::default();
+
+    brief<T: Integer>(start: T, end: T) -> bool = T::exact(end) - T::exact(start) <= 64;
 
     checked_add<T: Integer>(a: T, b: T, site: u32) -> Result<T, Fault> = T::exact_sum(a, b).ok_or_else(|| Fault::new(site, 0, 0));
     checked_sub<T: Integer>(a: T, b: T, site: u32) -> Result<T, Fault> = T::exact_difference(a, b).ok_or_else(|| Fault::new(site, 0, 0));
@@ -98,3 +100,13 @@ pub fn element_mut<T, const N: usize>(local: &mut [T; N], index: usize, site: u3
 pub fn give<R: Returned>(outcome: &mut Outcome, result: R) {
     result.write(&mut outcome.as_chunks_mut().0.iter_mut());
 }
+
+/// Notes which helper a fault came from.
+#[inline(always)]
+pub fn called<T>(result: Result<T, Fault>, sites: &'static [Site]) -> Result<T, Fault> {
+    result.map_err(|fault| fault.from_helper(sites))
+}
+
+/// Has rustc refuse a running total whose type only it knows, unless that is an integer.
+#[inline(always)]
+pub fn running_total<T: Integer>(_: T) {}

@@ -39,9 +39,9 @@ impl Links {
         self.define(format_args!("DEVICE {} {name}() {{ return {}; }}", T::hip_type(), value.hip_value()));
     }
 
-    /// Frees `name` of any macro that the compiler has by it.
-    pub fn undefine(&mut self, name: &str) {
-        self.define(format_args!("#undef {name}"));
+    /// Adds the lines that free the user's names of the compiler's macros.
+    pub fn undefine(&mut self, lines: &str) {
+        self.definitions.push_str(lines);
     }
 
     /// Notes a conversion by `as`.

@@ -55,7 +55,7 @@ impl Variant {
         let (typedefs, hip) = (self.kernel.rows[self.row].typedefs, self.kernel.hip);
         let own = format!(
             "// ---- The variant ----\n\n#define ENTRY(stage) {symbol}_##stage\n{helpers}\n\
-             namespace kernel {{\n{typedefs}\n{definitions}{hip}}}  // namespace kernel\n"
+             namespace kernel {{\n{definitions}{typedefs}\n{hip}}}  // namespace kernel\n"
         );
         let mut source = format!("constexpr bool ALIGNED = {aligned};\n\n");
         for file in schedule::prelude(&own, self.kernel.stages) {

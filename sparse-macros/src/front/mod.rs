@@ -13,6 +13,7 @@ mod stmt;
 mod types;
 
 pub use signature::signature;
+pub use types::element_type;
 
 use crate::errors::{Errors, Failed};
 use crate::ir::{ArrayId, Block, Effects, Expr, ExprKind, Function, Param, Role, Stmt, Ty, Var, VarId};

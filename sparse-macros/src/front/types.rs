@@ -14,6 +14,14 @@ pub fn bare(ty: &Type) -> &Type {
     }
 }
 
+/// `T`, for a parameter of type `&[T]` or `&T`.
+pub fn element_type(ty: &Type) -> &Type {
+    match bare(ty) {
+        Type::Reference(syn::TypeReference { elem, .. }) | Type::Slice(syn::TypeSlice { elem, .. }) => element_type(elem),
+        element => element,
+    }
+}
+
 impl Lowering<'_> {
     /// The type, if it is a parameter bound by `SparseIndex`.
     pub(super) fn index_type(&self, ty: &Type) -> Option<Ty> {

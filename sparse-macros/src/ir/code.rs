@@ -228,3 +228,8 @@ impl For {
         found
     }
 }
+
+/// The digits of a float literal, rounded once to each precision.
+pub fn round(digits: &str) -> (f32, f64) {
+    (digits.parse().unwrap_or(f32::INFINITY), digits.parse().unwrap_or(f64::MAX))
+}

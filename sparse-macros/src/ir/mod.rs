@@ -8,7 +8,7 @@ mod op;
 mod ty;
 mod walk;
 
-pub use code::{Access, Adapter, Argument, Block, Expr, ExprKind, For, Named, Ragged, Spread, Stmt};
+pub use code::{Access, Adapter, Argument, Block, Expr, ExprKind, For, Named, Ragged, Spread, Stmt, round};
 pub use op::{Fold, Need, Op};
 pub use ty::{Bound, Class, Len, Prim, Ty};
 pub use walk::{Effects, rewrite, visit, visit_accesses_mut, visit_exprs, visit_exprs_mut, visit_mut};
@@ -144,6 +144,13 @@ pub enum Cause {
     BoundOverflow,
     FallingOffsets,
     Stride,
+}
+
+impl Constant {
+    /// Whether HIP has it as a constant, which can be the length of an array. Any other is a function.
+    pub fn is_integer(&self) -> bool {
+        self.ty.range().is_some()
+    }
 }
 
 impl Call {
