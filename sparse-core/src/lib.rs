@@ -37,29 +37,40 @@ pub use kernel::{Kernel, Variant};
 pub use num_complex::{Complex32, Complex64};
 pub use number::{Element, IndexBase, Real, Scalar, SparseIndex, Value};
 pub use offsets::Offsets;
-pub use sparse_macros::{sparse_fn, sparse_kernel};
 pub use runtime::{
     Array, ArrayMut, Backend, Buffer, Device, DeviceScalar, Error, ErrorKind, Finding, Graph,
     Slice, SliceMut, Stream,
 };
+pub use sparse_macros::{sparse_fn, sparse_kernel};
 
 /// What writing and launching a kernel takes.
 pub mod prelude {
-    pub use crate::{Array, ArrayMut, Buffer, Device, DeviceScalar, Element, Graph, IndexBase, Offsets, Real, Scalar, SparseIndex, Stream, sparse_fn, sparse_kernel};
+    pub use crate::{
+        Array, ArrayMut, Buffer, Device, DeviceScalar, Element, Graph, IndexBase, Offsets, Real,
+        Scalar, SparseIndex, Stream, sparse_fn, sparse_kernel,
+    };
 }
 
 /// What the macros' expansions and the sibling crates use. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::host::{
+        Arguments, Cells, Elements, Folds, Lane, Positions, Sizes, Source, Weight, ops,
+    };
+    pub use crate::kernel::{
+        Argument, Cause, Description, Fault, Hole, Host, Links, Local, Returned, Row, Site, Task,
+        Variants, Witness, hole_of, tie,
+    };
     pub use crate::number::{Arithmetic, Cell, Integer, Magnitude, Ordered, Type};
     pub use crate::runtime::{
         FaultRecord, Function, GpuInfo, Job, Launch, Origin, Outcome, Program, Region, Use, Work,
         cpu_threads, in_pool,
     };
-    pub use crate::host::{Arguments, Cells, Elements, Folds, Lane, Positions, Sizes, Source, Weight, ops};
-    pub use crate::kernel::{Argument, Cause, Description, Fault, Hole, Host, Links, Local, Returned, Row, Site, Task, Variants, Witness, hole_of, tie};
     pub use crate::schedule::{PLATFORM, Schedule, Stage};
-    pub use crate::{Array, ArrayMut, Complex32, Complex64, DeviceScalar, Element, Error, IndexBase, Kernel, Real, Scalar, SparseIndex, Stream, Value};
+    pub use crate::{
+        Array, ArrayMut, Complex32, Complex64, DeviceScalar, Element, Error, IndexBase, Kernel,
+        Real, Scalar, SparseIndex, Stream, Value,
+    };
     #[cfg(feature = "half")]
     pub use half::{bf16, f16};
 }

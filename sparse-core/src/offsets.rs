@@ -5,7 +5,9 @@ use std::fmt;
 
 use crate::runtime::{Region, Sealed};
 use crate::schedule::RowLengths;
-use crate::{Array, Buffer, Element, Error, ErrorKind, IndexBase, SparseIndex, Stream, sparse_kernel};
+use crate::{
+    Array, Buffer, Element, Error, ErrorKind, IndexBase, SparseIndex, Stream, sparse_kernel,
+};
 
 /// An immutable copy of the row offsets of a ragged loop, made by [`Stream::offsets`].
 ///
@@ -44,7 +46,11 @@ impl Stream {
     ///
     /// # Errors
     /// If an offset is below the base or below the one before it.
-    pub fn offsets<I: SparseIndex>(&self, offsets: &impl Array<I>, base: IndexBase) -> Result<Offsets<I>, Error> {
+    pub fn offsets<I: SparseIndex>(
+        &self,
+        offsets: &impl Array<I>,
+        base: IndexBase,
+    ) -> Result<Offsets<I>, Error> {
         let refuse = |message: String| Err(Error::new(ErrorKind::InvalidArgument, message));
         if self.is_capturing() {
             let message = "making `Offsets` waits for the device, which cannot be recorded in a graph: do it outside the capture";
@@ -52,21 +58,44 @@ impl Stream {
         }
         let mut buffer = self.uninit(offsets.len())?;
         self.copy(&mut buffer, offsets)?;
-        let mut lengths = RowLengths { rows: 0, entries: 0, longest: 0 };
+        let mut lengths = RowLengths {
+            rows: 0,
+            entries: 0,
+            longest: 0,
+        };
         if let Some(rows) = buffer.len().checked_sub(1) {
             let (first, last, longest, fall) = survey(self, &buffer)?;
             if fall < rows {
                 let pair = self.download(&buffer.slice(fall..=fall + 1)?)?;
-                return refuse(format!("the offsets fall from {} to {} at row {fall}", pair[0], pair[1]));
+                return refuse(format!(
+                    "the offsets fall from {} to {} at row {fall}",
+                    pair[0], pair[1]
+                ));
             }
             if first < base.first() as i64 {
-                return refuse(format!("the first offset, {first}, is below the base, {}", base.first()));
+                return refuse(format!(
+                    "the first offset, {first}, is below the base, {}",
+                    base.first()
+                ));
             }
-            lengths = RowLengths { rows: rows as u64, entries: (last - first) as u64, longest: longest as u64 };
+            lengths = RowLengths {
+                rows: rows as u64,
+                entries: (last - first) as u64,
+                longest: longest as u64,
+            };
         }
         let needs_plan = self.device().gpu().is_some() && !lengths.are_even();
-        let plan = needs_plan.then(|| lengths.plan(self, &buffer, base)).transpose()?;
-        Ok(Offsets { buffer, analysis: Analysis { base, lengths, plan } })
+        let plan = needs_plan
+            .then(|| lengths.plan(self, &buffer, base))
+            .transpose()?;
+        Ok(Offsets {
+            buffer,
+            analysis: Analysis {
+                base,
+                lengths,
+                plan,
+            },
+        })
     }
 }
 
@@ -88,7 +117,10 @@ impl<I: SparseIndex> Offsets<I> {
 
     /// Device memory that the plan takes, beside the copy of the offsets.
     pub fn plan_bytes(&self) -> usize {
-        self.analysis.plan.as_ref().map_or(0, |plan| plan.len() * size_of::<u64>())
+        self.analysis
+            .plan
+            .as_ref()
+            .map_or(0, |plan| plan.len() * size_of::<u64>())
     }
 
     /// In words, how a ragged loop over these rows is shared out, and why. The wording may change.
@@ -96,10 +128,19 @@ impl<I: SparseIndex> Offsets<I> {
         let lengths = self.analysis.lengths;
         let (mean, longest) = (lengths.mean(), lengths.longest);
         if lengths.are_even() {
-            return format!("lane groups, with no plan, since the rows are even: {mean} entries on average, {longest} at most");
+            return format!(
+                "lane groups, with no plan, since the rows are even: {mean} entries on average, {longest} at most"
+            );
         }
-        let cut = if lengths.may_be_cut() { "; longer rows are split among tiles" } else { "" };
-        format!("{} merge-path tiles of lane groups, since the rows are uneven: {mean} entries on average, {longest} at most{cut}", lengths.tiles())
+        let cut = if lengths.may_be_cut() {
+            "; longer rows are split among tiles"
+        } else {
+            ""
+        };
+        format!(
+            "{} merge-path tiles of lane groups, since the rows are uneven: {mean} entries on average, {longest} at most{cut}",
+            lengths.tiles()
+        )
     }
 }
 
@@ -117,6 +158,9 @@ impl<I: SparseIndex> Array<I> for Offsets<I> {
 
 impl<I: SparseIndex> fmt::Debug for Offsets<I> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Offsets").field("buffer", &self.buffer).field("base", &self.base()).finish_non_exhaustive()
+        f.debug_struct("Offsets")
+            .field("buffer", &self.buffer)
+            .field("base", &self.base())
+            .finish_non_exhaustive()
     }
 }

@@ -25,10 +25,17 @@ impl Errors {
 
     /// Fails if anything has been reported.
     pub fn check(&self) -> Result<(), Failed> {
-        if self.0.is_empty() { Ok(()) } else { Err(Failed) }
+        if self.0.is_empty() {
+            Ok(())
+        } else {
+            Err(Failed)
+        }
     }
 
     pub fn into_tokens(self) -> TokenStream {
-        self.0.into_iter().map(syn::Error::into_compile_error).collect()
+        self.0
+            .into_iter()
+            .map(syn::Error::into_compile_error)
+            .collect()
     }
 }

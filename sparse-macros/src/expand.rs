@@ -26,7 +26,10 @@ type Back = fn(Function, &mut Errors) -> Result<TokenStream, Failed>;
 fn expand(role: Role, attribute: TokenStream, item: TokenStream, back: Back) -> TokenStream {
     let item = match limits::check_nesting(&item).and_then(|()| syn::parse2::<syn::Item>(item)) {
         Ok(syn::Item::Fn(item)) => item,
-        Ok(other) => return syn::Error::new_spanned(other, "this attribute belongs on a function").into_compile_error(),
+        Ok(other) => {
+            return syn::Error::new_spanned(other, "this attribute belongs on a function")
+                .into_compile_error();
+        }
         Err(error) => return error.into_compile_error(),
     };
     let mut errors = Errors::default();

@@ -26,7 +26,8 @@ pub fn check_nesting(item: &TokenStream) -> syn::Result<()> {
     let mut pending = vec![(item.clone(), 0)];
     while let Some((stream, outer)) = pending.pop() {
         let tokens: Vec<TokenTree> = stream.into_iter().collect();
-        let closures_or_generics = |run: &[TokenTree]| run.iter().any(|token| is_punct(token, "|<"));
+        let closures_or_generics =
+            |run: &[TokenTree]| run.iter().any(|token| is_punct(token, "|<"));
         // A comma inside `<..>` or `|..|` does not end the nesting around it.
         let mut carried = 0;
         for run in tokens.chunk_by(|last, next| !ends_expression(last, next)) {
@@ -35,7 +36,8 @@ pub fn check_nesting(item: &TokenStream) -> syn::Result<()> {
                 let message = "this is nested too deeply or has too many operators: name some of its parts with `let`";
                 return Err(syn::Error::new(run[0].span(), message));
             }
-            let open = run.last().is_some_and(|last| is_punct(last, ",")) && closures_or_generics(run);
+            let open =
+                run.last().is_some_and(|last| is_punct(last, ",")) && closures_or_generics(run);
             carried = if open { carried + 1 } else { 0 };
             pending.extend(run.iter().filter_map(|token| match token {
                 TokenTree::Group(group) => Some((group.stream(), depth + BRACKET - 1)),
@@ -55,7 +57,9 @@ fn ends_expression(last: &TokenTree, next: &TokenTree) -> bool {
         return is_punct(last, ";,");
     };
     match (group.delimiter(), next) {
-        (Delimiter::Brace, TokenTree::Ident(word)) => word != "else" && word != "as" && word != "in",
+        (Delimiter::Brace, TokenTree::Ident(word)) => {
+            word != "else" && word != "as" && word != "in"
+        }
         (Delimiter::Brace, TokenTree::Literal(_)) => true,
         (Delimiter::Bracket, _) => is_punct(next, "#"),
         _ => false,
@@ -63,7 +67,9 @@ fn ends_expression(last: &TokenTree, next: &TokenTree) -> bool {
 }
 
 fn weight(token: &TokenTree) -> usize {
-    const NESTING_WORDS: [&str; 10] = ["as", "if", "match", "while", "for", "return", "break", "yield", "become", "box"];
+    const NESTING_WORDS: [&str; 10] = [
+        "as", "if", "match", "while", "for", "return", "break", "yield", "become", "box",
+    ];
     match token {
         TokenTree::Ident(word) => NESTING_WORDS.iter().any(|nesting| word == nesting).into(),
         TokenTree::Literal(_) => 0,

@@ -62,7 +62,16 @@ impl<'a> Arguments<'a> {
 
     fn memory<T: Value>(&self, n: usize, written: bool) -> (*mut T, usize) {
         match self.slots[n] {
-            Slot { ty, content: Content::Memory { address, len, writes }, .. } if ty == T::TYPE && writes == written => {
+            Slot {
+                ty,
+                content:
+                    Content::Memory {
+                        address,
+                        len,
+                        writes,
+                    },
+                ..
+            } if ty == T::TYPE && writes == written => {
                 (std::ptr::with_exposed_provenance_mut(address as usize), len)
             }
             _ => panic!("argument {n} is not that kind of array"),

@@ -16,13 +16,20 @@ impl Lane {
     /// One with no fault.
     #[inline]
     pub const fn new() -> Self {
-        Self { stopped: AtomicBool::new(false), first: OnceLock::new() }
+        Self {
+            stopped: AtomicBool::new(false),
+            first: OnceLock::new(),
+        }
     }
 
     /// Fails once another thread has. Each round of a loop that may be long asks.
     #[inline(always)]
     pub fn step(&self) -> Result<(), Fault> {
-        if self.stopped.load(Relaxed) { Err(Fault::STOPPED) } else { Ok(()) }
+        if self.stopped.load(Relaxed) {
+            Err(Fault::STOPPED)
+        } else {
+            Ok(())
+        }
     }
 
     /// Stops the other threads, and gives the call's first fault.

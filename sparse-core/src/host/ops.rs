@@ -92,7 +92,11 @@ pub fn element<T, const N: usize>(local: &[T; N], index: usize, site: u32) -> Re
 }
 
 #[inline(always)]
-pub fn element_mut<T, const N: usize>(local: &mut [T; N], index: usize, site: u32) -> Result<&mut T, Fault> {
+pub fn element_mut<T, const N: usize>(
+    local: &mut [T; N],
+    index: usize,
+    site: u32,
+) -> Result<&mut T, Fault> {
     local.get_mut(index).ok_or_else(|| fault(site, index, N))
 }
 

@@ -50,11 +50,17 @@ impl Chunks {
             Weight::Light => GRAIN,
             Weight::Heavy => (range.len() / 16).clamp(16, GRAIN / 16),
         };
-        Self { count: (range.len() / grain).clamp(1, MAX_CHUNKS), range }
+        Self {
+            count: (range.len() / grain).clamp(1, MAX_CHUNKS),
+            range,
+        }
     }
 
     fn get(&self, chunk: usize) -> Range<usize> {
-        let cut = |chunk: usize| self.range.start + (self.range.len() as u128 * chunk as u128 / self.count as u128) as usize;
+        let cut = |chunk: usize| {
+            self.range.start
+                + (self.range.len() as u128 * chunk as u128 / self.count as u128) as usize
+        };
         cut(chunk)..cut(chunk + 1)
     }
 }
@@ -69,7 +75,9 @@ impl Lane {
         body: impl Fn(usize, A) -> Result<A, Fault> + Copy + Sync,
     ) -> Result<A, Fault> {
         let chunks = Chunks::new(range, weight);
-        self.reduce(chunks.count, folds, &|chunk| self.run(chunks.get(chunk), folds, body))
+        self.reduce(chunks.count, folds, &|chunk| {
+            self.run(chunks.get(chunk), folds, body)
+        })
     }
 
     /// The same over rows with these offsets, in chunks of about as many entries each.
@@ -82,7 +90,9 @@ impl Lane {
     ) -> Result<A, Fault> {
         // Bad offsets give bad chunks that still hold every row, and the row then faults.
         let starts = row_starts(range, &|row| offsets.load(row, 0).unwrap_or(0));
-        self.reduce(starts.len() - 1, folds, &|chunk| self.run(starts[chunk]..starts[chunk + 1], folds, body))
+        self.reduce(starts.len() - 1, folds, &|chunk| {
+            self.run(starts[chunk]..starts[chunk + 1], folds, body)
+        })
     }
 
     /// A ragged loop, which takes more threads only for a long row.
@@ -114,13 +124,22 @@ impl Lane {
     ) -> Result<(N, A), Fault> {
         let chunks = Chunks::new(range, weight);
         let mut starts = vec![totals.start];
-        for added in self.collect(chunks.count - 1, &|chunk| self.run(chunks.get(chunk), totals, count))? {
+        for added in self.collect(chunks.count - 1, &|chunk| {
+            self.run(chunks.get(chunk), totals, count)
+        })? {
             starts.push((totals.merge)(starts[starts.len() - 1], added));
         }
         let ends = self.collect(chunks.count, &|chunk| {
-            chunks.get(chunk).try_fold((starts[chunk], folds.identity), |so_far, index| self.step().and_then(|()| body(index, so_far)))
+            chunks
+                .get(chunk)
+                .try_fold((starts[chunk], folds.identity), |so_far, index| {
+                    self.step().and_then(|()| body(index, so_far))
+                })
         })?;
-        Ok(ends.into_iter().fold((totals.start, folds.start), |(_, earlier), (totals, later)| (totals, (folds.merge)(earlier, later))))
+        Ok(ends.into_iter().fold(
+            (totals.start, folds.start),
+            |(_, earlier), (totals, later)| (totals, (folds.merge)(earlier, later)),
+        ))
     }
 
     #[cold]
@@ -136,7 +155,12 @@ impl Lane {
 
     /// One chunk. It has `body` by value, so that what that captured can stay in registers.
     #[inline(always)]
-    fn run<A: Copy>(&self, range: Range<usize>, folds: Folds<A>, body: impl Fn(usize, A) -> Result<A, Fault>) -> Result<A, Fault> {
+    fn run<A: Copy>(
+        &self,
+        range: Range<usize>,
+        folds: Folds<A>,
+        body: impl Fn(usize, A) -> Result<A, Fault>,
+    ) -> Result<A, Fault> {
         let (mut totals, mut start) = (folds.identity, range.start);
         while start < range.end {
             self.step()?;
@@ -149,22 +173,48 @@ impl Lane {
         Ok(totals)
     }
 
-    fn reduce<A: Copy + Send + Sync>(&self, chunks: usize, folds: Folds<A>, run: &(dyn Fn(usize) -> Result<A, Fault> + Sync)) -> Result<A, Fault> {
-        Ok(self.collect(chunks, run)?.into_iter().fold(folds.start, folds.merge))
+    fn reduce<A: Copy + Send + Sync>(
+        &self,
+        chunks: usize,
+        folds: Folds<A>,
+        run: &(dyn Fn(usize) -> Result<A, Fault> + Sync),
+    ) -> Result<A, Fault> {
+        Ok(self
+            .collect(chunks, run)?
+            .into_iter()
+            .fold(folds.start, folds.merge))
     }
 
-    fn collect<A: Copy + Send + Sync>(&self, chunks: usize, run: &(dyn Fn(usize) -> Result<A, Fault> + Sync)) -> Result<Vec<A>, Fault> {
+    fn collect<A: Copy + Send + Sync>(
+        &self,
+        chunks: usize,
+        run: &(dyn Fn(usize) -> Result<A, Fault> + Sync),
+    ) -> Result<Vec<A>, Fault> {
         let results: Vec<OnceLock<A>> = (0..chunks).map(|_| OnceLock::new()).collect();
-        self.each(chunks, &|chunk| run(chunk).map(|result| drop(results[chunk].set(result))))?;
-        Ok(results.into_iter().filter_map(OnceLock::into_inner).collect())
+        self.each(chunks, &|chunk| {
+            run(chunk).map(|result| _ = results[chunk].set(result))
+        })?;
+        Ok(results
+            .into_iter()
+            .filter_map(OnceLock::into_inner)
+            .collect())
     }
 
     /// Not generic, so that rayon is compiled here and not in every kernel's crate.
-    fn each(&self, chunks: usize, run: &(dyn Fn(usize) -> Result<(), Fault> + Sync)) -> Result<(), Fault> {
+    fn each(
+        &self,
+        chunks: usize,
+        run: &(dyn Fn(usize) -> Result<(), Fault> + Sync),
+    ) -> Result<(), Fault> {
         let run = |chunk| run(chunk).map_err(|fault| self.first(fault));
         match chunks {
             0 | 1 => (0..chunks).try_for_each(run),
-            _ => in_pool(|| (0..chunks).into_par_iter().with_max_len(1).try_for_each(run)),
+            _ => in_pool(|| {
+                (0..chunks)
+                    .into_par_iter()
+                    .with_max_len(1)
+                    .try_for_each(run)
+            }),
         }
     }
 }
@@ -172,7 +222,11 @@ impl Lane {
 /// The first row of each chunk, and the end of the last. They never fall.
 fn row_starts(rows: Range<usize>, offset: &dyn Fn(usize) -> usize) -> Vec<usize> {
     let first = offset(rows.start);
-    let cost = |row: usize| (row - rows.start).saturating_mul(ROW_WEIGHT).saturating_add(offset(row).saturating_sub(first));
+    let cost = |row: usize| {
+        (row - rows.start)
+            .saturating_mul(ROW_WEIGHT)
+            .saturating_add(offset(row).saturating_sub(first))
+    };
     let end = rows.end.max(rows.start);
     let shares = Chunks::new(0..cost(end), Weight::Light);
     let mut starts = vec![rows.start];
@@ -180,7 +234,11 @@ fn row_starts(rows: Range<usize>, offset: &dyn Fn(usize) -> usize) -> Vec<usize>
         let (mut low, mut high, target) = (starts[chunk - 1], end, shares.get(chunk).start);
         while low < high {
             let middle = low + (high - low) / 2;
-            if cost(middle) < target { low = middle + 1 } else { high = middle }
+            if cost(middle) < target {
+                low = middle + 1
+            } else {
+                high = middle
+            }
         }
         starts.push(low);
     }

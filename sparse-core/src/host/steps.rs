@@ -18,19 +18,33 @@ impl<T: Integer> Steps<T> {
     #[inline(always)]
     pub fn new(start: T, end: T, inclusive: bool) -> Self {
         let left = T::exact(end) - T::exact(start) - i128::from(!inclusive);
-        Self { more: left >= 0, at: T::exact(start) as u64, left: left as u64, stride: 1, values: PhantomData }
+        Self {
+            more: left >= 0,
+            at: T::exact(start) as u64,
+            left: left as u64,
+            stride: 1,
+            values: PhantomData,
+        }
     }
 
     /// `rev()`.
     #[inline(always)]
     pub fn reversed(self) -> Self {
-        Self { at: self.at.wrapping_add(self.left.wrapping_mul(self.stride)), stride: self.stride.wrapping_neg(), ..self }
+        Self {
+            at: self.at.wrapping_add(self.left.wrapping_mul(self.stride)),
+            stride: self.stride.wrapping_neg(),
+            ..self
+        }
     }
 
     /// `step_by(n)`, where `n` has been checked.
     #[inline(always)]
     pub fn every(self, n: usize) -> Self {
-        Self { left: self.left / n.max(1) as u64, stride: self.stride.wrapping_mul(n as u64), ..self }
+        Self {
+            left: self.left / n.max(1) as u64,
+            stride: self.stride.wrapping_mul(n as u64),
+            ..self
+        }
     }
 }
 
@@ -40,7 +54,11 @@ impl<T: Integer> Iterator for Steps<T> {
     #[inline(always)]
     fn next(&mut self) -> Option<T> {
         let value = self.more.then(|| T::wrap(self.at.into()))?;
-        (self.more, self.left, self.at) = (self.left != 0, self.left.wrapping_sub(1), self.at.wrapping_add(self.stride));
+        (self.more, self.left, self.at) = (
+            self.left != 0,
+            self.left.wrapping_sub(1),
+            self.at.wrapping_add(self.stride),
+        );
         Some(value)
     }
 }

@@ -36,7 +36,11 @@ impl<T> Elements<'_, T> {
     /// # Safety
     /// The elements are valid for the lifetime, and nothing writes them.
     pub(super) unsafe fn new(data: *const T, len: usize) -> Self {
-        Self { data, len, memory: PhantomData }
+        Self {
+            data,
+            len,
+            memory: PhantomData,
+        }
     }
 
     #[inline(always)]
@@ -73,7 +77,11 @@ impl<'a, T: Value> Cells<'a, T> {
     /// # Safety
     /// The elements are valid for writing for the lifetime, and only `Cells` reach them.
     pub(super) unsafe fn new(data: *mut T, len: usize) -> Self {
-        Self(Elements { data, len, memory: PhantomData })
+        Self(Elements {
+            data,
+            len,
+            memory: PhantomData,
+        })
     }
 
     #[inline(always)]
@@ -92,7 +100,13 @@ impl<'a, T: Value> Cells<'a, T> {
 
     /// Changes one element, losing no other thread's change.
     #[inline(always)]
-    pub fn accumulate(self, index: usize, value: T, op: impl Fn(T, T) -> T, site: u32) -> Result<(), Fault> {
+    pub fn accumulate(
+        self,
+        index: usize,
+        value: T,
+        op: impl Fn(T, T) -> T,
+        site: u32,
+    ) -> Result<(), Fault> {
         T::update(self.cell(index, site)?, |old| op(old, value));
         Ok(())
     }
@@ -127,12 +141,15 @@ impl<A> Positions<A> {
 
     #[inline(always)]
     fn decode<I: SparseIndex>(&self, stored: I, index: usize, site: u32) -> Result<usize, Fault> {
-        stored.to_position(self.base).ok_or_else(|| Fault::new(site + 1, stored.into() as u64, index as u64))
+        stored
+            .to_position(self.base)
+            .ok_or_else(|| Fault::new(site + 1, stored.into() as u64, index as u64))
     }
 
     #[inline(always)]
     fn encode<I: SparseIndex>(&self, position: usize, site: u32) -> Result<I, Fault> {
-        I::from_position(position, self.base).ok_or_else(|| Fault::new(site + 2, position as u64, 0))
+        I::from_position(position, self.base)
+            .ok_or_else(|| Fault::new(site + 2, position as u64, 0))
     }
 }
 
@@ -162,8 +179,17 @@ impl<I: SparseIndex> Positions<Cells<'_, I>> {
 
     /// As [`Cells::accumulate`].
     #[inline(always)]
-    pub fn accumulate(self, index: usize, value: usize, op: impl Fn(usize, usize) -> usize, site: u32) -> Result<(), Fault> {
+    pub fn accumulate(
+        self,
+        index: usize,
+        value: usize,
+        op: impl Fn(usize, usize) -> usize,
+        site: u32,
+    ) -> Result<(), Fault> {
         let changed = |old: I| self.encode::<I>(op(self.decode(old, index, site)?, value), site);
-        changed(I::update(self.stored.cell(index, site)?, |old| changed(old).unwrap_or(old))).map(drop)
+        changed(I::update(self.stored.cell(index, site)?, |old| {
+            changed(old).unwrap_or(old)
+        }))
+        .map(drop)
     }
 }

@@ -24,13 +24,25 @@ pub(crate) struct Slot {
 #[derive(Clone, Copy)]
 pub(crate) enum Content {
     Value([u8; 16]),
-    Memory { address: u64, len: usize, writes: bool },
+    Memory {
+        address: u64,
+        len: usize,
+        writes: bool,
+    },
 }
 
 impl<'a> Argument<'a> {
     /// For `T`.
     pub fn value<T: Value>(value: T) -> Self {
-        Self { slot: Slot { ty: T::TYPE, width: size_of::<T>(), content: Content::Value(value.to_slot()) }, region: None, analysis: None }
+        Self {
+            slot: Slot {
+                ty: T::TYPE,
+                width: size_of::<T>(),
+                content: Content::Value(value.to_slot()),
+            },
+            region: None,
+            analysis: None,
+        }
     }
 
     /// For `&[T]`.
@@ -40,7 +52,12 @@ impl<'a> Argument<'a> {
 
     /// For `&[I]`.
     pub fn positions<I: SparseIndex>(array: &'a impl Array<I>) -> Self {
-        Self { analysis: array.analysis().and_then(|analysis| analysis.downcast_ref()), ..Self::array(array) }
+        Self {
+            analysis: array
+                .analysis()
+                .and_then(|analysis| analysis.downcast_ref()),
+            ..Self::array(array)
+        }
     }
 
     /// For `&mut [T]` and `&mut [I]`.
@@ -59,8 +76,20 @@ impl<'a> Argument<'a> {
     }
 
     fn memory<T: Value>(region: Region<'a>, writes: bool) -> Self {
-        let content = Content::Memory { address: region.address(), len: region.bytes() / size_of::<T>(), writes };
-        Self { slot: Slot { ty: T::TYPE, width: size_of::<T>(), content }, region: Some(region), analysis: None }
+        let content = Content::Memory {
+            address: region.address(),
+            len: region.bytes() / size_of::<T>(),
+            writes,
+        };
+        Self {
+            slot: Slot {
+                ty: T::TYPE,
+                width: size_of::<T>(),
+                content,
+            },
+            region: Some(region),
+            analysis: None,
+        }
     }
 
     pub(crate) fn slot(&self) -> Slot {
@@ -85,15 +114,26 @@ impl<'a> Argument<'a> {
 
     /// Whether a GPU can move each element whole.
     pub(super) fn is_aligned(&self) -> bool {
-        !self.slot.ty.complex || self.region.is_none_or(|region| region.address() % self.width() as u64 == 0)
+        !self.slot.ty.complex
+            || self
+                .region
+                .is_none_or(|region| region.address() % self.width() as u64 == 0)
     }
 
     /// The memory that a kernel touches through it.
     pub(super) fn uses(&self, name: &'a str) -> impl Iterator<Item = Use<'a>> + use<'a> {
         let writes = matches!(self.slot.content, Content::Memory { writes: true, .. });
         let plan = self.analysis.and_then(|analysis| analysis.plan.as_ref());
-        let own = self.region.map(|region| Use { name, region, writes });
-        own.into_iter().chain(plan.map(|plan| Use { name, region: plan.region(), writes: false }))
+        let own = self.region.map(|region| Use {
+            name,
+            region,
+            writes,
+        });
+        own.into_iter().chain(plan.map(|plan| Use {
+            name,
+            region: plan.region(),
+            writes: false,
+        }))
     }
 
     /// Appends its member of the HIP text's `Arguments`, where each is aligned to eight bytes.
@@ -110,6 +150,10 @@ impl<'a> Argument<'a> {
 
 impl Slot {
     pub fn len(&self) -> usize {
-        if let Content::Memory { len, .. } = self.content { len } else { 0 }
+        if let Content::Memory { len, .. } = self.content {
+            len
+        } else {
+            0
+        }
     }
 }

@@ -26,7 +26,14 @@ pub enum Task<'a> {
 impl Kernel {
     /// Queues a call. `types` has those of the type parameters; `base` is given if there is an array of positions.
     #[doc(hidden)]
-    pub fn launch(&'static self, stream: &Stream, types: &[Type], base: Option<IndexBase>, arguments: &[Argument<'_>], host: Host) -> Result<(), Error> {
+    pub fn launch(
+        &'static self,
+        stream: &Stream,
+        types: &[Type],
+        base: Option<IndexBase>,
+        arguments: &[Argument<'_>],
+        host: Host,
+    ) -> Result<(), Error> {
         self.prepare(stream, types, base, arguments, host, |uses, work| {
             // SAFETY: the generated code checks every access against its argument's length, and writes only `&mut` ones.
             unsafe { stream.submit(self.name(), uses, work) }
@@ -35,12 +42,26 @@ impl Kernel {
 
     /// The same for a kernel that returns a value, which waits.
     #[doc(hidden)]
-    pub fn evaluate<R: Returned>(&'static self, stream: &Stream, types: &[Type], base: Option<IndexBase>, arguments: &[Argument<'_>], host: Host) -> Result<R, Error> {
+    pub fn evaluate<R: Returned>(
+        &'static self,
+        stream: &Stream,
+        types: &[Type],
+        base: Option<IndexBase>,
+        arguments: &[Argument<'_>],
+        host: Host,
+    ) -> Result<R, Error> {
         let outcome = self.wait(stream, types, base, arguments, host)?;
         Ok(R::read(&mut outcome.as_chunks().0.iter().copied()))
     }
 
-    fn wait(&'static self, stream: &Stream, types: &[Type], base: Option<IndexBase>, arguments: &[Argument<'_>], host: Host) -> Result<Outcome, Error> {
+    fn wait(
+        &'static self,
+        stream: &Stream,
+        types: &[Type],
+        base: Option<IndexBase>,
+        arguments: &[Argument<'_>],
+        host: Host,
+    ) -> Result<Outcome, Error> {
         self.prepare(stream, types, base, arguments, host, |uses, work| {
             // SAFETY: as in `launch`.
             unsafe { stream.submit_and_wait(self.name(), uses, work) }
@@ -59,16 +80,37 @@ impl Kernel {
         let (variant, base) = (self.variant_for(types, base)?, base.unwrap_or_default());
         self.check_offsets(arguments, base)?;
         let ranges = self.ranges(arguments, base, host)?;
-        let temporary = |&parallel_loop: &usize| stream.uninit(ranges.get(parallel_loop).map_or(0, Range::len));
-        let mut temporaries = self.0.temporaries.iter().map(temporary).collect::<Result<Vec<Buffer<u64>>, _>>()?;
-        let arguments: Vec<Argument<'_>> = arguments.iter().copied().chain(temporaries.iter_mut().map(Argument::array_mut)).collect();
+        let temporary =
+            |&parallel_loop: &usize| stream.uninit(ranges.get(parallel_loop).map_or(0, Range::len));
+        let mut temporaries = self
+            .0
+            .temporaries
+            .iter()
+            .map(temporary)
+            .collect::<Result<Vec<Buffer<u64>>, _>>()?;
+        let arguments: Vec<Argument<'_>> = arguments
+            .iter()
+            .copied()
+            .chain(temporaries.iter_mut().map(Argument::array_mut))
+            .collect();
 
         let work = match stream.device().gpu() {
             Some(gpu) => {
                 let program = variant.program(arguments.iter().all(Argument::is_aligned));
-                let call = Staging { device: stream.device(), gpu, program, arguments: &arguments, base, state: variant.state() };
+                let call = Staging {
+                    device: stream.device(),
+                    gpu,
+                    program,
+                    arguments: &arguments,
+                    base,
+                    state: variant.state(),
+                };
                 let (launches, scratch_bytes) = grids(call, self.0.stages, &ranges)?;
-                Work::Gpu { launches, scratch_bytes, origin: variant.origin(base) }
+                Work::Gpu {
+                    launches,
+                    scratch_bytes,
+                    origin: variant.origin(base),
+                }
             }
             None => self.job(arguments.iter().map(Argument::slot).collect(), base, host),
         };
@@ -79,13 +121,22 @@ impl Kernel {
         submit(&uses, work)
     }
 
-    fn variant_for(&'static self, types: &[Type], base: Option<IndexBase>) -> Result<&'static Variant, Error> {
+    fn variant_for(
+        &'static self,
+        types: &[Type],
+        base: Option<IndexBase>,
+    ) -> Result<&'static Variant, Error> {
         let mut row = 0;
         for (members, ty) in self.0.generics.iter().zip(types) {
             let member = members.iter().position(|member| *member == ty.name);
-            row = row * members.len() + member.ok_or_else(|| self.refuse(format!("it has no variant for `{}`", ty.name)))?;
+            row = row * members.len()
+                + member
+                    .ok_or_else(|| self.refuse(format!("it has no variant for `{}`", ty.name)))?;
         }
-        let (row, variants) = (base.map_or(row, |base| 2 * row + base.first()), self.variants());
+        let (row, variants) = (
+            base.map_or(row, |base| 2 * row + base.first()),
+            self.variants(),
+        );
         let found = variants.binary_search_by_key(&row, |variant| variant.row).map_err(|_| {
             let name = self.0.rows[row].name;
             self.refuse(format!("there is no variant `{name}`, since `as` would turn a complex number into a real one"))
@@ -94,18 +145,46 @@ impl Kernel {
     }
 
     fn check_offsets(&self, arguments: &[Argument<'_>], base: IndexBase) -> Result<(), Error> {
-        let made_with = |argument: &Argument<'_>| argument.analysis().map(|analysis| analysis.base).filter(|&own| own != base);
-        match arguments.iter().zip(self.0.parameters).find_map(|(argument, name)| Some((name, made_with(argument)?))) {
-            Some((name, own)) => Err(self.refuse(format!("`{name}` holds `Offsets` of base {}, and the launch has base {}", own.first(), base.first()))),
+        let made_with = |argument: &Argument<'_>| {
+            argument
+                .analysis()
+                .map(|analysis| analysis.base)
+                .filter(|&own| own != base)
+        };
+        match arguments
+            .iter()
+            .zip(self.0.parameters)
+            .find_map(|(argument, name)| Some((name, made_with(argument)?)))
+        {
+            Some((name, own)) => Err(self.refuse(format!(
+                "`{name}` holds `Offsets` of base {}, and the launch has base {}",
+                own.first(),
+                base.first()
+            ))),
             None => Ok(()),
         }
     }
 
     /// Stops at a bound that faults, which the kernel itself reports when it gets there.
-    fn ranges(&self, arguments: &[Argument<'_>], base: IndexBase, host: Host) -> Result<Vec<Range<usize>>, Error> {
+    fn ranges(
+        &self,
+        arguments: &[Argument<'_>],
+        base: IndexBase,
+        host: Host,
+    ) -> Result<Vec<Range<usize>>, Error> {
         let mut ranges = Vec::new();
-        match host(Task::Bounds(Sizes::new(arguments), &Lane::new(), &mut ranges)) {
-            Err(fault) if fault.site_among(self.0.sites).is_some_and(|site| site.cause == Cause::Stride) => Err(fault.error(&self.0, base)),
+        match host(Task::Bounds(
+            Sizes::new(arguments),
+            &Lane::new(),
+            &mut ranges,
+        )) {
+            Err(fault)
+                if fault
+                    .site_among(self.0.sites)
+                    .is_some_and(|site| site.cause == Cause::Stride) =>
+            {
+                Err(fault.error(&self.0, base))
+            }
             _ => Ok(ranges),
         }
     }
@@ -115,12 +194,16 @@ impl Kernel {
             let lane = Lane::new();
             // SAFETY: a job runs only while the stream holds the memory of its uses, which are these slots'.
             let arguments = unsafe { Arguments::new(&slots, base) };
-            host(Task::Run(arguments, &lane, outcome)).map_err(|fault| lane.first(fault).error(&self.0, base))
+            host(Task::Run(arguments, &lane, outcome))
+                .map_err(|fault| lane.first(fault).error(&self.0, base))
         }))
     }
 
     #[cold]
     fn refuse(&self, cause: String) -> Error {
-        Error::new(ErrorKind::InvalidArgument, format!("kernel `{}`: {cause}", self.name()))
+        Error::new(
+            ErrorKind::InvalidArgument,
+            format!("kernel `{}`: {cause}", self.name()),
+        )
     }
 }

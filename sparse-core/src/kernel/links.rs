@@ -21,7 +21,14 @@ pub struct Links {
 
 impl Links {
     pub(super) fn new(sites: &'static [Site]) -> Self {
-        Self { helpers: String::new(), instances: Vec::new(), definitions: String::new(), sites: vec![sites], state: 0, drops_imaginary_part: false }
+        Self {
+            helpers: String::new(),
+            instances: Vec::new(),
+            definitions: String::new(),
+            sites: vec![sites],
+            state: 0,
+            drops_imaginary_part: false,
+        }
     }
 
     /// Defines `name` as the witness's type.
@@ -31,12 +38,20 @@ impl Links {
 
     /// Defines `name` as an integer that can be the length of an array.
     pub fn integer<T: Local>(&mut self, name: &str, value: T) {
-        self.define(format_args!("constexpr {} {name} = {};", T::hip_type(), value.hip_value()));
+        self.define(format_args!(
+            "constexpr {} {name} = {};",
+            T::hip_type(),
+            value.hip_value()
+        ));
     }
 
     /// Defines `name()` as any other constant.
     pub fn constant<T: Local>(&mut self, name: &str, value: T) {
-        self.define(format_args!("DEVICE {} {name}() {{ return {}; }}", T::hip_type(), value.hip_value()));
+        self.define(format_args!(
+            "DEVICE {} {name}() {{ return {}; }}",
+            T::hip_type(),
+            value.hip_value()
+        ));
     }
 
     /// Adds the lines that free the user's names of the compiler's macros.
@@ -45,7 +60,11 @@ impl Links {
     }
 
     /// Notes a conversion by `as`.
-    pub fn cast<From: Witness<Of: crate::Value>, To: Witness<Of: crate::Value>>(&mut self, _: From, _: To) {
+    pub fn cast<From: Witness<Of: crate::Value>, To: Witness<Of: crate::Value>>(
+        &mut self,
+        _: From,
+        _: To,
+    ) {
         use crate::Value;
         self.drops_imaginary_part |= From::Of::TYPE.complex && !To::Of::TYPE.complex;
     }
@@ -56,7 +75,13 @@ impl Links {
     }
 
     /// Defines `alias` as the namespace of a helper. `Instance` tells it from other helpers and from its own other types.
-    pub fn helper<Instance: 'static>(&mut self, alias: &str, hip: &str, sites: &'static [Site], describe: impl FnOnce(&mut Self)) {
+    pub fn helper<Instance: 'static>(
+        &mut self,
+        alias: &str,
+        hip: &str,
+        sites: &'static [Site],
+        describe: impl FnOnce(&mut Self),
+    ) {
         let instance = TypeId::of::<Instance>();
         let known = self.instances.iter().position(|known| known.0 == instance).unwrap_or_else(|| {
             let callers = std::mem::take(&mut self.definitions);

@@ -39,7 +39,9 @@ impl<T: Value> Local for T {
             Wide::Signed(i64::MIN) => format!("{name}(1ull << 63)"),
             Wide::Signed(value) => format!("{name}({value})"),
             Wide::Unsigned(value) => format!("{name}({value}ull)"),
-            Wide::Float(re, im) if T::TYPE.complex => format!("sk::cast<{name}>(c64{{{}, {}}})", real(re), real(im)),
+            Wide::Float(re, im) if T::TYPE.complex => {
+                format!("sk::cast<{name}>(c64{{{}, {}}})", real(re), real(im))
+            }
             Wide::Float(re, _) => format!("sk::cast<{name}>({})", real(re)),
         }
     }
@@ -62,7 +64,11 @@ impl<T: Local, const N: usize> Local for [T; N] {
     }
 
     fn hip_value(self) -> String {
-        format!("{}{{{{{}}}}}", Self::hip_type(), self.map(T::hip_value).join(", "))
+        format!(
+            "{}{{{{{}}}}}",
+            Self::hip_type(),
+            self.map(T::hip_value).join(", ")
+        )
     }
 }
 

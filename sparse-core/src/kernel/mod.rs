@@ -95,17 +95,25 @@ impl Kernel {
 
     /// Every expansion, one for each choice of types and index base.
     pub fn variants(&'static self) -> &'static [Variant] {
-        (self.0.variants)().0.get_or_init(|| (0..self.0.rows.len()).filter_map(|row| Variant::new(&self.0, row)).collect())
+        (self.0.variants)().0.get_or_init(|| {
+            (0..self.0.rows.len())
+                .filter_map(|row| Variant::new(&self.0, row))
+                .collect()
+        })
     }
 
     /// The expansion with a name such as `gthr_c64_i64_base0`.
     pub fn variant(&'static self, name: &str) -> Option<&'static Variant> {
-        self.variants().iter().find(|variant| variant.name() == name)
+        self.variants()
+            .iter()
+            .find(|variant| variant.name() == name)
     }
 }
 
 impl fmt::Debug for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Kernel").field("name", &self.name()).finish_non_exhaustive()
+        f.debug_struct("Kernel")
+            .field("name", &self.name())
+            .finish_non_exhaustive()
     }
 }

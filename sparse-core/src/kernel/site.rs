@@ -44,28 +44,56 @@ pub enum Cause {
 
 impl Site {
     fn describe(&self, first: u64, second: u64, base: IndexBase) -> String {
-        let (name, stored) = (self.subject, |position: u64| u128::from(position) + base.first() as u128);
-        let base = if base == IndexBase::One { "base one" } else { "base zero" };
+        let (name, stored) = (self.subject, |position: u64| {
+            u128::from(position) + base.first() as u128
+        });
+        let base = if base == IndexBase::One {
+            "base one"
+        } else {
+            "base zero"
+        };
         let what = match self.cause {
             Cause::Index => format!("index {first} is out of range for `{name}` (length {second})"),
-            Cause::Position => format!("index {} is out of range for `{name}` (length {second}, {base})", stored(first)),
-            Cause::BelowBase => format!("index {} in `{name}` is below the base (element {second}, {base})", first as i64),
-            Cause::Unfit => format!("position {} does not fit the index type of `{name}` ({base})", stored(first)),
+            Cause::Position => format!(
+                "index {} is out of range for `{name}` (length {second}, {base})",
+                stored(first)
+            ),
+            Cause::BelowBase => format!(
+                "index {} in `{name}` is below the base (element {second}, {base})",
+                first as i64
+            ),
+            Cause::Unfit => format!(
+                "position {} does not fit the index type of `{name}` ({base})",
+                stored(first)
+            ),
             Cause::Division if first == 0 => "integer division by zero".to_owned(),
             Cause::Division => "integer division overflows: the least value by -1".to_owned(),
             Cause::Assertion => format!("assertion failed: {name}"),
             Cause::ZeroStep => "the step of a loop is zero".to_owned(),
             Cause::IndexOverflow => format!("the index into `{name}` overflows"),
             Cause::BoundOverflow => "the bound of a loop overflows".to_owned(),
-            Cause::FallingOffsets => format!("the offsets in `{name}` fall from {} to {} ({base})", stored(first), stored(second)),
-            Cause::Stride => format!("iterations would overlap in `{name}`: its leading dimension is {second}, and must be at least {first}"),
+            Cause::FallingOffsets => format!(
+                "the offsets in `{name}` fall from {} to {} ({base})",
+                stored(first),
+                stored(second)
+            ),
+            Cause::Stride => format!(
+                "iterations would overlap in `{name}`: its leading dimension is {second}, and must be at least {first}"
+            ),
         };
         format!("{what}, at {}:{}", self.file, self.line)
     }
 
     pub(super) fn error(&self, kernel: &str, first: u64, second: u64, base: IndexBase) -> Error {
-        let kind = if self.cause == Cause::Stride { ErrorKind::InvalidArgument } else { ErrorKind::Fault };
-        Error::new(kind, format!("kernel `{kernel}`: {}", self.describe(first, second, base)))
+        let kind = if self.cause == Cause::Stride {
+            ErrorKind::InvalidArgument
+        } else {
+            ErrorKind::Fault
+        };
+        Error::new(
+            kind,
+            format!("kernel `{kernel}`: {}", self.describe(first, second, base)),
+        )
     }
 }
 
@@ -80,17 +108,28 @@ pub struct Fault {
 
 impl Fault {
     /// What ends a thread's work after another thread's fault. It is never reported.
-    pub(crate) const STOPPED: Self = Self { helper: None, site: u32::MAX, numbers: [0; 2] };
+    pub(crate) const STOPPED: Self = Self {
+        helper: None,
+        site: u32::MAX,
+        numbers: [0; 2],
+    };
 
     #[cold]
     pub(crate) fn new(site: u32, first: u64, second: u64) -> Self {
-        Self { helper: None, site, numbers: [first, second] }
+        Self {
+            helper: None,
+            site,
+            numbers: [first, second],
+        }
     }
 
     /// Notes that it came out of the helper with these checks.
     #[cold]
     pub fn from_helper(self, sites: &'static [Site]) -> Self {
-        Self { helper: self.site_among(sites), ..self }
+        Self {
+            helper: self.site_among(sites),
+            ..self
+        }
     }
 
     /// Ends a helper that the host called, as Rust would.
@@ -98,7 +137,12 @@ impl Fault {
     #[track_caller]
     pub fn panic(self, sites: &'static [Site]) -> ! {
         let [first, second] = self.numbers;
-        panic!("{}", self.site_among(sites).map(|site| site.describe(first, second, IndexBase::Zero)).unwrap_or_default())
+        panic!(
+            "{}",
+            self.site_among(sites)
+                .map(|site| site.describe(first, second, IndexBase::Zero))
+                .unwrap_or_default()
+        )
     }
 
     pub(super) fn site_among(&self, sites: &'static [Site]) -> Option<&'static Site> {
@@ -108,7 +152,10 @@ impl Fault {
     pub(super) fn error(self, kernel: &super::Description, base: IndexBase) -> Error {
         match self.site_among(kernel.sites) {
             Some(site) => site.error(kernel.name, self.numbers[0], self.numbers[1], base),
-            None => Error::new(ErrorKind::Fault, format!("kernel `{}` was stopped", kernel.name)),
+            None => Error::new(
+                ErrorKind::Fault,
+                format!("kernel `{}` was stopped", kernel.name),
+            ),
         }
     }
 }

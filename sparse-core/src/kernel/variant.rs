@@ -24,7 +24,13 @@ impl Variant {
         if let Some(link) = kernel.rows[row].link {
             link(Task::Link(&mut links)).ok()?;
         }
-        links.is_valid().then(|| Self { kernel, row, programs: Default::default(), origin: OnceLock::new(), links })
+        links.is_valid().then(|| Self {
+            kernel,
+            row,
+            programs: Default::default(),
+            origin: OnceLock::new(),
+            links,
+        })
     }
 
     /// The kernel's name, its types and its base, such as `gthr_f32_i32_base1`.
@@ -44,9 +50,15 @@ impl Variant {
 
     pub(super) fn program(&self, aligned: bool) -> &Program {
         self.programs[usize::from(!aligned)].get_or_init(|| {
-            let symbol = self.name().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+            let symbol = self
+                .name()
+                .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
             let entries = self.kernel.stages.iter().flat_map(|stage| stage.entries);
-            Program::new(self.name(), self.assemble(&symbol, aligned), entries.map(|entry| format!("{symbol}_{entry}")).collect())
+            Program::new(
+                self.name(),
+                self.assemble(&symbol, aligned),
+                entries.map(|entry| format!("{symbol}_{entry}")).collect(),
+            )
         })
     }
 
@@ -85,6 +97,8 @@ impl Variant {
 
 impl fmt::Debug for Variant {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Variant").field("name", &self.name()).finish_non_exhaustive()
+        f.debug_struct("Variant")
+            .field("name", &self.name())
+            .finish_non_exhaustive()
     }
 }

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::tiles::PlanAt;
 use super::{BLOCK, RowLengths, push_words};
+use crate::IndexBase;
 use crate::kernel::Argument;
 use crate::runtime::{Array, Device, Error, GpuInfo, Launch, Program};
-use crate::IndexBase;
 
 /// Bytes that scratch sets aside for one number.
 const SLOT: u64 = 16;
@@ -90,13 +90,27 @@ struct Builder<'a> {
 }
 
 /// The grids of a call, and the bytes of scratch that they share. `ranges` has one for each parallel loop.
-pub(crate) fn grids(call: Staging<'_>, stages: &[Stage], ranges: &[Range<usize>]) -> Result<(Vec<Launch>, usize), Error> {
+pub(crate) fn grids(
+    call: Staging<'_>,
+    stages: &[Stage],
+    ranges: &[Range<usize>],
+) -> Result<(Vec<Launch>, usize), Error> {
     // Stages take turns at two places for the variables, since one block may write them while another has yet to read.
     let state = call.state * SLOT;
-    let mut builder = Builder { call, launches: Vec::with_capacity(stages.len()), entry: 0, taken: 0 };
+    let mut builder = Builder {
+        call,
+        launches: Vec::with_capacity(stages.len()),
+        entry: 0,
+        taken: 0,
+    };
     let (mut ranges, mut scratch) = (ranges.iter(), 0);
     for (number, stage) in (0..).zip(stages) {
-        let mut grid = Grid { state_in: number % 2 * state, state_out: (number + 1) % 2 * state, closes: true, ..Grid::default() };
+        let mut grid = Grid {
+            state_in: number % 2 * state,
+            state_out: (number + 1) % 2 * state,
+            closes: true,
+            ..Grid::default()
+        };
         if !matches!(stage.schedule, Schedule::Once) {
             // After a fault in a bound there is no range, and the device meets the same fault.
             let range = ranges.next().cloned().unwrap_or_default();
@@ -107,7 +121,11 @@ pub(crate) fn grids(call: Staging<'_>, stages: &[Stage], ranges: &[Range<usize>]
             Schedule::Once => builder.launch(0, 1, 1, grid)?,
             Schedule::Map => builder.map(stage, grid)?,
             Schedule::Scan => builder.scan(stage, grid)?,
-            Schedule::Rows { offsets, per_entry, splits } => builder.rows(stage, grid, offsets, per_entry, splits)?,
+            Schedule::Rows {
+                offsets,
+                per_entry,
+                splits,
+            } => builder.rows(stage, grid, offsets, per_entry, splits)?,
         }
         builder.entry += stage.entries.len();
         scratch = builder.taken.max(scratch);
@@ -126,8 +144,14 @@ impl Builder<'_> {
     }
 
     fn scan(&mut self, stage: &Stage, mut grid: Grid) -> Result<(), Error> {
-        let blocks = grid.count.div_ceil(BLOCK * stage.group).clamp(1, self.processors() * SCANNING_BLOCKS);
-        let (waves, step) = (blocks * self.waves(), u64::from(self.call.gpu.lanes) * stage.group);
+        let blocks = grid
+            .count
+            .div_ceil(BLOCK * stage.group)
+            .clamp(1, self.processors() * SCANNING_BLOCKS);
+        let (waves, step) = (
+            blocks * self.waves(),
+            u64::from(self.call.gpu.lanes) * stage.group,
+        );
         grid.span = grid.count.div_ceil(waves * step) * step;
         grid.partials = self.take(blocks * stage.folds);
         grid.carries = self.take((blocks + waves) * stage.folds);
@@ -135,25 +159,53 @@ impl Builder<'_> {
         self.launch(1, blocks, BLOCK, grid)
     }
 
-    fn rows(&mut self, stage: &Stage, mut grid: Grid, offsets: Option<usize>, per_entry: &[usize], splits: Option<u64>) -> Result<(), Error> {
+    fn rows(
+        &mut self,
+        stage: &Stage,
+        mut grid: Grid,
+        offsets: Option<usize>,
+        per_entry: &[usize],
+        splits: Option<u64>,
+    ) -> Result<(), Error> {
         let arguments = self.call.arguments;
         let offsets = offsets.map(|argument| &arguments[argument]);
         let known = offsets.and_then(Argument::analysis);
-        let guess = per_entry.iter().map(|&argument| arguments[argument].len() as u64).max();
-        let unknown = RowLengths { rows: grid.count, entries: guess.unwrap_or(grid.count.saturating_mul(16)), longest: u64::MAX };
+        let guess = per_entry
+            .iter()
+            .map(|&argument| arguments[argument].len() as u64)
+            .max();
+        let unknown = RowLengths {
+            rows: grid.count,
+            entries: guess.unwrap_or(grid.count.saturating_mul(16)),
+            longest: u64::MAX,
+        };
         let lengths = known.map_or(unknown, |known| known.lengths);
-        let mut shared = RowLengths { rows: grid.count, ..lengths };
+        let mut shared = RowLengths {
+            rows: grid.count,
+            ..lengths
+        };
 
-        let kept = known.filter(|_| grid.start == 0 && grid.count == lengths.rows).and_then(|known| known.plan.as_ref());
+        let kept = known
+            .filter(|_| grid.start == 0 && grid.count == lengths.rows)
+            .and_then(|known| known.plan.as_ref());
         // Offsets that are too few will fault, with no plan.
-        let to_plan = offsets.filter(|offsets| !lengths.are_even() && grid.count > 0 && grid.start + grid.count < offsets.len() as u64);
+        let to_plan = offsets.filter(|offsets| {
+            !lengths.are_even() && grid.count > 0 && grid.start + grid.count < offsets.len() as u64
+        });
         if let Some(plan) = kept {
             (grid.planned, grid.plan) = (true, plan.region().address());
         } else if let Some(offsets) = to_plan {
             (grid.planned, grid.scratch_plan) = (true, self.take(shared.plan_words().div_ceil(2)));
             let (width, to) = (offsets.width(), PlanAt::Scratch(grid.scratch_plan));
-            let address = offsets.region().map_or(0, |region| region.address()) + grid.start * width as u64;
-            self.launches.push(shared.planner(self.call.device, address, width, self.call.base, to)?);
+            let address =
+                offsets.region().map_or(0, |region| region.address()) + grid.start * width as u64;
+            self.launches.push(shared.planner(
+                self.call.device,
+                address,
+                width,
+                self.call.base,
+                to,
+            )?);
         }
         if grid.planned {
             grid.tiles = shared.tiles();
@@ -172,8 +224,24 @@ impl Builder<'_> {
         let ending = grid.tiles.div_ceil(BLOCK);
         grid.partials = self.take((blocks + ending) * stage.folds);
         grid.carries = self.take(grid.tiles * carried);
-        self.launch(0, blocks, BLOCK, Grid { closes: false, ..grid })?;
-        self.launch(1, ending, BLOCK, Grid { earlier_partials: blocks, ..grid })
+        self.launch(
+            0,
+            blocks,
+            BLOCK,
+            Grid {
+                closes: false,
+                ..grid
+            },
+        )?;
+        self.launch(
+            1,
+            ending,
+            BLOCK,
+            Grid {
+                earlier_partials: blocks,
+                ..grid
+            },
+        )
     }
 
     fn processors(&self) -> u64 {
@@ -186,7 +254,15 @@ impl Builder<'_> {
 
     /// At least one, for the scalar statements.
     fn blocks(&self, stage: &Stage, wanted: u64) -> u64 {
-        wanted.clamp(1, self.processors() * if stage.folds == 0 { MAX_BLOCKS } else { REDUCING_BLOCKS })
+        wanted.clamp(
+            1,
+            self.processors()
+                * if stage.folds == 0 {
+                    MAX_BLOCKS
+                } else {
+                    REDUCING_BLOCKS
+                },
+        )
     }
 
     /// Gives the place of this many slots of scratch.
@@ -198,9 +274,27 @@ impl Builder<'_> {
     fn launch(&mut self, entry: usize, blocks: u64, threads: u64, grid: Grid) -> Result<(), Error> {
         let pair = |low: u64, high: bool| low | u64::from(high) << 32;
         let mut params = Vec::with_capacity(104 + 16 * self.call.arguments.len());
-        push_words(&mut params, &[grid.start, grid.count, grid.span, grid.tiles, grid.plan]);
-        push_words(&mut params, &[pair(grid.planned.into(), grid.cooperates), pair(grid.earlier_partials, grid.closes)]);
-        push_words(&mut params, &[grid.state_in, grid.state_out, grid.partials, grid.carries, grid.scratch_plan]);
+        push_words(
+            &mut params,
+            &[grid.start, grid.count, grid.span, grid.tiles, grid.plan],
+        );
+        push_words(
+            &mut params,
+            &[
+                pair(grid.planned.into(), grid.cooperates),
+                pair(grid.earlier_partials, grid.closes),
+            ],
+        );
+        push_words(
+            &mut params,
+            &[
+                grid.state_in,
+                grid.state_out,
+                grid.partials,
+                grid.carries,
+                grid.scratch_plan,
+            ],
+        );
         for argument in self.call.arguments {
             argument.append_to(&mut params, self.call.gpu.spare);
         }
@@ -208,8 +302,17 @@ impl Builder<'_> {
             // An empty struct still takes a byte in C++.
             push_words(&mut params, &[0]);
         }
-        let function = self.call.program.function(self.call.device, self.entry + entry)?;
-        self.launches.push(Launch { function, blocks: blocks as u32, threads: threads as u32, shared_bytes: 0, params });
+        let function = self
+            .call
+            .program
+            .function(self.call.device, self.entry + entry)?;
+        self.launches.push(Launch {
+            function,
+            blocks: blocks as u32,
+            threads: threads as u32,
+            shared_bytes: 0,
+            params,
+        });
         Ok(())
     }
 }

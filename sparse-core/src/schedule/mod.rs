@@ -19,20 +19,31 @@ pub(crate) fn prelude(text: &str, stages: &[Stage]) -> impl Iterator<Item = &'st
     let files = [
         (PLATFORM, true),
         (include_str!("numbers.hip"), true),
-        (include_str!("complex.hip"), text.contains("c32") || text.contains("c64")),
+        (
+            include_str!("complex.hip"),
+            text.contains("c32") || text.contains("c64"),
+        ),
         (include_str!("half.hip"), text.contains("f16")),
         (include_str!("locals.hip"), true),
         (include_str!("memory.hip"), true),
         (include_str!("lane.hip"), true),
         (include_str!("group.hip"), true),
         (include_str!("stage.hip"), true),
-        (include_str!("map.hip"), has(|schedule| matches!(schedule, Schedule::Map))),
-        (include_str!("scan.hip"), has(|schedule| matches!(schedule, Schedule::Scan))),
+        (
+            include_str!("map.hip"),
+            has(|schedule| matches!(schedule, Schedule::Map)),
+        ),
+        (
+            include_str!("scan.hip"),
+            has(|schedule| matches!(schedule, Schedule::Scan)),
+        ),
         (TILES, rows),
         (include_str!("spread.hip"), rows),
         (include_str!("rows.hip"), rows),
     ];
-    files.into_iter().filter_map(|(file, needed)| needed.then_some(file))
+    files
+        .into_iter()
+        .filter_map(|(file, needed)| needed.then_some(file))
 }
 
 /// Threads in a block, as in `group.hip`.
@@ -40,5 +51,7 @@ const BLOCK: u64 = 256;
 
 /// Appends words to a kernel's argument.
 fn push_words(params: &mut Vec<u8>, words: &[u64]) {
-    words.iter().for_each(|word| params.extend(word.to_le_bytes()));
+    words
+        .iter()
+        .for_each(|word| params.extend(word.to_le_bytes()));
 }

@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use super::{BLOCK, PLATFORM, TILES, push_words};
-use crate::runtime::{Device, Error, GpuInfo, Launch, Origin, Program, Use, Work};
 use crate::runtime::{Array, Buffer, ErrorKind, Stream};
+use crate::runtime::{Device, Error, GpuInfo, Launch, Origin, Program, Use, Work};
 use crate::{IndexBase, SparseIndex};
 
 /// A row costs as much as this many entries, as in `tiles.hip`. It also keeps a plan below 1% of its matrix.
@@ -18,7 +18,11 @@ const BLOCK_ROW: u64 = 2048;
 
 static PLANNER: LazyLock<Program> = LazyLock::new(|| {
     let source = [PLATFORM, TILES, include_str!("planner.hip")].join("\n");
-    Program::new("planner", source, vec!["plan_i32".into(), "plan_i64".into()])
+    Program::new(
+        "planner",
+        source,
+        vec!["plan_i32".into(), "plan_i64".into()],
+    )
 });
 
 /// What the choice of a schedule for some rows rests on. Timings have no part in it, so results repeat.
@@ -53,11 +57,17 @@ impl RowLengths {
         let mean = self.mean().max(1);
         let to_fill = self.rows / (u64::from(gpu.processors) * 32);
         let one_round = 4 * u64::from(gpu.lanes) / mean;
-        (TILE_SIZE / mean).min(to_fill.max(one_round)).clamp(1, gpu.lanes.into()).next_power_of_two()
+        (TILE_SIZE / mean)
+            .min(to_fill.max(one_round))
+            .clamp(1, gpu.lanes.into())
+            .next_power_of_two()
     }
 
     pub fn tiles(&self) -> u64 {
-        let path = self.rows.saturating_mul(ROW_WEIGHT).saturating_add(self.entries);
+        let path = self
+            .rows
+            .saturating_mul(ROW_WEIGHT)
+            .saturating_add(self.entries);
         (path / TILE_SIZE + 1).min(MAX_TILES)
     }
 
@@ -67,13 +77,31 @@ impl RowLengths {
     }
 
     /// The grid that plans these rows, whose offsets of `width` bytes lie at `address`.
-    pub(super) fn planner(&self, device: &Device, address: u64, width: usize, base: IndexBase, to: PlanAt) -> Result<Launch, Error> {
+    pub(super) fn planner(
+        &self,
+        device: &Device,
+        address: u64,
+        width: usize,
+        base: IndexBase,
+        to: PlanAt,
+    ) -> Result<Launch, Error> {
         let (plan, scratch_plan) = match to {
             PlanAt::Address(address) => (address, 0),
             PlanAt::Scratch(offset) => (0, offset),
         };
         let mut params = Vec::new();
-        push_words(&mut params, &[address, self.rows, base.first() as u64, self.tiles(), TILE_SIZE, plan, scratch_plan]);
+        push_words(
+            &mut params,
+            &[
+                address,
+                self.rows,
+                base.first() as u64,
+                self.tiles(),
+                TILE_SIZE,
+                plan,
+                scratch_plan,
+            ],
+        );
         Ok(Launch {
             function: PLANNER.function(device, usize::from(width == 8))?,
             blocks: (self.tiles() + 1).div_ceil(BLOCK) as u32,
@@ -84,14 +112,42 @@ impl RowLengths {
     }
 
     /// Makes a plan to keep for `offsets`, which these lengths describe.
-    pub fn plan<I: SparseIndex>(&self, stream: &Stream, offsets: &Buffer<I>, base: IndexBase) -> Result<Buffer<u64>, Error> {
-        static ORIGIN: LazyLock<Origin> = LazyLock::new(|| Origin::register(|_| Error::new(ErrorKind::Driver, "the planner of tiles failed")));
+    pub fn plan<I: SparseIndex>(
+        &self,
+        stream: &Stream,
+        offsets: &Buffer<I>,
+        base: IndexBase,
+    ) -> Result<Buffer<u64>, Error> {
+        static ORIGIN: LazyLock<Origin> = LazyLock::new(|| {
+            Origin::register(|_| Error::new(ErrorKind::Driver, "the planner of tiles failed"))
+        });
         assert_eq!(offsets.len() as u64, self.rows + 1);
         let plan = stream.uninit::<u64>(self.plan_words() as usize)?;
         let to = PlanAt::Address(plan.region().address());
-        let launch = self.planner(stream.device(), offsets.region().address(), size_of::<I>(), base, to)?;
-        let uses = [Use { name: "offsets", region: offsets.region(), writes: false }, Use { name: "plan", region: plan.region(), writes: true }];
-        let work = Work::Gpu { launches: vec![launch], scratch_bytes: 0, origin: *ORIGIN };
+        let launch = self.planner(
+            stream.device(),
+            offsets.region().address(),
+            size_of::<I>(),
+            base,
+            to,
+        )?;
+        let uses = [
+            Use {
+                name: "offsets",
+                region: offsets.region(),
+                writes: false,
+            },
+            Use {
+                name: "plan",
+                region: plan.region(),
+                writes: true,
+            },
+        ];
+        let work = Work::Gpu {
+            launches: vec![launch],
+            scratch_bytes: 0,
+            origin: *ORIGIN,
+        };
         // SAFETY: the planner reads `rows + 1` offsets and writes `plan_words` words, which is what the two arrays hold.
         unsafe { stream.submit("planner", &uses, work)? };
         Ok(plan)

@@ -10,16 +10,25 @@ use syn::Expr as E;
 impl Lowering<'_> {
     pub(super) fn assign(&mut self, target: &E, op: Option<Op>, value: &E, span: Span) -> Lowered {
         let value = self.value(value)?;
-        self.assign_value(target, op, value, span).map(|()| Expr::unit(span))
+        self.assign_value(target, op, value, span)
+            .map(|()| Expr::unit(span))
     }
 
     fn assign_value(&mut self, target: &E, op: Option<Op>, value: Expr, span: Span) -> Lowered<()> {
         match (bare(target), op) {
             (E::Infer(_), None) => self.discard(value),
             (E::Tuple(targets), None) => {
-                let types: Vec<Ty> = targets.elems.iter().map(|_| self.types.fresh(Literal::None)).collect();
+                let types: Vec<Ty> = targets
+                    .elems
+                    .iter()
+                    .map(|_| self.types.fresh(Literal::None))
+                    .collect();
                 self.expect(&value, &Ty::Tuple(types.clone()))?;
-                let members: Vec<Expr> = self.members(value, &types).into_iter().map(|member| self.reusable("value", member)).collect();
+                let members: Vec<Expr> = self
+                    .members(value, &types)
+                    .into_iter()
+                    .map(|member| self.reusable("value", member))
+                    .collect();
                 for (target, member) in targets.elems.iter().zip(members) {
                     self.assign_value(target, None, member, span)?;
                 }
@@ -36,7 +45,13 @@ impl Lowering<'_> {
                     }
                     // The place is read after the value is evaluated.
                     let ordered = place.may_fault() && value.may_fault();
-                    value = if ordered { place.clone().op(op, self.function.bind("value", value, &mut self.out)) } else { changed };
+                    value = if ordered {
+                        place
+                            .clone()
+                            .op(op, self.function.bind("value", value, &mut self.out))
+                    } else {
+                        changed
+                    };
                     value.span = span;
                 }
                 self.expect(&value, &place.ty)?;
@@ -53,20 +68,33 @@ impl Lowering<'_> {
     /// What can be assigned to, as the expression that reads it.
     fn place(&mut self, target: &E) -> Lowered {
         let place = match bare(target) {
-            E::Path(path) if !matches!(path.path.get_ident().and_then(|ident| self.lookup(ident)), Some(Binding::Var(_))) => None,
+            E::Path(path)
+                if !matches!(
+                    path.path.get_ident().and_then(|ident| self.lookup(ident)),
+                    Some(Binding::Var(_))
+                ) =>
+            {
+                None
+            }
             E::Path(_) | E::Index(_) | E::Field(_) | E::Unary(_) => Some(self.value(target)?),
             _ => None,
         };
         let mistake = match place.as_ref().map(|place| (&place.kind, place.root())) {
             Some((ExprKind::Load(Access { array, .. }), _)) => {
                 let array = &self.function.arrays[*array];
-                (!array.mutable).then(|| format!("`{}` is read-only: make it a `&mut` parameter of the kernel", array.name))
+                (!array.mutable).then(|| {
+                    format!(
+                        "`{}` is read-only: make it a `&mut` parameter of the kernel",
+                        array.name
+                    )
+                })
             }
             Some((kind, Some(var))) => {
                 let initialises = matches!(kind, ExprKind::Var(_)) && self.deferred.contains(&var);
                 let var = &mut self.function.vars[var];
                 var.assigned = true;
-                (!var.mutable && !initialises).then(|| format!("`{0}` is not mutable: declare it as `mut {0}`", var.name))
+                (!var.mutable && !initialises)
+                    .then(|| format!("`{0}` is not mutable: declare it as `mut {0}`", var.name))
             }
             _ => Some("assign to a variable, to an element `a[i]`, or to `*scalar`".to_owned()),
         };

@@ -23,12 +23,20 @@ impl Lowering<'_> {
     pub(super) fn branch(&mut self, branch: &syn::ExprIf, span: Span) -> Lowered {
         let condition = self.condition(&branch.cond);
         let then = self.arm(|this| this.block(&branch.then_branch));
-        let otherwise = self.arm(|this| branch.else_branch.as_ref().map_or(Ok(Expr::unit(span)), |(_, other)| this.expr(other)));
+        let otherwise = self.arm(|this| {
+            branch
+                .else_branch
+                .as_ref()
+                .map_or(Ok(Expr::unit(span)), |(_, other)| this.expr(other))
+        });
         self.choose(vec![(condition?, then?)], otherwise?, span)
     }
 
     pub(super) fn logical(&mut self, op: Op, binary: &syn::ExprBinary) -> Lowered {
-        let (left, right) = (self.condition(&binary.left), self.arm(|this| this.condition(&binary.right)));
+        let (left, right) = (
+            self.condition(&binary.left),
+            self.arm(|this| this.condition(&binary.right)),
+        );
         self.short_circuit(op, left?, right?)
     }
 
@@ -37,20 +45,45 @@ impl Lowering<'_> {
             return Ok(left.op(op, right.1));
         }
         let (span, decided) = (left.span, (Vec::new(), Expr::bool(op == Op::Or, left.span)));
-        let (then, otherwise) = if op == Op::And { (right, decided) } else { (decided, right) };
+        let (then, otherwise) = if op == Op::And {
+            (right, decided)
+        } else {
+            (decided, right)
+        };
         self.choose(vec![(left, then)], otherwise, span)
     }
 
     /// A chain of `else if`. It stays an expression if no arm needs statements.
     fn choose(&mut self, mut arms: Vec<(Expr, Arm)>, mut last: Arm, span: Span) -> Lowered {
-        let values: Vec<Expr> = arms.iter().map(|(_, arm)| arm).chain([&last]).map(|arm| arm.1.clone()).filter(|value| value.ty != Ty::Never).collect();
-        values.iter().try_for_each(|value| self.expect(value, &values[0].ty))?;
-        let ty = values.first().map_or(Ty::Never, |value| self.types.head(&value.ty));
-        if !ty.is_void() && last.0.is_empty() && arms.len() < 8 && arms.iter().all(|(_, arm)| arm.0.is_empty()) {
-            let select = |otherwise, (condition, (_, then))| Expr::new(ExprKind::Select(Box::new([condition, then, otherwise])), ty.clone(), span);
+        let values: Vec<Expr> = arms
+            .iter()
+            .map(|(_, arm)| arm)
+            .chain([&last])
+            .map(|arm| arm.1.clone())
+            .filter(|value| value.ty != Ty::Never)
+            .collect();
+        values
+            .iter()
+            .try_for_each(|value| self.expect(value, &values[0].ty))?;
+        let ty = values
+            .first()
+            .map_or(Ty::Never, |value| self.types.head(&value.ty));
+        if !ty.is_void()
+            && last.0.is_empty()
+            && arms.len() < 8
+            && arms.iter().all(|(_, arm)| arm.0.is_empty())
+        {
+            let select = |otherwise, (condition, (_, then))| {
+                Expr::new(
+                    ExprKind::Select(Box::new([condition, then, otherwise])),
+                    ty.clone(),
+                    span,
+                )
+            };
             return Ok(arms.into_iter().rev().fold(last.1, select));
         }
-        let result = (!ty.is_void()).then(|| self.function.mutable_temporary("value", ty.clone(), span));
+        let result =
+            (!ty.is_void()).then(|| self.function.mutable_temporary("value", ty.clone(), span));
         self.out.extend(result.map(|var| Stmt::Let(var, None)));
         for (statements, value) in arms.iter_mut().map(|(_, arm)| arm).chain([&mut last]) {
             if !matches!(value.kind, ExprKind::Nothing) {
@@ -60,7 +93,12 @@ impl Lowering<'_> {
                 });
             }
         }
-        let chain = arms.into_iter().rev().fold(last.0, |otherwise, (condition, (then, _))| vec![Stmt::If(condition, then, otherwise)]);
+        let chain = arms
+            .into_iter()
+            .rev()
+            .fold(last.0, |otherwise, (condition, (then, _))| {
+                vec![Stmt::If(condition, then, otherwise)]
+            });
         self.out.extend(chain);
         Ok(match result {
             Some(var) => self.function.read(var, span),
@@ -71,7 +109,13 @@ impl Lowering<'_> {
 
     pub(super) fn choice(&mut self, choice: &syn::ExprMatch, span: Span) -> Lowered {
         if !(1..=limits::ARMS).contains(&choice.arms.len()) {
-            return Err(self.errors.on(choice.match_token, format!("a `match` has from 1 to {} arms: for more, look the value up in an array", limits::ARMS)));
+            return Err(self.errors.on(
+                choice.match_token,
+                format!(
+                    "a `match` has from 1 to {} arms: for more, look the value up in an array",
+                    limits::ARMS
+                ),
+            ));
         }
         let subject = self.value(&choice.expr)?;
         self.require(&subject.ty, Need::Bits, "`match`", subject.span);
@@ -87,21 +131,37 @@ impl Lowering<'_> {
             self.scope.truncate(names);
         }
         outcome?;
-        self.postponed.push(Postponed::Exhaustive { ty: subject.ty, covered, span });
+        self.postponed.push(Postponed::Exhaustive {
+            ty: subject.ty,
+            covered,
+            span,
+        });
         // What follows an arm that takes everything never runs, but its type still counts.
         let (_, last) = arms.pop().ok_or(crate::errors::Failed)?;
         self.choose(arms, last, span)
     }
 
-    fn match_arm(&mut self, arm: &syn::Arm, subject: &Expr, covered: &mut Vec<(i128, i128)>) -> Lowered<(Expr, Arm)> {
+    fn match_arm(
+        &mut self,
+        arm: &syn::Arm,
+        subject: &Expr,
+        covered: &mut Vec<(i128, i128)>,
+    ) -> Lowered<(Expr, Arm)> {
         self.no_attributes(&arm.attrs)?;
         let mut ranges = Vec::new();
         let mut condition = self.test(&arm.pat, subject, &mut ranges)?;
         match &arm.guard {
             None => covered.extend(ranges),
             Some((_, guard)) => match self.arm(|this| this.condition(guard))? {
-                (statements, guard) if statements.is_empty() => condition = condition.op(Op::And, guard),
-                _ => return Err(self.errors.on(guard, "a guard is a plain condition: compute this before the `match`")),
+                (statements, guard) if statements.is_empty() => {
+                    condition = condition.op(Op::And, guard)
+                }
+                _ => {
+                    return Err(self.errors.on(
+                        guard,
+                        "a guard is a plain condition: compute this before the `match`",
+                    ));
+                }
             },
         }
         Ok((condition, self.arm(|this| this.expr(&arm.body))?))
@@ -109,7 +169,10 @@ impl Lowering<'_> {
 
     /// The condition under which the pattern matches. `ranges` gets the values that it is known to match.
     fn test(&mut self, pattern: &Pat, subject: &Expr, ranges: &mut Vec<(i128, i128)>) -> Lowered {
-        let is_constant = |name: &syn::Ident| !name.to_string().chars().any(char::is_lowercase) && name.to_string().chars().any(char::is_uppercase);
+        let is_constant = |name: &syn::Ident| {
+            !name.to_string().chars().any(char::is_lowercase)
+                && name.to_string().chars().any(char::is_uppercase)
+        };
         let value = match pattern {
             Pat::Paren(inner) => return self.test(&inner.pat, subject, ranges),
             Pat::Ident(name) if is_constant(&name.ident) && name.subpat.is_none() => self.constant(&name.ident.clone().into()),
@@ -140,22 +203,43 @@ impl Lowering<'_> {
         Ok(subject.clone().op(Op::Eq, value))
     }
 
-    fn range_test(&mut self, range: &syn::ExprRange, subject: &Expr, ranges: &mut Vec<(i128, i128)>) -> Lowered {
+    fn range_test(
+        &mut self,
+        range: &syn::ExprRange,
+        subject: &Expr,
+        ranges: &mut Vec<(i128, i128)>,
+    ) -> Lowered {
         let integer = self.types.fresh(Literal::Integer);
         self.unify(&subject.ty, &integer, range.span())?;
         let mut end = |bound: &Option<Box<syn::Expr>>| match bound.as_deref().map(bare) {
             Some(bound) => match self.typed(bound, &subject.ty)? {
                 value if value.is_constant() => Ok(Some(value)),
-                _ => Err(self.errors.on(bound, "the ends of a pattern are literals or constants: compare in a guard instead")),
+                _ => Err(self.errors.on(
+                    bound,
+                    "the ends of a pattern are literals or constants: compare in a guard instead",
+                )),
             },
             None => Ok(None),
         };
         let (low, high) = (end(&range.start)?, end(&range.end)?);
         let closed = matches!(range.limits, syn::RangeLimits::Closed(_));
-        let last = high.as_ref().map_or(Some(i128::MAX), |high| known(high).map(|high| high.saturating_sub((!closed).into())));
+        let last = high.as_ref().map_or(Some(i128::MAX), |high| {
+            known(high).map(|high| high.saturating_sub((!closed).into()))
+        });
         ranges.extend(low.as_ref().map_or(Some(i128::MIN), known).zip(last));
-        let tests = [low.map(|low| subject.clone().op(Op::Ge, low)), high.map(|high| subject.clone().op(if closed { Op::Le } else { Op::Lt }, high))];
-        Ok(tests.into_iter().flatten().reduce(|a, b| a.op(Op::And, b)).unwrap_or_else(|| Expr::bool(true, subject.span)))
+        let tests = [
+            low.map(|low| subject.clone().op(Op::Ge, low)),
+            high.map(|high| {
+                subject
+                    .clone()
+                    .op(if closed { Op::Le } else { Op::Lt }, high)
+            }),
+        ];
+        Ok(tests
+            .into_iter()
+            .flatten()
+            .reduce(|a, b| a.op(Op::And, b))
+            .unwrap_or_else(|| Expr::bool(true, subject.span)))
     }
 }
 

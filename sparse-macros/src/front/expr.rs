@@ -22,8 +22,17 @@ pub fn bare(expr: &E) -> &E {
 fn operator(op: &BinOp) -> Option<(Op, bool)> {
     use Op::*;
     let sign = quote::quote!(#op).to_string();
-    let find = |sign: &str| [Add, Sub, Mul, Div, Rem, BitAnd, BitOr, BitXor, Shl, Shr, Eq, Ne, Lt, Le, Gt, Ge, And, Or].into_iter().find(|op| op.sign() == Some(sign));
-    find(&sign).map(|op| (op, false)).or_else(|| Some((find(sign.strip_suffix('=')?)?, true)))
+    let find = |sign: &str| {
+        [
+            Add, Sub, Mul, Div, Rem, BitAnd, BitOr, BitXor, Shl, Shr, Eq, Ne, Lt, Le, Gt, Ge, And,
+            Or,
+        ]
+        .into_iter()
+        .find(|op| op.sign() == Some(sign))
+    };
+    find(&sign)
+        .map(|op| (op, false))
+        .or_else(|| Some((find(sign.strip_suffix('=')?)?, true)))
 }
 
 impl Lowering<'_> {
@@ -33,7 +42,9 @@ impl Lowering<'_> {
         if value.ty.is_void() {
             // A block with a mistake in it has no value either, and that is reported already.
             self.errors.check()?;
-            return Err(self.errors.on(expr, "this has no value: make it a statement of its own"));
+            return Err(self
+                .errors
+                .on(expr, "this has no value: make it a statement of its own"));
         }
         Ok(value)
     }
@@ -52,8 +63,16 @@ impl Lowering<'_> {
         if let Some(proc_macro2::TokenTree::Punct(first)) = tokens.clone().into_iter().next()
             && first.as_char() == '#'
         {
-            let leading = |input: syn::parse::ParseStream| Ok((input.call(syn::Attribute::parse_outer)?, input.parse::<proc_macro2::TokenStream>()?).0);
-            self.no_attributes(&syn::parse::Parser::parse2(leading, tokens.clone()).unwrap_or_default())?;
+            let leading = |input: syn::parse::ParseStream| {
+                Ok((
+                    input.call(syn::Attribute::parse_outer)?,
+                    input.parse::<proc_macro2::TokenStream>()?,
+                )
+                    .0)
+            };
+            self.no_attributes(
+                &syn::parse::Parser::parse2(leading, tokens.clone()).unwrap_or_default(),
+            )?;
         }
         let span = tokens.span();
         let instead = match bare(expr) {
@@ -62,8 +81,14 @@ impl Lowering<'_> {
             E::Unary(unary) => return self.unary(unary, span),
             E::Binary(binary) => match operator(&binary.op) {
                 Some((op @ (Op::And | Op::Or), _)) => return self.logical(op, binary),
-                Some((op, true)) => return self.assign(&binary.left, Some(op), &binary.right, span),
-                Some((op, false)) => return self.operands([&*binary.left, &*binary.right]).and_then(|both| self.apply(op, both, span)),
+                Some((op, true)) => {
+                    return self.assign(&binary.left, Some(op), &binary.right, span);
+                }
+                Some((op, false)) => {
+                    return self
+                        .operands([&*binary.left, &*binary.right])
+                        .and_then(|both| self.apply(op, both, span));
+                }
                 None => "this operator is not in the kernel language",
             },
             E::Assign(assign) => return self.assign(&assign.left, None, &assign.right, span),
@@ -85,41 +110,80 @@ impl Lowering<'_> {
             E::Match(choice) => return self.choice(choice, span),
             E::ForLoop(inner) if inner.label.is_none() => return self.for_loop(inner, span),
             E::While(inner) if inner.label.is_none() => return self.while_loop(inner, span),
-            E::Break(syn::ExprBreak { label: None, expr: None, .. }) => return self.jump(crate::ir::Stmt::Break(span), span),
-            E::Continue(syn::ExprContinue { label: None, .. }) => return self.jump(crate::ir::Stmt::Continue, span),
+            E::Break(syn::ExprBreak {
+                label: None,
+                expr: None,
+                ..
+            }) => return self.jump(crate::ir::Stmt::Break(span), span),
+            E::Continue(syn::ExprContinue { label: None, .. }) => {
+                return self.jump(crate::ir::Stmt::Continue, span);
+            }
             E::Return(exit) => return self.exit(exit, span),
             E::Block(_) | E::ForLoop(_) | E::While(_) | E::Break(_) | E::Continue(_) => {
                 "labels and `break` with a value are not in the kernel language: keep a flag, or `return` from a `#[sparse_fn]`"
             }
             E::Loop(_) => "`loop` is not in the kernel language: write `while`",
             E::Closure(_) => "closures are not in the kernel language: write a `#[sparse_fn]`",
-            E::Reference(_) | E::RawAddr(_) => "references are not in the kernel language: use the value, or index the array",
-            E::Range(_) => "a range belongs in a `for` loop; to take part of an array, slice it at the call",
-            E::Struct(_) => "structs are not in the kernel language: use a tuple, or `T::from_parts(re, im)` for a complex number",
+            E::Reference(_) | E::RawAddr(_) => {
+                "references are not in the kernel language: use the value, or index the array"
+            }
+            E::Range(_) => {
+                "a range belongs in a `for` loop; to take part of an array, slice it at the call"
+            }
+            E::Struct(_) => {
+                "structs are not in the kernel language: use a tuple, or `T::from_parts(re, im)` for a complex number"
+            }
             E::Unsafe(_) => "`unsafe` is not in the kernel language: remove it",
-            E::Let(_) => "`if let` and `while let` are not in the kernel language: compare, or use `match`",
-            _ => "this is not in the kernel language: use numbers, indexing, `if`, `match`, `for` and `while`",
+            E::Let(_) => {
+                "`if let` and `while let` are not in the kernel language: compare, or use `match`"
+            }
+            _ => {
+                "this is not in the kernel language: use numbers, indexing, `if`, `match`, `for` and `while`"
+            }
         };
         Err(self.errors.on(expr, instead))
     }
 
     pub(super) fn literal(&mut self, literal: &Lit) -> Lowered {
-        let suffix = Prim::named(literal.suffix()).filter(|prim| !prim.is_imported() && *prim != Prim::Bool);
+        let suffix =
+            Prim::named(literal.suffix()).filter(|prim| !prim.is_imported() && *prim != Prim::Bool);
         let (kind, class) = match literal {
             Lit::Bool(value) => return Ok(Expr::bool(value.value, value.span)),
-            _ if suffix.is_none() && !literal.suffix().is_empty() => return Err(self.errors.on(literal, "this suffix is not a type of the kernel language")),
-            Lit::Int(int) if matches!(suffix, Some(Prim::F32 | Prim::F64)) => (ExprKind::Float(int.base10_digits().to_owned()), Literal::Float),
-            Lit::Int(int) => (ExprKind::Int(int.base10_parse().unwrap_or(i128::MAX)), Literal::Integer),
-            Lit::Float(float) => (ExprKind::Float(float.base10_digits().to_owned()), Literal::Float),
-            _ => return Err(self.errors.on(literal, "a literal in a kernel is a number, `true` or `false`")),
+            _ if suffix.is_none() && !literal.suffix().is_empty() => {
+                return Err(self
+                    .errors
+                    .on(literal, "this suffix is not a type of the kernel language"));
+            }
+            Lit::Int(int) if matches!(suffix, Some(Prim::F32 | Prim::F64)) => (
+                ExprKind::Float(int.base10_digits().to_owned()),
+                Literal::Float,
+            ),
+            Lit::Int(int) => (
+                ExprKind::Int(int.base10_parse().unwrap_or(i128::MAX)),
+                Literal::Integer,
+            ),
+            Lit::Float(float) => (
+                ExprKind::Float(float.base10_digits().to_owned()),
+                Literal::Float,
+            ),
+            _ => {
+                return Err(self.errors.on(
+                    literal,
+                    "a literal in a kernel is a number, `true` or `false`",
+                ));
+            }
         };
         let value = Expr::new(kind, self.types.fresh(class), literal.span());
-        suffix.map_or(Ok(()), |prim| self.expect(&value, &Ty::Prim(prim))).map(|()| value)
+        suffix
+            .map_or(Ok(()), |prim| self.expect(&value, &Ty::Prim(prim)))
+            .map(|()| value)
     }
 
     fn unary(&mut self, unary: &syn::ExprUnary, span: Span) -> Lowered {
         if let UnOp::Deref(_) = unary.op {
-            return self.scalar_access(unary, span).map(|access| self.function.load(access));
+            return self
+                .scalar_access(unary, span)
+                .map(|access| self.function.load(access));
         }
         let operand = self.value(&unary.expr)?;
         match (unary.op, &operand.kind) {
@@ -134,11 +198,19 @@ impl Lowering<'_> {
     }
 
     pub(super) fn require(&mut self, ty: &Ty, need: Need, what: &str, span: Span) {
-        self.postponed.push(Postponed::Need { ty: ty.clone(), need, what: what.to_owned(), span });
+        self.postponed.push(Postponed::Need {
+            ty: ty.clone(),
+            need,
+            what: what.to_owned(),
+            span,
+        });
     }
 
     pub(super) fn apply(&mut self, op: Op, operands: Vec<Expr>, span: Span) -> Lowered {
-        let what = format!("`{}`", op.sign().map_or_else(|| op.function(), str::to_owned));
+        let what = format!(
+            "`{}`",
+            op.sign().map_or_else(|| op.function(), str::to_owned)
+        );
         self.require(&operands[0].ty, op.need(), &what, span);
         self.operation(op, operands, span)
     }
@@ -148,7 +220,9 @@ impl Lowering<'_> {
         let first = operands[0].ty.clone();
         for other in &operands[1..] {
             match op {
-                Op::Shl | Op::Shr => self.require(&other.ty, Need::Integer, "a shift count", other.span),
+                Op::Shl | Op::Shr => {
+                    self.require(&other.ty, Need::Integer, "a shift count", other.span)
+                }
                 Op::Powi => self.expect(other, &Ty::Prim(Prim::I32))?,
                 _ => self.expect(other, &first)?,
             }
@@ -166,7 +240,11 @@ impl Lowering<'_> {
         match self.types.head(whole) {
             Ty::Hole(_) if self.types.literal(whole) != Literal::Integer => {
                 let part = self.types.fresh(Literal::None);
-                self.postponed.push(Postponed::RealPart { whole: whole.clone(), part: part.clone(), span });
+                self.postponed.push(Postponed::RealPart {
+                    whole: whole.clone(),
+                    part: part.clone(),
+                    span,
+                });
                 part
             }
             known => known.real(&self.function.generics),
@@ -197,18 +275,30 @@ impl Lowering<'_> {
 
     /// The array parameter that `expr` names, if it names one.
     pub(super) fn array_named(&self, expr: &E) -> Option<ArrayId> {
-        let E::Path(path) = bare(expr) else { return None };
-        if let Binding::Array(array) = self.lookup(path.path.get_ident()?)? { Some(array) } else { None }
+        let E::Path(path) = bare(expr) else {
+            return None;
+        };
+        if let Binding::Array(array) = self.lookup(path.path.get_ident()?)? {
+            Some(array)
+        } else {
+            None
+        }
     }
 
     pub(super) fn slice_named(&self, expr: &E) -> Option<ArrayId> {
-        self.array_named(expr).filter(|&array| self.function.arrays[array].storage != Storage::Scalar)
+        self.array_named(expr)
+            .filter(|&array| self.function.arrays[array].storage != Storage::Scalar)
     }
 
     pub(super) fn scalar_access(&mut self, deref: &syn::ExprUnary, span: Span) -> Lowered<Access> {
-        match self.array_named(&deref.expr).filter(|&array| self.function.arrays[array].storage == Storage::Scalar) {
+        match self
+            .array_named(&deref.expr)
+            .filter(|&array| self.function.arrays[array].storage == Storage::Scalar)
+        {
             Some(array) => Ok(self.function.access(array, Expr::usize(0, span), span)),
-            None => Err(self.errors.on(deref, "`*` is for a parameter of type `&T` or `&mut T`")),
+            None => Err(self
+                .errors
+                .on(deref, "`*` is for a parameter of type `&T` or `&mut T`")),
         }
     }
 
@@ -220,7 +310,11 @@ impl Lowering<'_> {
         }
         // A variable is read after its index is evaluated, so it is never copied.
         let mut whole = [self.value(&index.expr)?];
-        let earlier = if whole[0].as_var().is_some() { &mut [] } else { &mut whole[..] };
+        let earlier = if whole[0].as_var().is_some() {
+            &mut []
+        } else {
+            &mut whole[..]
+        };
         let subscript = self.after(earlier, |this| this.typed(&index.index, &Ty::USIZE))?;
         let [whole] = whole;
         self.element(whole, subscript, span)
@@ -230,33 +324,60 @@ impl Lowering<'_> {
         let ty = match self.types.head(&whole.ty) {
             Ty::Array(element, _) => *element,
             _ if self.types.is_foreign(&whole.ty) => self.types.foreign(),
-            _ => return Err(self.errors.at(span, format!("only an array can be indexed, and this is {}", self.types.describe(&whole.ty)))),
+            _ => {
+                return Err(self.errors.at(
+                    span,
+                    format!(
+                        "only an array can be indexed, and this is {}",
+                        self.types.describe(&whole.ty)
+                    ),
+                ));
+            }
         };
         let name = match (whole.root(), &whole.kind) {
             (Some(var), _) => self.function.vars[var].name.clone(),
-            (_, ExprKind::Constant(constant)) => super::path::last_name(&self.function.constants[*constant].path),
+            (_, ExprKind::Constant(constant)) => {
+                super::path::last_name(&self.function.constants[*constant].path)
+            }
             _ => "[..]".to_owned(),
         };
         let site = self.function.site(Cause::Index, &name, span);
-        Ok(Expr::new(ExprKind::Element(Box::new([whole, subscript]), site), ty, span))
+        Ok(Expr::new(
+            ExprKind::Element(Box::new([whole, subscript]), site),
+            ty,
+            span,
+        ))
     }
 
     fn field(&mut self, field: &syn::ExprField, span: Span) -> Lowered {
         let whole = self.value(&field.base)?;
         match &field.member {
-            syn::Member::Named(name) if name == "re" => self.apply(Op::Part("re"), vec![whole], span),
-            syn::Member::Named(name) if name == "im" => self.apply(Op::Part("im"), vec![whole], span),
+            syn::Member::Named(name) if name == "re" => {
+                self.apply(Op::Part("re"), vec![whole], span)
+            }
+            syn::Member::Named(name) if name == "im" => {
+                self.apply(Op::Part("im"), vec![whole], span)
+            }
             member => self.member(whole, member, span),
         }
     }
 
     pub(super) fn member(&mut self, whole: Expr, member: &syn::Member, span: Span) -> Lowered {
         let found = match (member, self.types.head(&whole.ty)) {
-            (syn::Member::Unnamed(n), Ty::Tuple(members)) => members.get(n.index as usize).map(|ty| (n.index, ty.clone())),
-            (syn::Member::Unnamed(n), _) if self.types.is_foreign(&whole.ty) => Some((n.index, self.types.foreign())),
+            (syn::Member::Unnamed(n), Ty::Tuple(members)) => members
+                .get(n.index as usize)
+                .map(|ty| (n.index, ty.clone())),
+            (syn::Member::Unnamed(n), _) if self.types.is_foreign(&whole.ty) => {
+                Some((n.index, self.types.foreign()))
+            }
             _ => None,
         };
-        let (n, ty) = found.ok_or_else(|| self.errors.on(member, format!("{} has no such field", self.types.describe(&whole.ty))))?;
+        let (n, ty) = found.ok_or_else(|| {
+            self.errors.on(
+                member,
+                format!("{} has no such field", self.types.describe(&whole.ty)),
+            )
+        })?;
         Ok(Expr::new(ExprKind::Field(Box::new(whole), n), ty, span))
     }
 
@@ -268,22 +389,42 @@ impl Lowering<'_> {
                 let ty = Ty::Tuple(members.iter().map(|member| member.ty.clone()).collect());
                 self.compound(ExprKind::Tuple(members), ty, span)
             }
-            _ => Err(self.errors.on(tuple, format!("a tuple has at most {} members: use a local array", limits::TUPLE))),
+            _ => Err(self.errors.on(
+                tuple,
+                format!(
+                    "a tuple has at most {} members: use a local array",
+                    limits::TUPLE
+                ),
+            )),
         }
     }
 
     fn list(&mut self, list: &syn::ExprArray, span: Span) -> Lowered {
         if !(1..=limits::LOCAL_ARRAY).contains(&(list.elems.len() as u64)) {
-            return Err(self.errors.at(span, format!("a local array has from 1 to {} elements", limits::LOCAL_ARRAY)));
+            return Err(self.errors.at(
+                span,
+                format!(
+                    "a local array has from 1 to {} elements",
+                    limits::LOCAL_ARRAY
+                ),
+            ));
         }
         let elements = self.operands(&list.elems)?;
-        elements.iter().try_for_each(|element| self.expect(element, &elements[0].ty))?;
-        let ty = Ty::Array(Box::new(elements[0].ty.clone()), Len::Literal(elements.len() as u64));
+        elements
+            .iter()
+            .try_for_each(|element| self.expect(element, &elements[0].ty))?;
+        let ty = Ty::Array(
+            Box::new(elements[0].ty.clone()),
+            Len::Literal(elements.len() as u64),
+        );
         self.compound(ExprKind::List(elements), ty, span)
     }
 
     fn compound(&mut self, kind: ExprKind, ty: Ty, span: Span) -> Lowered {
-        let ty = self.types.resolve(&ty).ok_or_else(|| self.errors.at(span, too_large()))?;
+        let ty = self
+            .types
+            .resolve(&ty)
+            .ok_or_else(|| self.errors.at(span, too_large()))?;
         Ok(Expr::new(kind, ty, span))
     }
 }

@@ -26,11 +26,18 @@ pub struct Inference {
 
 impl Inference {
     pub fn new(generics: Vec<Generic>) -> Self {
-        Self { generics, unknowns: Vec::new() }
+        Self {
+            generics,
+            unknowns: Vec::new(),
+        }
     }
 
     pub fn fresh(&mut self, literal: Literal) -> Ty {
-        self.unknowns.push(Unknown { bound_to: None, literal, foreign: false });
+        self.unknowns.push(Unknown {
+            bound_to: None,
+            literal,
+            foreign: false,
+        });
         Ty::Hole(self.unknowns.len() - 1)
     }
 
@@ -43,7 +50,10 @@ impl Inference {
     pub fn mark_foreign(&mut self, ty: &Ty) {
         match self.head(ty) {
             Ty::Hole(unknown) => self.unknowns[unknown].foreign = true,
-            known => known.members().iter().for_each(|member| self.mark_foreign(member)),
+            known => known
+                .members()
+                .iter()
+                .for_each(|member| self.mark_foreign(member)),
         }
     }
 
@@ -52,7 +62,11 @@ impl Inference {
     }
 
     pub fn literal(&self, ty: &Ty) -> Literal {
-        if let Ty::Hole(unknown) = self.head(ty) { self.unknowns[unknown].literal } else { Literal::None }
+        if let Ty::Hole(unknown) = self.head(ty) {
+            self.unknowns[unknown].literal
+        } else {
+            Literal::None
+        }
     }
 
     /// The type with its outermost layer resolved.
@@ -74,8 +88,15 @@ impl Inference {
     fn resolve_within(&self, ty: &Ty, room: &mut usize) -> Option<Ty> {
         *room = room.checked_sub(1)?;
         Some(match self.head(ty) {
-            Ty::Tuple(members) => Ty::Tuple(members.iter().map(|m| self.resolve_within(m, room)).collect::<Option<_>>()?),
-            Ty::Array(element, len) => Ty::Array(Box::new(self.resolve_within(&element, room)?), len),
+            Ty::Tuple(members) => Ty::Tuple(
+                members
+                    .iter()
+                    .map(|m| self.resolve_within(m, room))
+                    .collect::<Option<_>>()?,
+            ),
+            Ty::Array(element, len) => {
+                Ty::Array(Box::new(self.resolve_within(&element, room)?), len)
+            }
             other => other,
         })
     }
@@ -92,21 +113,30 @@ impl Inference {
         let either = |test: &dyn Fn(&Ty) -> bool| test(&found) || test(&expected);
         let hint = if either(&|ty| matches!(class(ty), Class::Compound | Class::Bool)) {
             ""
-        } else if either(&|ty| self.literal(ty) != Literal::None) && either(&|ty| matches!(ty, Ty::Param(_)) && class(ty) == Class::Element) {
+        } else if either(&|ty| self.literal(ty) != Literal::None)
+            && either(&|ty| matches!(ty, Ty::Param(_)) && class(ty) == Class::Element)
+        {
             ": an `Element` takes no literal; write `T::ZERO` or `T::ONE`, convert with `as`, or make it a `Scalar`"
         } else if either(&|ty| self.literal(ty) == Literal::Integer) {
             ": write a float literal such as `2.0`, or convert with `as`"
         } else {
             ": convert with `as`"
         };
-        Err(format!("expected {}, found {}{hint}", self.describe(&expected), self.describe(&found)))
+        Err(format!(
+            "expected {}, found {}{hint}",
+            self.describe(&expected),
+            self.describe(&found)
+        ))
     }
 
     pub fn describe(&self, ty: &Ty) -> String {
         match self.literal(ty) {
             Literal::Integer => "an integer".to_owned(),
             Literal::Float => "a float".to_owned(),
-            Literal::None => format!("`{}`", self.resolve(ty).unwrap_or(Ty::Hole(0)).show(&self.generics)),
+            Literal::None => format!(
+                "`{}`",
+                self.resolve(ty).unwrap_or(Ty::Hole(0)).show(&self.generics)
+            ),
         }
     }
 
@@ -116,17 +146,26 @@ impl Inference {
             // The younger unknown points at the older, which keeps chains short.
             (Ty::Hole(a), Ty::Hole(b)) => self.bind(a.max(b), Ty::Hole(a.min(b))),
             (Ty::Hole(unknown), known) | (known, Ty::Hole(unknown)) => self.bind(unknown, known),
-            (Ty::Tuple(a), Ty::Tuple(b)) => a.len() == b.len() && a.iter().zip(&b).all(|(a, b)| self.join(a, b)),
+            (Ty::Tuple(a), Ty::Tuple(b)) => {
+                a.len() == b.len() && a.iter().zip(&b).all(|(a, b)| self.join(a, b))
+            }
             // Only rustc can compare a constant's value.
-            (Ty::Array(a, m), Ty::Array(b, n)) => (m == n || !matches!((m, n), (Len::Literal(_), Len::Literal(_)))) && self.join(&a, &b),
+            (Ty::Array(a, m), Ty::Array(b, n)) => {
+                (m == n || !matches!((m, n), (Len::Literal(_), Len::Literal(_))))
+                    && self.join(&a, &b)
+            }
             _ => false,
         }
     }
 
     fn bind(&mut self, unknown: usize, ty: Ty) -> bool {
-        let Unknown { literal, foreign, .. } = self.unknowns[unknown];
+        let Unknown {
+            literal, foreign, ..
+        } = self.unknowns[unknown];
         let fits = match (literal, &ty) {
-            (Literal::None, _) => self.resolve(&ty).is_some_and(|whole| !contains(&whole, unknown)),
+            (Literal::None, _) => self
+                .resolve(&ty)
+                .is_some_and(|whole| !contains(&whole, unknown)),
             (_, Ty::Hole(other)) if self.unknowns[*other].literal == Literal::None => {
                 self.unknowns[*other].literal = literal;
                 true
@@ -163,7 +202,10 @@ impl Inference {
 }
 
 pub fn too_large() -> String {
-    format!("this type has more than {} parts: use a local array, or several variables", limits::TYPE_SIZE)
+    format!(
+        "this type has more than {} parts: use a local array, or several variables",
+        limits::TYPE_SIZE
+    )
 }
 
 fn contains(ty: &Ty, unknown: usize) -> bool {

@@ -10,22 +10,40 @@ use syn::{Expr as E, Pat};
 impl Lowering<'_> {
     pub(super) fn for_loop(&mut self, inner: &syn::ExprForLoop, span: Span) -> Lowered {
         let range = self.range(&inner.expr, span);
-        let ty = range.as_ref().map_or_else(|_| self.types.foreign(), |range| range.start.ty.clone());
+        let ty = range
+            .as_ref()
+            .map_or_else(|_| self.types.foreign(), |range| range.start.ty.clone());
         let (body, var) = self.nested(|this| {
             let var = match &*inner.pat {
-                Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none() && name.mutability.is_none() => this.declare(&name.ident, false, ty),
+                Pat::Ident(name)
+                    if name.by_ref.is_none()
+                        && name.subpat.is_none()
+                        && name.mutability.is_none() =>
+                {
+                    this.declare(&name.ident, false, ty)
+                }
                 Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none() => {
                     let var = this.declare(&name.ident, false, ty.clone());
                     let copy = this.declare(&name.ident, true, ty);
-                    this.out.push(Stmt::Let(copy, Some(this.function.read(var, span))));
+                    this.out
+                        .push(Stmt::Let(copy, Some(this.function.read(var, span))));
                     var
                 }
                 Pat::Wild(_) => this.function.temporary("round", ty, span),
-                other => return Err(range.as_ref().map_or_else(|failed| *failed, |_| this.errors.on(other, "a loop's variable is a name or `_`"))),
+                other => {
+                    return Err(range.as_ref().map_or_else(
+                        |failed| *failed,
+                        |_| this.errors.on(other, "a loop's variable is a name or `_`"),
+                    ));
+                }
             };
             this.loop_body(&inner.body).map(|()| var)
         });
-        self.out.push(Stmt::For(Box::new(For { var: var?, body, ..range? })));
+        self.out.push(Stmt::For(Box::new(For {
+            var: var?,
+            body,
+            ..range?
+        })));
         Ok(Expr::unit(span))
     }
 
@@ -76,7 +94,11 @@ impl Lowering<'_> {
         let (body, outcome) = self.nested(|this| this.loop_body(&inner.body));
         let mut condition = outcome.and(condition)?;
         if !first.is_empty() {
-            first.push(Stmt::If(condition.negation(), vec![Stmt::Break(span)], Vec::new()));
+            first.push(Stmt::If(
+                condition.negation(),
+                vec![Stmt::Break(span)],
+                Vec::new(),
+            ));
             condition = Expr::bool(true, span);
         }
         first.extend(body);
@@ -86,7 +108,9 @@ impl Lowering<'_> {
 
     pub(super) fn jump(&mut self, jump: Stmt, span: Span) -> Lowered {
         if self.loops == 0 {
-            return Err(self.errors.at(span, "`break` and `continue` belong in the body of a loop"));
+            return Err(self
+                .errors
+                .at(span, "`break` and `continue` belong in the body of a loop"));
         }
         self.out.push(jump);
         Ok(never(span))
@@ -96,7 +120,10 @@ impl Lowering<'_> {
         if self.is_kernel() {
             return Err(self.errors.on(exit, "a kernel cannot `return` early: its value is its last expression; to skip an iteration, `continue`"));
         }
-        let value = exit.expr.as_ref().map_or(Ok(Expr::unit(span)), |value| self.expr(value))?;
+        let value = exit
+            .expr
+            .as_ref()
+            .map_or(Ok(Expr::unit(span)), |value| self.expr(value))?;
         self.expect(&value, &self.function.result.clone())?;
         if value.ty != Ty::Never {
             self.out.push(Stmt::Return(value));

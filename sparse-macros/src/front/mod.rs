@@ -16,7 +16,9 @@ pub use signature::signature;
 pub use types::element_type;
 
 use crate::errors::{Errors, Failed};
-use crate::ir::{ArrayId, Block, Effects, Expr, ExprKind, Function, Param, Role, Stmt, Ty, Var, VarId};
+use crate::ir::{
+    ArrayId, Block, Effects, Expr, ExprKind, Function, Param, Role, Stmt, Ty, Var, VarId,
+};
 use infer::Inference;
 use proc_macro2::{Ident, Span};
 use syn::ext::IdentExt;
@@ -64,15 +66,33 @@ struct Lowering<'e> {
 impl<'e> Lowering<'e> {
     fn new(function: Function, errors: &'e mut Errors) -> Self {
         let types = Inference::new(function.generics.clone());
-        Self { function, errors, types, scope: Vec::new(), out: Vec::new(), loops: 0, deferred: Vec::new(), postponed: Vec::new() }
+        Self {
+            function,
+            errors,
+            types,
+            scope: Vec::new(),
+            out: Vec::new(),
+            loops: 0,
+            deferred: Vec::new(),
+            postponed: Vec::new(),
+        }
     }
 
     fn bind_parameters(&mut self) {
         for param in self.function.params.clone() {
             match param {
-                Param::Array(array) => self.scope.push((self.function.arrays[array].name.clone(), Binding::Array(array))),
+                Param::Array(array) => self.scope.push((
+                    self.function.arrays[array].name.clone(),
+                    Binding::Array(array),
+                )),
                 Param::Value(mut var) => {
-                    let Var { name, span, ty, mutable, .. } = self.function.vars[var].clone();
+                    let Var {
+                        name,
+                        span,
+                        ty,
+                        mutable,
+                        ..
+                    } = self.function.vars[var].clone();
                     // A parameter never changes, so that bounds can be made of it; a `mut` one is copied.
                     if mutable {
                         let value = self.function.read(var, span);
@@ -100,7 +120,11 @@ impl<'e> Lowering<'e> {
 
     fn lookup(&self, ident: &Ident) -> Option<Binding> {
         let name = ident.unraw().to_string();
-        self.scope.iter().rev().find(|entry| entry.0 == name).map(|entry| entry.1)
+        self.scope
+            .iter()
+            .rev()
+            .find(|entry| entry.0 == name)
+            .map(|entry| entry.1)
     }
 
     /// Runs `lower` in a scope of its own, and hands back the statements that it made.
@@ -112,12 +136,21 @@ impl<'e> Lowering<'e> {
     }
 
     /// Lowers one more operand. If it needs statements, the `earlier` ones are evaluated before them, as in Rust.
-    fn after<T>(&mut self, earlier: &mut [Expr], lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+    fn after<T>(
+        &mut self,
+        earlier: &mut [Expr],
+        lower: impl FnOnce(&mut Self) -> Lowered<T>,
+    ) -> Lowered<T> {
         let (statements, result) = self.nested(lower);
         if !statements.is_empty() {
             let effects = Effects::of(&statements);
-            for operand in earlier.iter_mut().filter(|operand| operand.may_fault() || effects.disturbs(operand)) {
-                *operand = self.function.bind("operand", operand.clone(), &mut self.out);
+            for operand in earlier
+                .iter_mut()
+                .filter(|operand| operand.may_fault() || effects.disturbs(operand))
+            {
+                *operand = self
+                    .function
+                    .bind("operand", operand.clone(), &mut self.out);
             }
             self.out.extend(statements);
         }
@@ -155,6 +188,8 @@ impl<'e> Lowering<'e> {
     }
 
     fn unify(&mut self, found: &Ty, expected: &Ty, span: Span) -> Lowered<()> {
-        self.types.unify(found, expected).map_err(|message| self.errors.at(span, message))
+        self.types
+            .unify(found, expected)
+            .map_err(|message| self.errors.at(span, message))
     }
 }

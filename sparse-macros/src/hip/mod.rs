@@ -29,13 +29,19 @@ pub fn kernel(function: &Function, plan: &Plan) -> String {
         for param in &function.params {
             let member = match *param {
                 Param::Value(var) => format!("alignas(8) {};", printer.declaration(var)),
-                Param::Array(array) => format!("sk::In<{}> {};", printer.stored_type(array), printer.names.arrays[array]),
+                Param::Array(array) => format!(
+                    "sk::In<{}> {};",
+                    printer.stored_type(array),
+                    printer.names.arrays[array]
+                ),
             };
             printer.line(&member);
         }
     });
     printer.line("");
-    printer.braced("struct State", ";", |printer| printer.declare_members(&plan.state));
+    printer.braced("struct State", ";", |printer| {
+        printer.declare_members(&plan.state)
+    });
     for (number, stage) in (1..).zip(&plan.stages) {
         printer.stage(number, stage, &plan.state);
     }
@@ -60,12 +66,20 @@ pub fn helper(function: &Function) -> String {
     if !templates.is_empty() {
         printer.line(&format!("template <{}>", templates.join(", ")));
     }
-    printer.braced(&format!("DEVICE {} call({})", printer.ty(&function.result), params.join(", ")), "", |printer| {
-        printer.block(&function.body);
-        if !matches!(function.body.last(), Some(crate::ir::Stmt::Return(_))) {
-            printer.line("return {};");
-        }
-    });
+    printer.braced(
+        &format!(
+            "DEVICE {} call({})",
+            printer.ty(&function.result),
+            params.join(", ")
+        ),
+        "",
+        |printer| {
+            printer.block(&function.body);
+            if !matches!(function.body.last(), Some(crate::ir::Stmt::Return(_))) {
+                printer.line("return {};");
+            }
+        },
+    );
     printer.text
 }
 
@@ -73,12 +87,20 @@ impl<'a> Printer<'a> {
     fn new(function: &'a Function) -> Self {
         let names = Names::new(function);
         let text = format!("\n{}", undefines(names.vars.iter().chain(&names.arrays)));
-        Self { function, names, text, depth: 0, members: Vec::new(), skip: "continue;" }
+        Self {
+            function,
+            names,
+            text,
+            depth: 0,
+            members: Vec::new(),
+            skip: "continue;",
+        }
     }
 
     fn line(&mut self, line: &str) {
         let indent = if line.is_empty() { 0 } else { self.depth };
-        self.text.extend(["    ".repeat(indent).as_str(), line, "\n"]);
+        self.text
+            .extend(["    ".repeat(indent).as_str(), line, "\n"]);
     }
 
     fn indented(&mut self, inside: impl FnOnce(&mut Self)) {
@@ -100,7 +122,11 @@ impl<'a> Printer<'a> {
     }
 
     fn declaration(&self, var: VarId) -> String {
-        format!("{} {}", self.ty(&self.function.vars[var].ty), self.names.vars[var])
+        format!(
+            "{} {}",
+            self.ty(&self.function.vars[var].ty),
+            self.names.vars[var]
+        )
     }
 
     fn declare_members(&mut self, vars: &[VarId]) {
@@ -112,6 +138,10 @@ impl<'a> Printer<'a> {
     fn stored_type(&self, array: usize) -> String {
         let array = &self.function.arrays[array];
         let element = self.ty(&array.element);
-        if array.storage == Storage::Positions { format!("sk::Position<{element}, BASE>") } else { element }
+        if array.storage == Storage::Positions {
+            format!("sk::Position<{element}, BASE>")
+        } else {
+            element
+        }
     }
 }

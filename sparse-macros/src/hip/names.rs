@@ -33,16 +33,50 @@ pub struct Names {
 
 impl Names {
     pub fn new(function: &Function) -> Self {
-        let mut names = Self { taken: RESERVED.split_whitespace().map(str::to_owned).collect(), ..Self::default() };
-        let last = |path: &syn::Path| path.segments.last().map(|last| last.ident.unraw().to_string()).unwrap_or_default();
-        names.generics = function.generics.iter().map(|generic| names.fresh(&generic.ident.unraw().to_string())).collect();
-        names.arrays = function.arrays.iter().map(|array| names.fresh(&array.name)).collect();
-        names.vars = function.vars.iter().map(|var| names.fresh(&var.name)).collect();
-        names.constants = function.constants.iter().map(|constant| names.fresh(&last(&constant.path))).collect();
-        names.holes = (0..function.holes).map(|_| names.fresh("Inferred")).collect();
+        let mut names = Self {
+            taken: RESERVED.split_whitespace().map(str::to_owned).collect(),
+            ..Self::default()
+        };
+        let last = |path: &syn::Path| {
+            path.segments
+                .last()
+                .map(|last| last.ident.unraw().to_string())
+                .unwrap_or_default()
+        };
+        names.generics = function
+            .generics
+            .iter()
+            .map(|generic| names.fresh(&generic.ident.unraw().to_string()))
+            .collect();
+        names.arrays = function
+            .arrays
+            .iter()
+            .map(|array| names.fresh(&array.name))
+            .collect();
+        names.vars = function
+            .vars
+            .iter()
+            .map(|var| names.fresh(&var.name))
+            .collect();
+        names.constants = function
+            .constants
+            .iter()
+            .map(|constant| names.fresh(&last(&constant.path)))
+            .collect();
+        names.holes = (0..function.holes)
+            .map(|_| names.fresh("Inferred"))
+            .collect();
         for (number, call) in function.calls.iter().enumerate() {
-            let is_alike = |other: &Call| other.args == call.args && other.result == call.result && other.type_args == call.type_args && other.callee() == call.callee();
-            let name = function.calls[..number].iter().position(is_alike).map(|earlier| names.calls[earlier].clone());
+            let is_alike = |other: &Call| {
+                other.args == call.args
+                    && other.result == call.result
+                    && other.type_args == call.type_args
+                    && other.callee() == call.callee()
+            };
+            let name = function.calls[..number]
+                .iter()
+                .position(is_alike)
+                .map(|earlier| names.calls[earlier].clone());
             let name = name.unwrap_or_else(|| names.fresh(&last(&call.path)));
             names.calls.push(name);
         }
@@ -66,11 +100,27 @@ impl Names {
 }
 
 pub fn ascii(name: &str) -> String {
-    name.chars().map(|c| if c.is_ascii() { c.to_string() } else { format!("u{:04x}", u32::from(c)) }).collect()
+    name.chars()
+        .map(|c| {
+            if c.is_ascii() {
+                c.to_string()
+            } else {
+                format!("u{:04x}", u32::from(c))
+            }
+        })
+        .collect()
 }
 
 /// Lines that free those names that a compiler might have a macro for.
 pub fn undefines<'n>(names: impl IntoIterator<Item = &'n String>) -> String {
-    let may_be_macro = |name: &&String| name.len() > 1 && name.starts_with(|c: char| c.is_ascii_uppercase()) && !name.starts_with("Inferred");
-    names.into_iter().filter(may_be_macro).map(|name| format!("#undef {name}\n")).collect()
+    let may_be_macro = |name: &&String| {
+        name.len() > 1
+            && name.starts_with(|c: char| c.is_ascii_uppercase())
+            && !name.starts_with("Inferred")
+    };
+    names
+        .into_iter()
+        .filter(may_be_macro)
+        .map(|name| format!("#undef {name}\n"))
+        .collect()
 }

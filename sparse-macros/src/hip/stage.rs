@@ -14,26 +14,51 @@ pub fn entries(number: usize, stage: &Stage) -> Vec<(&'static str, String)> {
         Some(Schedule::Rows { splits: false }) => &["rows"],
         Some(Schedule::Rows { splits: true }) => &["rows", "row_ends"],
     };
-    skeletons.iter().map(|skeleton| (*skeleton, format!("{skeleton}{number}"))).collect()
+    skeletons
+        .iter()
+        .map(|skeleton| (*skeleton, format!("{skeleton}{number}")))
+        .collect()
 }
 
 impl Printer<'_> {
     pub(super) fn stage(&mut self, number: usize, stage: &Stage, state: &[VarId]) {
         self.members = state.to_vec();
-        let body = stage.parallel.as_ref().map_or(&[][..], |parallel| &parallel.body);
-        let written: BTreeSet<ArrayId> = [&stage.before[..], body, &stage.after].into_iter().flat_map(|block| Effects::of(block).stored).collect();
+        let body = stage
+            .parallel
+            .as_ref()
+            .map_or(&[][..], |parallel| &parallel.body);
+        let written: BTreeSet<ArrayId> = [&stage.before[..], body, &stage.after]
+            .into_iter()
+            .flat_map(|block| Effects::of(block).stored)
+            .collect();
         let flags = |printer: &mut Self| {
-            let set = [("RESUMES", stage.resumes), ("SAVES", stage.saves)].into_iter().filter(|flag| flag.1);
-            set.for_each(|(flag, _)| printer.line(&format!("static constexpr bool {flag} = true;")));
+            let set = [("RESUMES", stage.resumes), ("SAVES", stage.saves)]
+                .into_iter()
+                .filter(|flag| flag.1);
+            set.for_each(|(flag, _)| {
+                printer.line(&format!("static constexpr bool {flag} = true;"))
+            });
         };
-        let name = format!("{}{number}", if stage.parallel.is_some() { "Loop" } else { "Scalars" });
+        let name = format!(
+            "{}{number}",
+            if stage.parallel.is_some() {
+                "Loop"
+            } else {
+                "Scalars"
+            }
+        );
         if let Some(parallel) = &stage.parallel {
-            let sides: Vec<_> = [("Before", &stage.before), ("After", &stage.after)].into_iter().filter(|side| !side.1.is_empty()).collect();
+            let sides: Vec<_> = [("Before", &stage.before), ("After", &stage.after)]
+                .into_iter()
+                .filter(|side| !side.1.is_empty())
+                .collect();
             for (side, block) in &sides {
                 self.scalars(&format!("{side}{number}"), block, &written, |_| {});
             }
             self.code(&name, |printer| {
-                sides.iter().for_each(|(side, _)| printer.line(&format!("typedef {side}{number} {side};")));
+                sides
+                    .iter()
+                    .for_each(|(side, _)| printer.line(&format!("typedef {side}{number} {side};")));
                 flags(printer);
                 printer.parallel(&name, parallel);
             });
@@ -42,14 +67,22 @@ impl Printer<'_> {
         }
         for (skeleton, entry) in entries(number, stage) {
             self.line("");
-            let head = format!("extern \"C\" __global__ void __launch_bounds__(sk::BLOCK) ENTRY({entry})(Context context, sk::Call<Arguments> call)");
-            self.braced(&head, "", |printer| printer.line(&format!("sk::{skeleton}<{name}>(context, call);")));
+            let head = format!(
+                "extern \"C\" __global__ void __launch_bounds__(sk::BLOCK) ENTRY({entry})(Context context, sk::Call<Arguments> call)"
+            );
+            self.braced(&head, "", |printer| {
+                printer.line(&format!("sk::{skeleton}<{name}>(context, call);"))
+            });
         }
     }
 
     fn code(&mut self, name: &str, inside: impl FnOnce(&mut Self)) {
         self.line("");
-        self.braced(&format!("struct {name} : sk::Code, Arguments, State"), ";", inside);
+        self.braced(
+            &format!("struct {name} : sk::Code, Arguments, State"),
+            ";",
+            inside,
+        );
     }
 
     fn method(&mut self, head: &str, skip: &'static str, inside: impl FnOnce(&mut Self)) {
@@ -61,11 +94,25 @@ impl Printer<'_> {
     }
 
     /// What the stage has `written` is not read as if it never changed.
-    fn scalars(&mut self, name: &str, block: &[Stmt], written: &BTreeSet<ArrayId>, flags: impl FnOnce(&mut Self)) {
+    fn scalars(
+        &mut self,
+        name: &str,
+        block: &[Stmt],
+        written: &BTreeSet<ArrayId>,
+        flags: impl FnOnce(&mut Self),
+    ) {
         let effects = Effects::of(block);
         self.code(name, |printer| {
             flags(printer);
-            printer.writes(name, effects.loaded.intersection(written).chain(&effects.stored).map(|&array| (array, None)).collect());
+            printer.writes(
+                name,
+                effects
+                    .loaded
+                    .intersection(written)
+                    .chain(&effects.stored)
+                    .map(|&array| (array, None))
+                    .collect(),
+            );
             printer.method("void run()", "", |printer| printer.block(block));
         });
     }
@@ -74,12 +121,20 @@ impl Printer<'_> {
     fn writes(&mut self, name: &str, arrays: BTreeMap<ArrayId, Option<Fold>>) {
         for (&array, fold) in &arrays {
             let (element, array) = (self.stored_type(array), &self.names.arrays[array]);
-            let class = fold.map_or(format!("sk::Out<{element}>"), |fold| format!("sk::Atomic<{element}, sk::{fold:?}>"));
+            let class = fold.map_or(format!("sk::Out<{element}>"), |fold| {
+                format!("sk::Atomic<{element}, sk::{fold:?}>")
+            });
             self.line(&format!("{class} {array}{{Arguments::{array}}};"));
         }
         if !arrays.is_empty() {
-            let members: Vec<String> = arrays.keys().map(|&array| format!("&{name}::{}", self.names.arrays[array])).collect();
-            self.line(&format!("typedef sk::Written<{}> Writes;", members.join(", ")));
+            let members: Vec<String> = arrays
+                .keys()
+                .map(|&array| format!("&{name}::{}", self.names.arrays[array]))
+                .collect();
+            self.line(&format!(
+                "typedef sk::Written<{}> Writes;",
+                members.join(", ")
+            ));
         }
     }
 
@@ -88,7 +143,10 @@ impl Printer<'_> {
             Some(fold) => format!("sk::Fold<sk::{fold:?}, &{name}::{}>", self.names.vars[var]),
             None => format!("sk::Variable<&{name}::{}>", self.names.vars[var]),
         };
-        format!("sk::Group<{}>", vars.into_iter().map(member).collect::<Vec<_>>().join(", "))
+        format!(
+            "sk::Group<{}>",
+            vars.into_iter().map(member).collect::<Vec<_>>().join(", ")
+        )
     }
 
     fn folds(&self, name: &str, folds: &[(VarId, Fold)]) -> String {
@@ -96,7 +154,10 @@ impl Printer<'_> {
     }
 
     fn parallel(&mut self, name: &str, parallel: &Parallel) {
-        self.line(&format!("static constexpr u32 GROUP = {};", parallel.group()));
+        self.line(&format!(
+            "static constexpr u32 GROUP = {};",
+            parallel.group()
+        ));
         let mut written = BTreeMap::new();
         visit(&parallel.body, &mut |stmt| match stmt {
             Stmt::Store(access, _) => written.extend([(access.array, None)]),
@@ -105,54 +166,113 @@ impl Printer<'_> {
         });
         self.writes(name, written);
         let (totals, index) = (parallel.totals(), self.declaration(parallel.var));
-        for (typedef, folds) in [("Folds", [&parallel.folds[..], &totals].concat()), ("Totals", totals)] {
+        for (typedef, folds) in [
+            ("Folds", [&parallel.folds[..], &totals].concat()),
+            ("Totals", totals),
+        ] {
             if !folds.is_empty() {
                 self.line(&format!("typedef {} {typedef};", self.folds(name, &folds)));
             }
         }
         match &parallel.schedule {
             Schedule::Rows { splits } => return self.rows(name, parallel, *splits),
-            Schedule::Scan { count, .. } => self.method(&format!("void count({index})"), "return;", |printer| printer.block(count)),
+            Schedule::Scan { count, .. } => {
+                self.method(&format!("void count({index})"), "return;", |printer| {
+                    printer.block(count)
+                })
+            }
             Schedule::Map => {}
         }
-        self.method(&format!("void iteration({index})"), "return;", |printer| printer.block(&parallel.body));
+        self.method(&format!("void iteration({index})"), "return;", |printer| {
+            printer.block(&parallel.body)
+        });
     }
 
     /// A row's code is cut into parts at its spread loops. What passes from one piece to another is a member.
     fn rows(&mut self, name: &str, parallel: &Parallel, splits: bool) {
         let loops: Vec<&For> = parallel.spread_loops().collect();
-        let parts: Vec<&[Stmt]> = parallel.body.split(|stmt| matches!(stmt, Stmt::For(inner) if inner.spread.is_some())).collect();
+        let parts: Vec<&[Stmt]> = parallel
+            .body
+            .split(|stmt| matches!(stmt, Stmt::For(inner) if inner.spread.is_some()))
+            .collect();
         let of_entries: Vec<Effects> = loops.iter().map(|inner| Effects::of(&inner.body)).collect();
         let of_parts: Vec<Effects> = parts.iter().map(|part| Effects::of(part)).collect();
         let is_shared = |var: &VarId| of_entries.iter().any(|effects| effects.used.contains(var));
         let mut own: Vec<VarId> = [parallel.var].into_iter().filter(is_shared).collect();
         for (n, effects) in of_parts.iter().enumerate() {
-            let is_bound = |var: VarId| loops.iter().skip(n + 1).any(|inner| inner.start.reads(var) || inner.end.reads(var));
-            own.extend(effects.declared.iter().filter(|var| is_shared(var) || is_bound(**var) || of_parts[n + 1..].iter().any(|later| later.used.contains(var))));
+            let is_bound = |var: VarId| {
+                loops
+                    .iter()
+                    .skip(n + 1)
+                    .any(|inner| inner.start.reads(var) || inner.end.reads(var))
+            };
+            own.extend(effects.declared.iter().filter(|var| {
+                is_shared(var)
+                    || is_bound(**var)
+                    || of_parts[n + 1..]
+                        .iter()
+                        .any(|later| later.used.contains(var))
+            }));
         }
         self.line(&format!("static constexpr u32 RAGGED = {};", loops.len()));
-        self.line(&format!("static constexpr bool DIRECT = {}, SPLITS = {splits};", parallel.offsets.is_some()));
+        self.line(&format!(
+            "static constexpr bool DIRECT = {}, SPLITS = {splits};",
+            parallel.offsets.is_some()
+        ));
         self.declare_members(&own);
         self.members.extend(&own);
 
-        let (row, index) = (self.names.vars[parallel.var].clone(), self.declaration(parallel.var));
+        let (row, index) = (
+            self.names.vars[parallel.var].clone(),
+            self.declaration(parallel.var),
+        );
         for (n, part) in parts.iter().enumerate() {
             let inner = loops.get(n);
-            let offsets = inner.and_then(|inner| inner.ragged.as_ref()).map(|ragged| &self.function.arrays[ragged.offsets].element);
+            let offsets = inner
+                .and_then(|inner| inner.ragged.as_ref())
+                .map(|ragged| &self.function.arrays[ragged.offsets].element);
             let offset = offsets.map_or("i32".to_owned(), |element| self.ty(element));
-            self.method(&format!("sk::Entries<{offset}> part(sk::Part<{n}>, {index})"), "return {};", |printer| {
-                if n == 0 && own.contains(&parallel.var) {
-                    printer.line(&format!("this->{row} = {row};"));
-                }
-                printer.block(part);
-                let entries = inner.map(|inner| format!("sk::entries<{offset}>({}, {})", printer.expr(&inner.start), printer.expr(&inner.end)));
-                printer.line(&format!("return {};", entries.as_deref().unwrap_or("{}")));
-            });
-            if let Some(For { var, body, spread: Some(spread), .. }) = inner {
-                self.method(&format!("void entry(sk::Part<{n}>, {})", self.declaration(*var)), "return;", |printer| printer.block(body));
-                let is_read = |var: &&VarId| of_entries[n].used.contains(var) && !of_entries[n].assigned.contains(var);
-                self.line(&format!("__device__ {} folds(sk::Part<{n}>);", self.folds(name, &spread.folds)));
-                self.line(&format!("__device__ {} shared(sk::Part<{n}>);", self.group(name, own.iter().filter(is_read).map(|&var| (var, None)))));
+            self.method(
+                &format!("sk::Entries<{offset}> part(sk::Part<{n}>, {index})"),
+                "return {};",
+                |printer| {
+                    if n == 0 && own.contains(&parallel.var) {
+                        printer.line(&format!("this->{row} = {row};"));
+                    }
+                    printer.block(part);
+                    let entries = inner.map(|inner| {
+                        format!(
+                            "sk::entries<{offset}>({}, {})",
+                            printer.expr(&inner.start),
+                            printer.expr(&inner.end)
+                        )
+                    });
+                    printer.line(&format!("return {};", entries.as_deref().unwrap_or("{}")));
+                },
+            );
+            if let Some(For {
+                var,
+                body,
+                spread: Some(spread),
+                ..
+            }) = inner
+            {
+                self.method(
+                    &format!("void entry(sk::Part<{n}>, {})", self.declaration(*var)),
+                    "return;",
+                    |printer| printer.block(body),
+                );
+                let is_read = |var: &&VarId| {
+                    of_entries[n].used.contains(var) && !of_entries[n].assigned.contains(var)
+                };
+                self.line(&format!(
+                    "__device__ {} folds(sk::Part<{n}>);",
+                    self.folds(name, &spread.folds)
+                ));
+                self.line(&format!(
+                    "__device__ {} shared(sk::Part<{n}>);",
+                    self.group(name, own.iter().filter(is_read).map(|&var| (var, None)))
+                ));
             }
         }
     }

@@ -143,7 +143,14 @@ impl Expr {
 
     /// `self op other`, for operands that are known to suit.
     pub fn op(self, op: Op, other: Self) -> Self {
-        let (ty, span) = (if op.compares() { Ty::BOOL } else { self.ty.clone() }, self.span);
+        let (ty, span) = (
+            if op.compares() {
+                Ty::BOOL
+            } else {
+                self.ty.clone()
+            },
+            self.span,
+        );
         Self::new(ExprKind::Op(op, vec![self, other]), ty, span)
     }
 
@@ -158,7 +165,11 @@ impl Expr {
     }
 
     pub fn as_var(&self) -> Option<VarId> {
-        if let ExprKind::Var(var) = self.kind { Some(var) } else { None }
+        if let ExprKind::Var(var) = self.kind {
+            Some(var)
+        } else {
+            None
+        }
     }
 
     /// The variable that an assignment to this place changes.
@@ -171,22 +182,42 @@ impl Expr {
     }
 
     pub fn may_fault(&self) -> bool {
-        self.any(&mut |e| matches!(e.kind, ExprKind::Load(_) | ExprKind::Checked(..) | ExprKind::Element(..) | ExprKind::Call(..)))
+        self.any(&mut |e| {
+            matches!(
+                e.kind,
+                ExprKind::Load(_)
+                    | ExprKind::Checked(..)
+                    | ExprKind::Element(..)
+                    | ExprKind::Call(..)
+            )
+        })
     }
 
     /// Whether literals and constants alone make it.
     pub fn is_constant(&self) -> bool {
-        !self.any(&mut |e| matches!(e.kind, ExprKind::Var(_) | ExprKind::Len(_) | ExprKind::Load(_) | ExprKind::Call(..)))
+        !self.any(&mut |e| {
+            matches!(
+                e.kind,
+                ExprKind::Var(_) | ExprKind::Len(_) | ExprKind::Load(_) | ExprKind::Call(..)
+            )
+        })
     }
 
     /// Whether it costs nothing to evaluate again.
     pub fn is_simple(&self) -> bool {
-        matches!(self.kind, ExprKind::Int(_) | ExprKind::Constant(_) | ExprKind::Var(_) | ExprKind::Len(_))
+        matches!(
+            self.kind,
+            ExprKind::Int(_) | ExprKind::Constant(_) | ExprKind::Var(_) | ExprKind::Len(_)
+        )
     }
 
     pub fn select(self, then: Self, otherwise: Self) -> Self {
         let (ty, span) = (then.ty.clone(), self.span);
-        Self::new(ExprKind::Select(Box::new([self, then, otherwise])), ty, span)
+        Self::new(
+            ExprKind::Select(Box::new([self, then, otherwise])),
+            ty,
+            span,
+        )
     }
 
     pub fn checked(self, op: Op, other: Self, site: SiteId) -> Self {
@@ -202,14 +233,29 @@ impl Expr {
 impl For {
     /// `for var in start..end`.
     pub fn plain(var: VarId, start: Expr, end: Expr, body: Block, span: Span) -> Self {
-        Self { var, start, end, inclusive: false, adapters: Vec::new(), body, span, ragged: None, spread: None }
+        Self {
+            var,
+            start,
+            end,
+            inclusive: false,
+            adapters: Vec::new(),
+            body,
+            span,
+            ragged: None,
+            spread: None,
+        }
     }
 
     /// Whether it is too short to be worth stopping for a fault elsewhere. `None` if that depends on the value of a `const`.
     pub fn is_brief(&self) -> Option<bool> {
         match (&self.start.kind, &self.end.kind) {
             (ExprKind::Int(start), ExprKind::Int(end)) => Some(end - start <= 64),
-            _ if [&self.start, &self.end].iter().all(|bound| bound.is_constant() && !bound.may_fault()) => None,
+            _ if [&self.start, &self.end]
+                .iter()
+                .all(|bound| bound.is_constant() && !bound.may_fault()) =>
+            {
+                None
+            }
             _ => Some(false),
         }
     }
@@ -231,5 +277,8 @@ impl For {
 
 /// The digits of a float literal, rounded once to each precision.
 pub fn round(digits: &str) -> (f32, f64) {
-    (digits.parse().unwrap_or(f32::INFINITY), digits.parse().unwrap_or(f64::MAX))
+    (
+        digits.parse().unwrap_or(f32::INFINITY),
+        digits.parse().unwrap_or(f64::MAX),
+    )
 }

@@ -8,10 +8,14 @@ mod op;
 mod ty;
 mod walk;
 
-pub use code::{Access, Adapter, Argument, Block, Expr, ExprKind, For, Named, Ragged, Spread, Stmt, round};
+pub use code::{
+    Access, Adapter, Argument, Block, Expr, ExprKind, For, Named, Ragged, Spread, Stmt, round,
+};
 pub use op::{Fold, Need, Op};
 pub use ty::{Bound, Class, Len, Prim, Ty};
-pub use walk::{Effects, rewrite, visit, visit_accesses_mut, visit_exprs, visit_exprs_mut, visit_mut};
+pub use walk::{
+    Effects, rewrite, visit, visit_accesses_mut, visit_exprs, visit_exprs_mut, visit_mut,
+};
 
 use proc_macro2::{Ident, Span};
 use syn::ext::IdentExt;
@@ -100,7 +104,11 @@ pub struct Array {
 impl Array {
     /// The type that the body sees an element as.
     pub fn value_ty(&self) -> Ty {
-        if self.storage == Storage::Positions { Ty::USIZE } else { self.element.clone() }
+        if self.storage == Storage::Positions {
+            Ty::USIZE
+        } else {
+            self.element.clone()
+        }
     }
 }
 
@@ -166,17 +174,28 @@ impl Function {
     }
 
     pub fn has_base(&self) -> bool {
-        self.arrays.iter().any(|array| array.storage == Storage::Positions)
+        self.arrays
+            .iter()
+            .any(|array| array.storage == Storage::Positions)
     }
 
     /// The place of an array among the arguments.
     pub fn position(&self, array: ArrayId) -> usize {
-        self.params.iter().take_while(|param| **param != Param::Array(array)).count()
+        self.params
+            .iter()
+            .take_while(|param| **param != Param::Array(array))
+            .count()
     }
 
     /// Declares a variable that the user did not write.
     pub fn temporary(&mut self, name: &str, ty: Ty, span: Span) -> VarId {
-        self.vars.push(Var { name: name.to_owned(), span, ty, mutable: false, assigned: false });
+        self.vars.push(Var {
+            name: name.to_owned(),
+            span,
+            ty,
+            mutable: false,
+            assigned: false,
+        });
         self.vars.len() - 1
     }
 
@@ -198,12 +217,18 @@ impl Function {
     /// As [`Self::bind`], unless the value is as good as a variable already.
     pub fn simplify(&mut self, name: &str, value: Expr, block: &mut Block) -> Expr {
         let changes = value.as_var().is_some_and(|var| self.vars[var].assigned);
-        if value.is_simple() && !changes { value } else { self.bind(name, value, block) }
+        if value.is_simple() && !changes {
+            value
+        } else {
+            self.bind(name, value, block)
+        }
     }
 
     /// `left op right`, which faults where that is an integer division.
     pub fn apply(&mut self, left: Expr, op: Op, right: Expr) -> Expr {
-        if matches!(op, Op::Div | Op::Rem) && !matches!(left.ty.class(&self.generics), Class::Real | Class::Scalar) {
+        if matches!(op, Op::Div | Op::Rem)
+            && !matches!(left.ty.class(&self.generics), Class::Real | Class::Scalar)
+        {
             let site = self.site(Cause::Division, "", left.span);
             return left.checked(op, right, site);
         }
@@ -219,7 +244,11 @@ impl Function {
     }
 
     pub fn site(&mut self, cause: Cause, subject: &str, span: Span) -> SiteId {
-        self.sites.push(Site { span, cause, subject: subject.to_owned() });
+        self.sites.push(Site {
+            span,
+            cause,
+            subject: subject.to_owned(),
+        });
         self.sites.len() - 1
     }
 
@@ -231,7 +260,13 @@ impl Function {
             self.site(Cause::BelowBase, &name, span);
             self.site(Cause::Unfit, &name, span);
         }
-        Access { array, index: Box::new(index), site, span, along: false }
+        Access {
+            array,
+            index: Box::new(index),
+            site,
+            span,
+            along: false,
+        }
     }
 
     pub fn load(&self, access: Access) -> Expr {

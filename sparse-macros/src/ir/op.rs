@@ -69,7 +69,10 @@ const METHODS: [(&str, Op, usize); 25] = [
 
 impl Op {
     pub fn method(name: &str) -> Option<(Self, usize)> {
-        METHODS.iter().find(|method| method.0 == name).map(|&(_, op, args)| (op, args))
+        METHODS
+            .iter()
+            .find(|method| method.0 == name)
+            .map(|&(_, op, args)| (op, args))
     }
 
     pub fn method_names() -> String {
@@ -116,7 +119,10 @@ impl Op {
     }
 
     pub fn compares(self) -> bool {
-        matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::Gt | Self::Ge)
+        matches!(
+            self,
+            Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::Gt | Self::Ge
+        )
     }
 
     pub fn need(self) -> Need {
@@ -124,7 +130,9 @@ impl Op {
             Self::Add | Self::Sub | Self::Mul | Self::Div => Need::Arithmetic,
             Self::Rem | Self::Min | Self::Max => Need::Ordered,
             Self::Neg | Self::Abs => Need::Signed,
-            Self::Not | Self::BitAnd | Self::BitOr | Self::BitXor | Self::And | Self::Or => Need::Bits,
+            Self::Not | Self::BitAnd | Self::BitOr | Self::BitXor | Self::And | Self::Or => {
+                Need::Bits
+            }
             Self::Shl | Self::Shr => Need::Integer,
             Self::Eq | Self::Ne => Need::Value,
             Self::Lt | Self::Le | Self::Gt | Self::Ge => Need::Comparable,

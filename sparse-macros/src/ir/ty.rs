@@ -23,7 +23,9 @@ pub enum Prim {
 /// The elements in the order of the variants, the 16-bit floats last; then what only scalars can be.
 const PRIMS: [Prim; 14] = {
     use Prim::*;
-    [F32, F64, C32, C64, I8, U8, I32, U32, I64, U64, F16, Bf16, Usize, Bool]
+    [
+        F32, F64, C32, C64, I8, U8, I32, U32, I64, U64, F16, Bf16, Usize, Bool,
+    ]
 };
 
 impl Prim {
@@ -73,7 +75,9 @@ pub enum Bound {
 
 impl Bound {
     pub fn named(name: &str) -> Option<Self> {
-        [Self::Real, Self::Scalar, Self::Element, Self::SparseIndex].into_iter().find(|bound| format!("{bound:?}") == name)
+        [Self::Real, Self::Scalar, Self::Element, Self::SparseIndex]
+            .into_iter()
+            .find(|bound| format!("{bound:?}") == name)
     }
 
     pub fn members(self) -> &'static [Prim] {
@@ -156,11 +160,19 @@ impl Ty {
 
     /// Whether it is complex in some variant.
     pub fn may_be_complex(&self, generics: &[Generic]) -> bool {
-        !matches!(self, Self::Prim(Prim::F16 | Prim::Bf16)) && matches!(self.class(generics), Class::Scalar | Class::Element | Class::Hole)
+        !matches!(self, Self::Prim(Prim::F16 | Prim::Bf16))
+            && matches!(
+                self.class(generics),
+                Class::Scalar | Class::Element | Class::Hole
+            )
     }
 
     pub fn range(&self) -> Option<(i128, i128)> {
-        if let Self::Prim(prim) = self { prim.range() } else { None }
+        if let Self::Prim(prim) = self {
+            prim.range()
+        } else {
+            None
+        }
     }
 
     pub fn members(&self) -> &[Self] {
@@ -195,8 +207,17 @@ impl Ty {
             Self::Prim(prim) => prim.rust_name(),
             Self::Param(param) => generics[*param].ident.to_string(),
             Self::RealOf(param) => format!("{}::Real", generics[*param].ident),
-            Self::Tuple(members) => format!("({})", members.iter().map(|ty| ty.show(generics)).collect::<Vec<_>>().join(", ")),
-            Self::Array(element, Len::Literal(len)) => format!("[{}; {len}]", element.show(generics)),
+            Self::Tuple(members) => format!(
+                "({})",
+                members
+                    .iter()
+                    .map(|ty| ty.show(generics))
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            ),
+            Self::Array(element, Len::Literal(len)) => {
+                format!("[{}; {len}]", element.show(generics))
+            }
             Self::Array(element, Len::Constant(_)) => format!("[{}; _]", element.show(generics)),
             Self::Hole(_) => "_".to_owned(),
             Self::Never => "!".to_owned(),

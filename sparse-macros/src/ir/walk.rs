@@ -77,7 +77,16 @@ macro_rules! accessors {
     };
 }
 accessors!(children, exprs, blocks, each, visit, visit_exprs, iter);
-accessors!(children_mut, exprs_mut, blocks_mut, each_mut, visit_mut, visit_exprs_mut, iter_mut, mut);
+accessors!(
+    children_mut,
+    exprs_mut,
+    blocks_mut,
+    each_mut,
+    visit_mut,
+    visit_exprs_mut,
+    iter_mut,
+    mut
+);
 
 /// Replaces every statement, inner ones first, by what `f` appends in its place.
 pub fn rewrite(block: &mut Block, f: &mut impl FnMut(Stmt, &mut Block)) {
@@ -103,7 +112,16 @@ impl Expr {
     pub fn arrays(&self) -> Vec<ArrayId> {
         match &self.kind {
             ExprKind::Load(access) => vec![access.array],
-            ExprKind::Call(_, args) => args.iter().filter_map(|arg| if let Argument::Array(array) = arg { Some(*array) } else { None }).collect(),
+            ExprKind::Call(_, args) => args
+                .iter()
+                .filter_map(|arg| {
+                    if let Argument::Array(array) = arg {
+                        Some(*array)
+                    } else {
+                        None
+                    }
+                })
+                .collect(),
             _ => Vec::new(),
         }
     }
@@ -128,7 +146,9 @@ impl Stmt {
     pub fn jumps(&self, test: &mut impl FnMut(&Stmt) -> bool) -> bool {
         match self {
             Stmt::Break(_) | Stmt::Continue => test(self),
-            Stmt::If(_, then, otherwise) => then.iter().chain(otherwise).any(|stmt| stmt.jumps(test)),
+            Stmt::If(_, then, otherwise) => {
+                then.iter().chain(otherwise).any(|stmt| stmt.jumps(test))
+            }
             _ => false,
         }
     }
@@ -155,7 +175,9 @@ impl Effects {
                 Stmt::Let(var, _) => effects.declared.extend([var]),
                 Stmt::For(inner) => effects.declared.extend([inner.var]),
                 Stmt::Assign(target, _) => effects.assigned.extend(target.root()),
-                Stmt::Store(access, _) | Stmt::Update(access, ..) => effects.stored.extend([access.array]),
+                Stmt::Store(access, _) | Stmt::Update(access, ..) => {
+                    effects.stored.extend([access.array])
+                }
                 _ => {}
             }
             effects.loops |= matches!(stmt, Stmt::For(_) | Stmt::While(..));
@@ -175,6 +197,9 @@ impl Effects {
 
     /// Whether the code can change the value of `expr`.
     pub fn disturbs(&self, expr: &Expr) -> bool {
-        expr.any(&mut |e| e.as_var().is_some_and(|var| self.assigned.contains(&var)) || e.arrays().iter().any(|a| self.stored.contains(a)))
+        expr.any(&mut |e| {
+            e.as_var().is_some_and(|var| self.assigned.contains(&var))
+                || e.arrays().iter().any(|a| self.stored.contains(a))
+        })
     }
 }

@@ -1,6 +1,8 @@
 //! Checks an index that runs along with a loop once, before the loop.
 
-use crate::ir::{Access, ArrayId, Block, Cause, Expr, ExprKind, For, Function, Op, SiteId, Stmt, VarId};
+use crate::ir::{
+    Access, ArrayId, Block, Cause, Expr, ExprKind, For, Function, Op, SiteId, Stmt, VarId,
+};
 use std::collections::BTreeMap;
 
 /// For each array that every iteration is sure to index by its variable plus a literal: the largest literal, and its check.
@@ -20,11 +22,29 @@ pub fn hoist(function: &Function, inner: &mut For) -> Block {
                 (end.clone().op(Op::Le, room), start.clone().op(Op::Add, by))
             }
         };
-        let outside = if matches!(first.kind, ExprKind::Int(0)) { len.clone() } else { first.op(Op::Max, len.clone()) };
+        let outside = if matches!(first.kind, ExprKind::Int(0)) {
+            len.clone()
+        } else {
+            first.op(Op::Max, len.clone())
+        };
         let is_empty = start.clone().op(Op::Ge, end.clone());
-        Stmt::Check(if matches!(start.kind, ExprKind::Int(0)) { fits } else { fits.op(Op::Or, is_empty) }, vec![outside, len], site)
+        Stmt::Check(
+            if matches!(start.kind, ExprKind::Int(0)) {
+                fits
+            } else {
+                fits.op(Op::Or, is_empty)
+            },
+            vec![outside, len],
+            site,
+        )
     };
-    reach.into_iter().filter(|&(array, (shift, _))| shift != 0 || !matches!(end.kind, ExprKind::Len(own) if own == array)).map(check).collect()
+    reach
+        .into_iter()
+        .filter(|&(array, (shift, _))| {
+            shift != 0 || !matches!(end.kind, ExprKind::Len(own) if own == array)
+        })
+        .map(check)
+        .collect()
 }
 
 fn shift(access: &Access, var: VarId) -> Option<i128> {
@@ -47,31 +67,52 @@ fn certain(function: &Function, block: &[Stmt], var: VarId, reached: &mut bool) 
             break;
         }
         let mut accesses = Vec::new();
-        stmt.exprs().into_iter().for_each(|expr| certain_loads(expr, &mut accesses));
+        stmt.exprs()
+            .into_iter()
+            .for_each(|expr| certain_loads(expr, &mut accesses));
         let mut found = Vec::new();
         match stmt {
             Stmt::Store(access, _) | Stmt::Update(access, ..) => accesses.push(access),
             Stmt::If(_, then, otherwise) => {
                 let mut other = true;
-                let (then, otherwise) = (certain(function, then, var, reached), certain(function, otherwise, var, &mut other));
-                found.extend(then.into_iter().filter_map(|(array, own)| Some((array, own.min(*otherwise.get(&array)?)))));
+                let (then, otherwise) = (
+                    certain(function, then, var, reached),
+                    certain(function, otherwise, var, &mut other),
+                );
+                found
+                    .extend(then.into_iter().filter_map(|(array, own)| {
+                        Some((array, own.min(*otherwise.get(&array)?)))
+                    }));
                 *reached &= other;
             }
             Stmt::Continue | Stmt::Break(_) => *reached = false,
             Stmt::Check(.., site) => *reached = function.sites[*site].cause != Cause::Assertion,
             _ => {}
         }
-        found.extend(accesses.into_iter().filter_map(|access| Some((access.array, (shift(access, var)?, access.site)))));
+        found.extend(
+            accesses
+                .into_iter()
+                .filter_map(|access| Some((access.array, (shift(access, var)?, access.site)))),
+        );
         for (array, new) in found {
-            reach.entry(array).and_modify(|known| *known = if new.0 > known.0 { new } else { *known }).or_insert(new);
+            reach
+                .entry(array)
+                .and_modify(|known| *known = if new.0 > known.0 { new } else { *known })
+                .or_insert(new);
         }
     }
     reach
 }
 
 fn certain_loads<'e>(expr: &'e Expr, found: &mut Vec<&'e Access>) {
-    let is_lazy = matches!(expr.kind, ExprKind::Select(_) | ExprKind::Op(Op::And | Op::Or, _));
-    expr.children().into_iter().take(if is_lazy { 1 } else { usize::MAX }).for_each(|child| certain_loads(child, found));
+    let is_lazy = matches!(
+        expr.kind,
+        ExprKind::Select(_) | ExprKind::Op(Op::And | Op::Or, _)
+    );
+    expr.children()
+        .into_iter()
+        .take(if is_lazy { 1 } else { usize::MAX })
+        .for_each(|child| certain_loads(child, found));
     if let ExprKind::Load(access) = &expr.kind {
         found.push(access);
     }
@@ -81,7 +122,9 @@ fn certain_loads<'e>(expr: &'e Expr, found: &mut Vec<&'e Access>) {
 fn mark(block: &mut Block, var: VarId, reach: &Reach) {
     for stmt in block {
         stmt.own_accesses(&mut |access| {
-            access.along |= shift(access, var).zip(reach.get(&access.array)).is_some_and(|(shift, checked)| shift <= checked.0);
+            access.along |= shift(access, var)
+                .zip(reach.get(&access.array))
+                .is_some_and(|(shift, checked)| shift <= checked.0);
         });
         if let Stmt::If(_, then, otherwise) = stmt {
             mark(then, var, reach);

@@ -66,9 +66,14 @@ pub struct Parallel {
 pub enum Schedule {
     Map,
     /// `count` is the part of the body that adds to the running totals.
-    Scan { totals: Vec<VarId>, count: Block },
+    Scan {
+        totals: Vec<VarId>,
+        count: Block,
+    },
     /// Some ragged loops are spread. If it `splits`, there is one, and tiles may cut its rows.
-    Rows { splits: bool },
+    Rows {
+        splits: bool,
+    },
 }
 
 /// A polynomial in the user's constants that may not be negative. Only rustc knows their values.
@@ -88,7 +93,9 @@ impl Parallel {
 
     pub fn totals(&self) -> Vec<(VarId, Fold)> {
         match &self.schedule {
-            Schedule::Scan { totals, .. } => totals.iter().map(|&total| (total, Fold::Sum)).collect(),
+            Schedule::Scan { totals, .. } => {
+                totals.iter().map(|&total| (total, Fold::Sum)).collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -97,7 +104,9 @@ impl Parallel {
     /// would only run one after the other.
     pub fn group(&self) -> u64 {
         let loops = match self.schedule {
-            Schedule::Rows { .. } => self.spread_loops().any(|inner| Effects::of(&inner.body).loops),
+            Schedule::Rows { .. } => self
+                .spread_loops()
+                .any(|inner| Effects::of(&inner.body).loops),
             _ => Effects::of(&self.body).loops,
         };
         if loops { 1 } else { 4 }
@@ -143,10 +152,19 @@ pub fn kernel(function: &mut Function, errors: &mut Errors) -> Result<Plan, Fail
     }
     outcome?;
     if planner.loops.is_empty() {
-        planner.explain(0, "There is no parallel loop: one thread runs the statements.");
+        planner.explain(
+            0,
+            "There is no parallel loop: one thread runs the statements.",
+        );
     }
     let (stages, state) = stages::arrange(planner.loops, planner.scalars);
-    Ok(Plan { stages, state, temporaries: planner.temporaries, requirements: planner.requirements, explanation: planner.explanation })
+    Ok(Plan {
+        stages,
+        state,
+        temporaries: planner.temporaries,
+        requirements: planner.requirements,
+        explanation: planner.explanation,
+    })
 }
 
 pub fn helper(function: &mut Function) {
@@ -179,7 +197,8 @@ impl Planner<'_> {
     }
 
     fn explain(&mut self, depth: usize, line: &str) {
-        self.explanation.extend(["  ".repeat(depth).as_str(), line, "\n"]);
+        self.explanation
+            .extend(["  ".repeat(depth).as_str(), line, "\n"]);
     }
 
     /// A variable's name, quoted for a message.

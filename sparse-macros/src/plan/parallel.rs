@@ -23,43 +23,85 @@ impl Planner<'_> {
 
     fn parallel_loop(&mut self, mut top: For) -> Result<(), Failed> {
         let values = Values::of_loop(self.function, &self.lets, &top);
-        let (changed, forms) = (self.classify_variables(&top.body), self.classify_arrays(&top, &values));
+        let (changed, forms) = (
+            self.classify_variables(&top.body),
+            self.classify_arrays(&top, &values),
+        );
         let (changed, forms) = (changed?, forms?);
-        let count = (!changed.totals.is_empty()).then(|| self.counting_part(&top.body, &changed)).transpose()?;
+        let count = (!changed.totals.is_empty())
+            .then(|| self.counting_part(&top.body, &changed))
+            .transpose()?;
         let can_spread = |stmt: &Stmt| matches!(stmt, Stmt::For(inner) if inner.ragged.is_some() && inner.exit().is_none() && inner.adapters.is_empty());
-        if let Some(count) = count.as_ref().filter(|_| top.end.ty == Ty::USIZE && top.body.iter().any(can_spread)) {
+        if let Some(count) = count
+            .as_ref()
+            .filter(|_| top.end.ty == Ty::USIZE && top.body.iter().any(can_spread))
+        {
             self.explain(0, &format!("The loop over {} has running totals and a ragged loop, so it runs as the next three.", self.name(top.var)));
-            return self.count_rows_first(&top, &changed.totals, count.clone()).into_iter().try_for_each(|part| self.parallel_loop(part));
+            return self
+                .count_rows_first(&top, &changed.totals, count.clone())
+                .into_iter()
+                .try_for_each(|part| self.parallel_loop(part));
         }
 
-        let reasons = if count.is_none() { self.spread_loops(&mut top, &values, &forms) } else { Vec::new() };
+        let reasons = if count.is_none() {
+            self.spread_loops(&mut top, &values, &forms)
+        } else {
+            Vec::new()
+        };
         let (var, offsets) = (top.var, self.direct_offsets(&top, &values));
         let skipped = ragged::checks_of_skipped_rows(self.function, &values, &top);
         top.body.splice(..0, skipped);
         let (sizes, checks) = self.place_checks(&mut top, &values, &forms);
-        updates::expand(self.function, &mut top.body, &|array| !matches!(forms.get(&array), Some(Form::Accumulate(_))));
+        updates::expand(self.function, &mut top.body, &|array| {
+            !matches!(forms.get(&array), Some(Form::Accumulate(_)))
+        });
 
         let schedule = match count {
             Some(count) => {
                 // A loop that did not count in `usize` now starts with the `let` of its own variable.
                 let own = top.body.iter().take((top.var != var).into()).cloned();
-                Schedule::Scan { totals: changed.totals.clone(), count: own.chain(count).collect() }
+                Schedule::Scan {
+                    totals: changed.totals.clone(),
+                    count: own.chain(count).collect(),
+                }
             }
             None => choose_schedule(&top.body, offsets),
         };
-        let offsets = offsets.filter(|&(_, spread)| spread || !matches!(schedule, Schedule::Rows { .. })).map(|found| found.0);
-        let parallel = Parallel { var: top.var, start: top.start, end: top.end, body: top.body, sizes, folds: changed.folds.clone(), schedule, offsets };
+        let offsets = offsets
+            .filter(|&(_, spread)| spread || !matches!(schedule, Schedule::Rows { .. }))
+            .map(|found| found.0);
+        let parallel = Parallel {
+            var: top.var,
+            start: top.start,
+            end: top.end,
+            body: top.body,
+            sizes,
+            folds: changed.folds.clone(),
+            schedule,
+            offsets,
+        };
         self.explain_loop(var, &parallel, &changed, &forms, &reasons);
-        self.loops.push((std::mem::take(&mut self.scalars), checks, parallel));
+        self.loops
+            .push((std::mem::take(&mut self.scalars), checks, parallel));
         Ok(())
     }
 
     /// The offsets of a ragged loop whose rows are the iterations, and whether it is spread, which is preferred.
     fn direct_offsets(&self, top: &For, values: &Values) -> Option<(ArrayId, bool)> {
-        let (prover, mut found) = (Prover { function: self.function, values, var: top.var }, Vec::new());
+        let (prover, mut found) = (
+            Prover {
+                function: self.function,
+                values,
+                var: top.var,
+            },
+            Vec::new(),
+        );
         visit(&top.body, &mut |stmt| {
             if let Stmt::For(inner) = stmt
-                && let Some(ragged) = inner.ragged.as_ref().filter(|ragged| top.end.ty == Ty::USIZE && ragged::is_direct(&prover, ragged))
+                && let Some(ragged) = inner
+                    .ragged
+                    .as_ref()
+                    .filter(|ragged| top.end.ty == Ty::USIZE && ragged::is_direct(&prover, ragged))
             {
                 found.push((ragged.offsets, inner.spread.is_some()));
             }
@@ -92,20 +134,50 @@ impl Planner<'_> {
         (host, device)
     }
 
-    fn explain_loop(&mut self, var: VarId, parallel: &Parallel, changed: &Changed, forms: &Forms, reasons: &[(VarId, String)]) {
+    fn explain_loop(
+        &mut self,
+        var: VarId,
+        parallel: &Parallel,
+        changed: &Changed,
+        forms: &Forms,
+        reasons: &[(VarId, String)],
+    ) {
         let schedule = match parallel.schedule {
             Schedule::Map if changed.folds.is_empty() => "a map",
             Schedule::Map => "a map with a reduction",
             Schedule::Scan { .. } => "a scan",
             Schedule::Rows { .. } if parallel.offsets.is_none() => "rows, by lane groups",
-            Schedule::Rows { .. } => "rows, by lane groups if their lengths are even and by merge-path tiles if not",
+            Schedule::Rows { .. } => {
+                "rows, by lane groups if their lengths are even and by merge-path tiles if not"
+            }
         };
-        self.explain(0, &format!("Loop {}, over {}, is parallel: {schedule}.", self.loops.len() + 1, self.name(var)));
+        self.explain(
+            0,
+            &format!(
+                "Loop {}, over {}, is parallel: {schedule}.",
+                self.loops.len() + 1,
+                self.name(var)
+            ),
+        );
         for (&array, form) in forms {
-            self.explain(1, &format!("`{}`: {}.", self.function.arrays[array].name, self.describe(form)));
+            self.explain(
+                1,
+                &format!(
+                    "`{}`: {}.",
+                    self.function.arrays[array].name,
+                    self.describe(form)
+                ),
+            );
         }
         for &(var, fold) in &changed.folds {
-            self.explain(1, &format!("{}: reduction ({}), in a fixed order.", self.name(var), format!("{fold:?}").to_lowercase()));
+            self.explain(
+                1,
+                &format!(
+                    "{}: reduction ({}), in a fixed order.",
+                    self.name(var),
+                    format!("{fold:?}").to_lowercase()
+                ),
+            );
         }
         for &total in &changed.totals {
             self.explain(1, &format!("{}: running total.", self.name(total)));
@@ -117,13 +189,26 @@ impl Planner<'_> {
                 }
                 return;
             };
-            let reason = reasons.iter().find(|reason| reason.0 == inner.var).map(|reason| reason.1.as_str());
+            let reason = reasons
+                .iter()
+                .find(|reason| reason.0 == inner.var)
+                .map(|reason| reason.1.as_str());
             let how = match (&inner.spread, &parallel.schedule) {
-                (Some(_), Schedule::Rows { splits: true }) => "is spread over threads, and a long row across the whole device".to_owned(),
-                (Some(_), _) => "is spread over threads, and a long row gets up to a block".to_owned(),
-                _ => format!("runs serially in its thread, since {}", reason.unwrap_or(why_not_considered(inner, &parallel.schedule))),
+                (Some(_), Schedule::Rows { splits: true }) => {
+                    "is spread over threads, and a long row across the whole device".to_owned()
+                }
+                (Some(_), _) => {
+                    "is spread over threads, and a long row gets up to a block".to_owned()
+                }
+                _ => format!(
+                    "runs serially in its thread, since {}",
+                    reason.unwrap_or(why_not_considered(inner, &parallel.schedule))
+                ),
             };
-            self.explain(1, &format!("The inner loop over {} {how}.", self.name(inner.var)));
+            self.explain(
+                1,
+                &format!("The inner loop over {} {how}.", self.name(inner.var)),
+            );
         });
     }
 }
@@ -138,7 +223,10 @@ fn choose_schedule(body: &[Stmt], offsets: Option<(ArrayId, bool)>) -> Schedule 
         .collect();
     match spread[..] {
         [] => Schedule::Map,
-        [(place, inner)] => Schedule::Rows { splits: matches!(offsets, Some((_, true))) && spread::can_run_dry(&body[..place], &inner.body) },
+        [(place, inner)] => Schedule::Rows {
+            splits: matches!(offsets, Some((_, true)))
+                && spread::can_run_dry(&body[..place], &inner.body),
+        },
         _ => Schedule::Rows { splits: false },
     }
 }

@@ -24,11 +24,18 @@ impl Poly {
     }
 
     pub fn term(atoms: Vec<Atom>, coefficient: i128) -> Self {
-        Self((coefficient != 0).then_some((atoms, coefficient)).into_iter().collect())
+        Self(
+            (coefficient != 0)
+                .then_some((atoms, coefficient))
+                .into_iter()
+                .collect(),
+        )
     }
 
     pub fn terms(&self) -> impl Iterator<Item = (&[Atom], i128)> {
-        self.0.iter().map(|(atoms, &coefficient)| (atoms.as_slice(), coefficient))
+        self.0
+            .iter()
+            .map(|(atoms, &coefficient)| (atoms.as_slice(), coefficient))
     }
 
     pub fn atoms(&self) -> impl Iterator<Item = Atom> {
@@ -48,12 +55,21 @@ impl Poly {
     }
 
     pub fn is_small(&self) -> bool {
-        self.0.len() <= MAX_TERMS && self.terms().all(|(atoms, coefficient)| atoms.len() <= MAX_DEGREE && coefficient.abs() <= MAX_COEFFICIENT)
+        self.0.len() <= MAX_TERMS
+            && self.terms().all(|(atoms, coefficient)| {
+                atoms.len() <= MAX_DEGREE && coefficient.abs() <= MAX_COEFFICIENT
+            })
     }
 
     /// The terms for which `keep` holds.
     pub fn filter(&self, keep: impl Fn(&[Atom], i128) -> bool) -> Self {
-        Self(self.0.clone().into_iter().filter(|(atoms, coefficient)| keep(atoms, *coefficient)).collect())
+        Self(
+            self.0
+                .clone()
+                .into_iter()
+                .filter(|(atoms, coefficient)| keep(atoms, *coefficient))
+                .collect(),
+        )
     }
 
     pub fn plus(&self, other: &Self) -> Self {
@@ -80,7 +96,11 @@ impl Poly {
             for (right, b) in other.terms() {
                 let mut atoms = [left, right].concat();
                 atoms.sort_unstable();
-                product = Some(product.plus(&Self::term(atoms, a.checked_mul(b).filter(|c| c.abs() <= MAX_COEFFICIENT)?))).filter(Self::is_small)?;
+                product = Some(product.plus(&Self::term(
+                    atoms,
+                    a.checked_mul(b).filter(|c| c.abs() <= MAX_COEFFICIENT)?,
+                )))
+                .filter(Self::is_small)?;
             }
         }
         Some(product)
@@ -88,18 +108,32 @@ impl Poly {
 
     /// `(a, b)` such that it is `a * atom + b`, and `b` is free of the atom.
     pub fn split(&self, atom: Atom) -> (Self, Self) {
-        let with = self.0.iter().filter_map(|(atoms, &coefficient)| Some((without(atoms, &[atom])?, coefficient)));
-        (Self(with.collect()), self.filter(|atoms, _| !atoms.contains(&atom)))
+        let with = self
+            .0
+            .iter()
+            .filter_map(|(atoms, &coefficient)| Some((without(atoms, &[atom])?, coefficient)));
+        (
+            Self(with.collect()),
+            self.filter(|atoms, _| !atoms.contains(&atom)),
+        )
     }
 
     /// Whether long division leaves nothing.
     pub fn is_multiple_of(&self, divisor: &Self) -> bool {
-        let Some((lead, scale)) = divisor.leading() else { return self.is_zero() };
+        let Some((lead, scale)) = divisor.leading() else {
+            return self.is_zero();
+        };
         let mut left = self.clone();
         for _ in 0..MAX_TERMS {
-            let Some((atoms, coefficient)) = left.leading() else { return true };
-            let quotient = without(atoms, lead).filter(|_| coefficient % scale == 0).map(|atoms| Self::term(atoms, coefficient / scale));
-            let Some(taken) = quotient.and_then(|quotient| quotient.times(divisor)) else { return false };
+            let Some((atoms, coefficient)) = left.leading() else {
+                return true;
+            };
+            let quotient = without(atoms, lead)
+                .filter(|_| coefficient % scale == 0)
+                .map(|atoms| Self::term(atoms, coefficient / scale));
+            let Some(taken) = quotient.and_then(|quotient| quotient.times(divisor)) else {
+                return false;
+            };
             left = left.minus(&taken);
         }
         false

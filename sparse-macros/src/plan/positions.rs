@@ -17,7 +17,14 @@ pub fn name_subscripts(function: &mut Function) {
     // The second round sees what a loop assigns after a use.
     for _ in 0..2 {
         visit(&function.body, &mut |stmt| match stmt {
-            Stmt::Let(var, Some(value)) | Stmt::Assign(Expr { kind: ExprKind::Var(var), .. }, value) => holds_position[*var] &= is_position(value, &holds_position),
+            Stmt::Let(var, Some(value))
+            | Stmt::Assign(
+                Expr {
+                    kind: ExprKind::Var(var),
+                    ..
+                },
+                value,
+            ) => holds_position[*var] &= is_position(value, &holds_position),
             Stmt::For(inner) => holds_position[inner.var] = false,
             _ => {}
         });

@@ -2,14 +2,20 @@
 
 use super::owned::Prover;
 use super::values::Values;
-use crate::ir::{ArrayId, Block, Cause, Expr, ExprKind, For, Function, Op, Ragged, Stmt, Storage, rewrite, visit};
+use crate::ir::{
+    ArrayId, Block, Cause, Expr, ExprKind, For, Function, Op, Ragged, Stmt, Storage, rewrite, visit,
+};
 
 pub fn mark(function: &mut Function, values: &Values, block: &mut Block) {
     rewrite(block, &mut |mut stmt, out| {
         if let Stmt::For(inner) = &mut stmt
             && let Some((offsets, row)) = offsets_and_row(function, values, inner)
         {
-            let site = function.site(Cause::FallingOffsets, &function.arrays[offsets].name.clone(), inner.start.span);
+            let site = function.site(
+                Cause::FallingOffsets,
+                &function.arrays[offsets].name.clone(),
+                inner.start.span,
+            );
             inner.start = function.simplify("begin", inner.start.clone(), out);
             inner.end = function.simplify("end", inner.end.clone(), out);
             out.push(in_order(&inner.start, &inner.end, site));
@@ -20,25 +26,45 @@ pub fn mark(function: &mut Function, values: &Values, block: &mut Block) {
 }
 
 fn in_order(begin: &Expr, end: &Expr, site: usize) -> Stmt {
-    Stmt::Check(begin.clone().op(Op::Le, end.clone()), vec![begin.clone(), end.clone()], site)
+    Stmt::Check(
+        begin.clone().op(Op::Le, end.clone()),
+        vec![begin.clone(), end.clone()],
+        site,
+    )
 }
 
 fn offsets_and_row(function: &Function, values: &Values, inner: &For) -> Option<(ArrayId, Expr)> {
-    let (ExprKind::Load(begin), ExprKind::Load(end)) = (values.resolve(&inner.start).kind, values.resolve(&inner.end).kind) else { return None };
-    let are_offsets = function.arrays[begin.array].storage == Storage::Positions && !values.effects.stored.contains(&begin.array);
-    let are_neighbours = begin.array == end.array && values.poly(&end.index).minus(&values.poly(&begin.index)).is_one();
+    let (ExprKind::Load(begin), ExprKind::Load(end)) = (
+        values.resolve(&inner.start).kind,
+        values.resolve(&inner.end).kind,
+    ) else {
+        return None;
+    };
+    let are_offsets = function.arrays[begin.array].storage == Storage::Positions
+        && !values.effects.stored.contains(&begin.array);
+    let are_neighbours = begin.array == end.array
+        && values
+            .poly(&end.index)
+            .minus(&values.poly(&begin.index))
+            .is_one();
     (are_offsets && are_neighbours && !inner.inclusive).then_some((begin.array, *begin.index))
 }
 
 /// Whether the loop's rows are the iterations themselves.
 pub fn is_direct(prover: &Prover<'_>, ragged: &Ragged) -> bool {
-    prover.shift_of_row(&prover.values.poly(&ragged.row)).is_some_and(|shift| shift.is_zero())
+    prover
+        .shift_of_row(&prover.values.poly(&ragged.row))
+        .is_some_and(|shift| shift.is_zero())
 }
 
 /// Checks for the top of the body, of each row that may skip its ragged loop. What entries own, and the plan of the tiles,
 /// are sound only if no offsets fall, those of skipped rows included.
 pub fn checks_of_skipped_rows(function: &mut Function, values: &Values, top: &For) -> Block {
-    let prover = Prover { function, values, var: top.var };
+    let prover = Prover {
+        function,
+        values,
+        var: top.var,
+    };
     let (mut checked, mut skipped, mut certain) = (Vec::new(), Vec::new(), true);
     for stmt in &top.body {
         visit(std::slice::from_ref(stmt), &mut |nested| {
@@ -64,7 +90,12 @@ pub fn checks_of_skipped_rows(function: &mut Function, values: &Values, top: &Fo
             function.bind(name, function.load(access), &mut block)
         });
         block.push(in_order(&begin, &end, site));
-        Stmt::If(row.op(Op::Max, next).op(Op::Lt, function.length(offsets, span)), block, Vec::new())
+        Stmt::If(
+            row.op(Op::Max, next)
+                .op(Op::Lt, function.length(offsets, span)),
+            block,
+            Vec::new(),
+        )
     };
     skipped.into_iter().map(check).collect()
 }

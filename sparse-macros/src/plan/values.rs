@@ -30,17 +30,30 @@ impl Values {
     /// For `block`, which follows the top-level statements `earlier`.
     pub fn new(function: &Function, earlier: &[Stmt], block: &[Stmt]) -> Self {
         let callees = function.calls.iter().map(|call| call.callee()).collect();
-        let mut values = Self { effects: Effects::of(block), definitions: HashMap::new(), loops: HashMap::new(), callees, atoms: RefCell::default() };
-        let is_assigned = |expr: &Expr| expr.as_var().is_some_and(|var| function.vars[var].assigned);
+        let mut values = Self {
+            effects: Effects::of(block),
+            definitions: HashMap::new(),
+            loops: HashMap::new(),
+            callees,
+            atoms: RefCell::default(),
+        };
+        let is_assigned =
+            |expr: &Expr| expr.as_var().is_some_and(|var| function.vars[var].assigned);
         for stmt in earlier {
             if let Stmt::Let(var, Some(value)) = stmt
-                && !(function.vars[*var].assigned || value.may_fault() || value.any(&mut |node| is_assigned(node)))
+                && !(function.vars[*var].assigned
+                    || value.may_fault()
+                    || value.any(&mut |node| is_assigned(node)))
             {
                 values.define(*var, value);
             }
         }
         visit(block, &mut |stmt| match stmt {
-            Stmt::Let(var, Some(value)) if !values.effects.assigned.contains(var) && !values.effects.disturbs(value) => values.define(*var, value),
+            Stmt::Let(var, Some(value))
+                if !values.effects.assigned.contains(var) && !values.effects.disturbs(value) =>
+            {
+                values.define(*var, value)
+            }
             Stmt::For(inner) => values.add_loop(inner),
             _ => {}
         });
@@ -56,7 +69,12 @@ impl Values {
     }
 
     fn add_loop(&mut self, inner: &For) {
-        let range = Range { start: inner.start.clone(), end: inner.end.clone(), inclusive: inner.inclusive, ragged: inner.ragged.clone() };
+        let range = Range {
+            start: inner.start.clone(),
+            end: inner.end.clone(),
+            inclusive: inner.inclusive,
+            ragged: inner.ragged.clone(),
+        };
         self.loops.insert(inner.var, range);
     }
 
@@ -95,11 +113,18 @@ impl Values {
             (Field(_, x), Field(_, y)) => x == y,
             (Call(x, _), Call(y, _)) => self.callees[*x] == self.callees[*y] && a.ty == b.ty,
             (Cast(_), Cast(_)) | (Repeat(_), Repeat(_)) => a.ty == b.ty,
-            (Load(_), Load(_)) | (Select(_), Select(_)) | (Tuple(_), Tuple(_)) | (List(_), List(_)) | (Element(..), Element(..)) => true,
+            (Load(_), Load(_))
+            | (Select(_), Select(_))
+            | (Tuple(_), Tuple(_))
+            | (List(_), List(_))
+            | (Element(..), Element(..)) => true,
             _ => false,
         };
         let (left, right) = (a.children(), b.children());
-        alike && a.arrays() == b.arrays() && left.len() == right.len() && left.iter().zip(right).all(|(a, b)| self.identical(a, b))
+        alike
+            && a.arrays() == b.arrays()
+            && left.len() == right.len()
+            && left.iter().zip(right).all(|(a, b)| self.identical(a, b))
     }
 
     /// A `usize` as a polynomial.
@@ -110,7 +135,9 @@ impl Values {
     fn convert(&self, expr: &Expr) -> Poly {
         let expanded = match &expr.kind {
             ExprKind::Int(value) => Some(Poly::number(*value)),
-            ExprKind::Op(op, both) | ExprKind::Checked(op, both, _) if matches!(op, Op::Add | Op::Sub | Op::Mul) => {
+            ExprKind::Op(op, both) | ExprKind::Checked(op, both, _)
+                if matches!(op, Op::Add | Op::Sub | Op::Mul) =>
+            {
                 let (left, right) = (self.convert(&both[0]), self.convert(&both[1]));
                 match op {
                     Op::Add => Some(left.plus(&right)),
@@ -120,21 +147,28 @@ impl Values {
             }
             ExprKind::Cast(value) => match value.kind {
                 _ if value.ty == Ty::USIZE => Some(self.convert(value)),
-                ExprKind::Var(var) if self.loops.contains_key(&var) => Some(Poly::atom(self.intern(value))),
+                ExprKind::Var(var) if self.loops.contains_key(&var) => {
+                    Some(Poly::atom(self.intern(value)))
+                }
                 ExprKind::Int(value @ 0..) => Some(Poly::number(value)),
                 _ => None,
             },
             _ => None,
         };
-        expanded.filter(Poly::is_small).unwrap_or_else(|| Poly::atom(self.intern(expr)))
+        expanded
+            .filter(Poly::is_small)
+            .unwrap_or_else(|| Poly::atom(self.intern(expr)))
     }
 
     fn intern(&self, expr: &Expr) -> Atom {
         let mut atoms = self.atoms.borrow_mut();
-        atoms.iter().position(|known| self.identical(known, expr)).unwrap_or_else(|| {
-            atoms.push(expr.clone());
-            atoms.len() - 1
-        })
+        atoms
+            .iter()
+            .position(|known| self.identical(known, expr))
+            .unwrap_or_else(|| {
+                atoms.push(expr.clone());
+                atoms.len() - 1
+            })
     }
 
     pub fn expr(&self, atom: Atom) -> Expr {
@@ -144,7 +178,11 @@ impl Values {
     /// Whether it has one value all through the loop, and can be evaluated before it.
     pub fn is_fixed(&self, atom: Atom) -> bool {
         let expr = &self.atoms.borrow()[atom];
-        !self.effects.disturbs(expr) && !expr.any(&mut |node| node.as_var().is_some_and(|var| self.effects.declared.contains(&var)))
+        !self.effects.disturbs(expr)
+            && !expr.any(&mut |node| {
+                node.as_var()
+                    .is_some_and(|var| self.effects.declared.contains(&var))
+            })
     }
 
     pub fn all_fixed(&self, poly: &Poly) -> bool {
@@ -153,7 +191,9 @@ impl Values {
 
     /// The loop variable that it is.
     pub fn counter(&self, atom: Atom) -> Option<VarId> {
-        self.atoms.borrow()[atom].as_var().filter(|var| self.loops.contains_key(var))
+        self.atoms.borrow()[atom]
+            .as_var()
+            .filter(|var| self.loops.contains_key(var))
     }
 
     pub fn ragged(&self, var: VarId) -> Option<&Ragged> {
@@ -168,10 +208,15 @@ impl Values {
     fn extreme_within(&self, poly: &Poly, upper: bool, depth: usize) -> Option<Poly> {
         let mut sum = Poly::default();
         for (atoms, coefficient) in poly.terms() {
-            let (fixed, varying): (Vec<Atom>, Vec<Atom>) = atoms.iter().partition(|&&atom| self.is_fixed(atom));
+            let (fixed, varying): (Vec<Atom>, Vec<Atom>) =
+                atoms.iter().partition(|&&atom| self.is_fixed(atom));
             let limit = match varying[..] {
                 [] => Poly::number(1),
-                [atom] => self.limit(self.counter(atom)?, upper == (coefficient > 0), depth.checked_sub(1)?)?,
+                [atom] => self.limit(
+                    self.counter(atom)?,
+                    upper == (coefficient > 0),
+                    depth.checked_sub(1)?,
+                )?,
                 _ => return None,
             };
             sum = sum.plus(&Poly::term(fixed, coefficient).times(&limit)?);
@@ -183,9 +228,18 @@ impl Values {
         let range = &self.loops[&var];
         let poly = |bound: &Expr| self.poly(&bound.clone().cast(Ty::USIZE));
         if upper {
-            return self.extreme_within(&poly(&range.end).minus(&Poly::number((!range.inclusive).into())), true, depth);
+            return self.extreme_within(
+                &poly(&range.end).minus(&Poly::number((!range.inclusive).into())),
+                true,
+                depth,
+            );
         }
-        let may_be_negative = range.start.ty != Ty::USIZE && !matches!(range.start.kind, ExprKind::Int(0..));
-        Some(self.extreme_within(&poly(&range.start), false, depth).filter(|_| !may_be_negative).unwrap_or_default())
+        let may_be_negative =
+            range.start.ty != Ty::USIZE && !matches!(range.start.kind, ExprKind::Int(0..));
+        Some(
+            self.extreme_within(&poly(&range.start), false, depth)
+                .filter(|_| !may_be_negative)
+                .unwrap_or_default(),
+        )
     }
 }

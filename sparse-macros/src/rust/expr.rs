@@ -15,15 +15,24 @@ pub fn operation(name: &str, span: Span) -> TokenStream {
 }
 
 pub fn identity(fold: Fold) -> TokenStream {
-    let function = operation(&format!("{fold:?}_identity").to_lowercase(), Span::call_site());
+    let function = operation(
+        &format!("{fold:?}_identity").to_lowercase(),
+        Span::call_site(),
+    );
     quote!(#function())
 }
 
 impl Printer<'_> {
     pub(super) fn expr(&self, expr: &Expr) -> TokenStream {
         let value = self.untied(expr);
-        let is_foreign = matches!(expr.kind, ExprKind::Constant(_) | ExprKind::Call(..) | ExprKind::Named(Named::Identity(_)));
-        let is_part_of_foreign = matches!(expr.kind, ExprKind::Field(..) | ExprKind::Element(..) | ExprKind::Op(Op::Abs | Op::Part(_), _)) && expr.children()[0].ty.has_hole();
+        let is_foreign = matches!(
+            expr.kind,
+            ExprKind::Constant(_) | ExprKind::Call(..) | ExprKind::Named(Named::Identity(_))
+        );
+        let is_part_of_foreign = matches!(
+            expr.kind,
+            ExprKind::Field(..) | ExprKind::Element(..) | ExprKind::Op(Op::Abs | Op::Part(_), _)
+        ) && expr.children()[0].ty.has_hole();
         if is_foreign || is_part_of_foreign || (expr.ty.has_hole() && expr.as_var().is_none()) {
             let witness = self.witness(&expr.ty);
             return quote_spanned!(expr.span=> __sk::tie(#witness, #value));
@@ -43,33 +52,60 @@ impl Printer<'_> {
             ExprKind::Int(value) => integer(*value, &expr.ty, span),
             ExprKind::Float(digits) => float(digits, &expr.ty, &ty, span),
             ExprKind::Named(Named::Associated(name)) => {
-                let (bound, name) = (own(if ["ZERO", "ONE"].contains(name) { "Element" } else { "Real" }), own(name));
+                let (bound, name) = (
+                    own(if ["ZERO", "ONE"].contains(name) {
+                        "Element"
+                    } else {
+                        "Real"
+                    }),
+                    own(name),
+                );
                 quote!(<#ty as __sk::#bound>::#name)
             }
             ExprKind::Named(Named::Identity(fold)) => identity(*fold),
-            ExprKind::Constant(constant) => self.function.constants[*constant].path.to_token_stream(),
+            ExprKind::Constant(constant) => {
+                self.function.constants[*constant].path.to_token_stream()
+            }
             ExprKind::Var(var) => self.var(*var, span).to_token_stream(),
             ExprKind::Len(array) => {
                 let array = self.array(*array);
-                if self.on_sizes { quote!(#array) } else { quote!(__sk::Source::length(#array)) }
+                if self.on_sizes {
+                    quote!(#array)
+                } else {
+                    quote!(__sk::Source::length(#array))
+                }
             }
             ExprKind::Load(access) => {
-                let (array, index, site) = (self.array(access.array), self.expr(&access.index), site(access.site));
+                let (array, index, site) = (
+                    self.array(access.array),
+                    self.expr(&access.index),
+                    site(access.site),
+                );
                 quote!(__sk::Source::load(#array, #index, #site)?)
             }
             ExprKind::Op(op, operands) => {
                 let (function, operands) = (operation(&op.function(), span), self.list(operands));
-                match op.sign().filter(|_| op.compares() || matches!(op, Op::And | Op::Or)).and_then(|sign| sign.parse::<TokenStream>().ok()) {
+                match op
+                    .sign()
+                    .filter(|_| op.compares() || matches!(op, Op::And | Op::Or))
+                    .and_then(|sign| sign.parse::<TokenStream>().ok())
+                {
                     Some(sign) => {
                         let (left, right) = (&operands[0], &operands[1]);
                         quote_spanned!(span=> (#left #sign #right))
                     }
-                    None if *op == Op::FromParts => quote_spanned!(span=> #function::<#ty>(#(#operands),*)),
+                    None if *op == Op::FromParts => {
+                        quote_spanned!(span=> #function::<#ty>(#(#operands),*))
+                    }
                     None => quote_spanned!(span=> #function(#(#operands),*)),
                 }
             }
             ExprKind::Checked(op, operands, number) => {
-                let (function, operands, site) = (operation(&format!("checked_{}", op.function()), span), self.list(operands), site(*number));
+                let (function, operands, site) = (
+                    operation(&format!("checked_{}", op.function()), span),
+                    self.list(operands),
+                    site(*number),
+                );
                 quote_spanned!(span=> #function(#(#operands,)* #site)?)
             }
             ExprKind::Cast(value) => {
@@ -94,11 +130,16 @@ impl Printer<'_> {
             }
             ExprKind::Repeat(element) => {
                 let element = self.expr(element);
-                let len = if let Ty::Array(_, len) = expr.ty { self.len(len) } else { quote!(_) };
+                let len = if let Ty::Array(_, len) = expr.ty {
+                    self.len(len)
+                } else {
+                    quote!(_)
+                };
                 quote!([#element; #len])
             }
             ExprKind::Element(parts, number) => {
-                let (whole, index, site) = (self.expr(&parts[0]), self.expr(&parts[1]), site(*number));
+                let (whole, index, site) =
+                    (self.expr(&parts[0]), self.expr(&parts[1]), site(*number));
                 quote_spanned!(span=> (*__sk::ops::element(&#whole, #index, #site)?))
             }
             ExprKind::Call(call, args) => self.call(*call, args, span),
@@ -106,7 +147,11 @@ impl Printer<'_> {
     }
 
     fn call(&self, call: usize, args: &[Argument], span: Span) -> TokenStream {
-        let (path, types, lane) = (&self.function.calls[call].path, self.type_arguments(call), own("__lane"));
+        let (path, types, lane) = (
+            &self.function.calls[call].path,
+            self.type_arguments(call),
+            own("__lane"),
+        );
         let args = args.iter().map(|arg| match arg {
             Argument::Value(value) => self.expr(value),
             Argument::Array(array) => {
@@ -119,20 +164,37 @@ impl Printer<'_> {
     }
 
     pub(super) fn type_arguments(&self, call: usize) -> TokenStream {
-        let types: Vec<TokenStream> = self.function.calls[call].type_args.iter().map(|ty| self.ty(ty)).collect();
-        if types.is_empty() { quote!() } else { quote!(::<#(#types),*>) }
+        let types: Vec<TokenStream> = self.function.calls[call]
+            .type_args
+            .iter()
+            .map(|ty| self.ty(ty))
+            .collect();
+        if types.is_empty() {
+            quote!()
+        } else {
+            quote!(::<#(#types),*>)
+        }
     }
 
     /// What an assignment changes. Its indices are evaluated into `first`, since they may read the same variable.
     pub(super) fn place(&self, place: &Expr, first: &mut Vec<TokenStream>) -> TokenStream {
         match &place.kind {
             ExprKind::Field(whole, n) => {
-                let (whole, n) = (self.place(whole, first), syn::Index { index: *n, span: place.span });
+                let (whole, n) = (
+                    self.place(whole, first),
+                    syn::Index {
+                        index: *n,
+                        span: place.span,
+                    },
+                );
                 quote!(#whole.#n)
             }
             ExprKind::Element(parts, number) => {
                 let (whole, site) = (self.place(&parts[0], first), site(*number));
-                let (name, index) = (own(&format!("__index{}", first.len())), self.expr(&parts[1]));
+                let (name, index) = (
+                    own(&format!("__index{}", first.len())),
+                    self.expr(&parts[1]),
+                );
                 first.push(quote!(let #name = #index;));
                 quote!((*__sk::ops::element_mut(&mut #whole, #name, #site)?))
             }
@@ -142,14 +204,26 @@ impl Printer<'_> {
 }
 
 fn integer(value: i128, ty: &Ty, span: Span) -> TokenStream {
-    let suffix = if let Ty::Prim(prim) = ty { prim.rust_name() } else { String::new() };
+    let suffix = if let Ty::Prim(prim) = ty {
+        prim.rust_name()
+    } else {
+        String::new()
+    };
     let digits = syn::LitInt::new(&format!("{}{suffix}", value.unsigned_abs()), span);
-    if value < 0 { quote_spanned!(span=> (-#digits)) } else { quote!(#digits) }
+    if value < 0 {
+        quote_spanned!(span=> (-#digits))
+    } else {
+        quote!(#digits)
+    }
 }
 
 fn float(digits: &str, ty: &Ty, name: &TokenStream, span: Span) -> TokenStream {
     let (narrow, wide) = crate::ir::round(digits);
-    let narrow = if narrow.is_finite() { quote!(#narrow) } else { quote!(<f32 as __sk::Real>::INFINITY) };
+    let narrow = if narrow.is_finite() {
+        quote!(#narrow)
+    } else {
+        quote!(<f32 as __sk::Real>::INFINITY)
+    };
     match ty {
         Ty::Prim(Prim::F32) => narrow,
         Ty::Prim(Prim::F64) => quote!(#wide),

@@ -32,35 +32,57 @@ fn own(name: &str) -> Ident {
 
 /// The path of the runtime's support for macros, through whichever crate the user depends on, by whatever name.
 fn support() -> TokenStream {
-    let found = ["sparse-core", "sparse-kernels"].into_iter().find_map(|package| match proc_macro_crate::crate_name(package).ok()? {
-        FoundCrate::Itself => Some(package.replace('-', "_")),
-        FoundCrate::Name(name) => Some(name),
-    });
+    let found = ["sparse-core", "sparse-kernels"]
+        .into_iter()
+        .find_map(
+            |package| match proc_macro_crate::crate_name(package).ok()? {
+                FoundCrate::Itself => Some(package.replace('-', "_")),
+                FoundCrate::Name(name) => Some(name),
+            },
+        );
     let root = Ident::new(found.as_deref().unwrap_or("sparse_core"), Span::call_site());
     quote!(::#root::__private)
 }
 
 /// A raw string literal, which `cargo expand` shows line by line.
 fn raw_string(text: &str) -> Literal {
-    format!("r#\"{text}\"#").parse().ok().filter(|_| !text.contains("\"#")).unwrap_or_else(|| Literal::string(text))
+    format!("r#\"{text}\"#")
+        .parse()
+        .ok()
+        .filter(|_| !text.contains("\"#"))
+        .unwrap_or_else(|| Literal::string(text))
 }
 
 impl<'a> Printer<'a> {
     fn new(function: &'a Function) -> Self {
-        Self { function, on_sizes: false }
+        Self {
+            function,
+            on_sizes: false,
+        }
     }
 
     fn var(&self, var: VarId, span: Span) -> Ident {
-        Ident::new(&format!("{}_{var}", self.function.vars[var].name), Span::mixed_site().located_at(span))
+        Ident::new(
+            &format!("{}_{var}", self.function.vars[var].name),
+            Span::mixed_site().located_at(span),
+        )
     }
 
     fn array(&self, array: ArrayId) -> Ident {
-        own(&format!("{}_array{array}", self.function.arrays[array].name))
+        own(&format!(
+            "{}_array{array}",
+            self.function.arrays[array].name
+        ))
     }
 
     /// The type of the function's name, and `items` for it.
     fn carrier(&self, attrs: &[syn::Attribute], items: TokenStream) -> TokenStream {
-        let (vis, name, support, imported) = (&self.function.vis, &self.function.syntax.ident, support(), &self.function.imported);
+        let (vis, name, support, imported) = (
+            &self.function.vis,
+            &self.function.syntax.ident,
+            support(),
+            &self.function.imported,
+        );
         quote! {
             #(#attrs)*
             #[allow(non_camel_case_types, dead_code, unreachable_pub, clippy::empty_enums, unknown_lints)]

@@ -14,7 +14,10 @@ impl Printer<'_> {
 
     /// `skip` is what `continue` is here.
     fn block(&self, block: &[Stmt], skip: &TokenStream) -> TokenStream {
-        block.iter().map(|stmt| self.statement(stmt, skip)).collect()
+        block
+            .iter()
+            .map(|stmt| self.statement(stmt, skip))
+            .collect()
     }
 
     fn statement(&self, stmt: &Stmt, skip: &TokenStream) -> TokenStream {
@@ -22,24 +25,41 @@ impl Printer<'_> {
         match stmt {
             Stmt::Let(var, value) => {
                 let declared = &self.function.vars[*var];
-                let (name, ty, value) = (self.var(*var, declared.span), self.ty(&declared.ty), value.iter().map(|value| self.expr(value)));
+                let (name, ty, value) = (
+                    self.var(*var, declared.span),
+                    self.ty(&declared.ty),
+                    value.iter().map(|value| self.expr(value)),
+                );
                 let mutability = declared.mutable.then(|| quote!(mut));
                 quote!(let #mutability #name: #ty #(= #value)*;)
             }
             Stmt::Assign(target, value) => {
                 let (mut indices, name, value) = (Vec::new(), own("__value"), self.expr(value));
                 let place = self.place(target, &mut indices);
-                if indices.is_empty() { quote_spanned!(target.span=> #place = #value;) } else { quote!({ let #name = #value; #(#indices)* #place = #name; }) }
+                if indices.is_empty() {
+                    quote_spanned!(target.span=> #place = #value;)
+                } else {
+                    quote!({ let #name = #value; #(#indices)* #place = #name; })
+                }
             }
             Stmt::Store(access, value) | Stmt::Update(access, _, value) => {
-                let (array, index, value, site) = (self.array(access.array), self.expr(&access.index), self.expr(value), site(access.site));
-                let Stmt::Update(_, op, _) = stmt else { return quote!(#array.store(#index, #value, #site)?;) };
+                let (array, index, value, site) = (
+                    self.array(access.array),
+                    self.expr(&access.index),
+                    self.expr(value),
+                    site(access.site),
+                );
+                let Stmt::Update(_, op, _) = stmt else {
+                    return quote!(#array.store(#index, #value, #site)?;);
+                };
                 let op = operation(&op.function(), access.span);
                 quote!(#array.accumulate(#index, #value, #op, #site)?;)
             }
             Stmt::If(condition, then, otherwise) => {
                 let (condition, then) = (self.expr(condition), self.block(then, skip));
-                let otherwise = (!otherwise.is_empty()).then(|| self.block(otherwise, skip)).into_iter();
+                let otherwise = (!otherwise.is_empty())
+                    .then(|| self.block(otherwise, skip))
+                    .into_iter();
                 quote!(if #condition { #then } #(else { #otherwise })*)
             }
             Stmt::For(inner) => self.for_loop(inner),
@@ -51,11 +71,16 @@ impl Printer<'_> {
             Stmt::Continue => skip.clone(),
             Stmt::Return(value) => {
                 let (value, outcome) = (self.expr(value), own("__outcome"));
-                if self.function.role == Role::Kernel { quote!(__sk::ops::give(#outcome, #value);) } else { quote!(return Ok(#value);) }
+                if self.function.role == Role::Kernel {
+                    quote!(__sk::ops::give(#outcome, #value);)
+                } else {
+                    quote!(return Ok(#value);)
+                }
             }
             Stmt::Check(condition, shown, number) => {
                 let (condition, site) = (self.expr(condition), site(*number));
-                let [first, second] = [0, 1].map(|n| shown.get(n).map_or(quote!(0), |shown| self.expr(shown)));
+                let [first, second] =
+                    [0, 1].map(|n| shown.get(n).map_or(quote!(0), |shown| self.expr(shown)));
                 quote!(if !#condition { return Err(__sk::ops::fault(#site, #first, #second)); })
             }
             Stmt::Discard(value) => {
@@ -66,10 +91,19 @@ impl Printer<'_> {
     }
 
     fn for_loop(&self, inner: &For) -> TokenStream {
-        let (lane, start, end) = (own("__lane"), self.expr(&inner.start), self.expr(&inner.end));
+        let (lane, start, end) = (
+            own("__lane"),
+            self.expr(&inner.start),
+            self.expr(&inner.end),
+        );
         if let Some(spread) = &inner.spread {
             let (vars, folds) = (self.tuple(&spread.folds, false), self.folds(&spread.folds));
-            let body = self.closure(inner.var, &self.tuple(&spread.folds, true), &vars, &inner.body);
+            let body = self.closure(
+                inner.var,
+                &self.tuple(&spread.folds, true),
+                &vars,
+                &inner.body,
+            );
             return quote!(#vars = #lane.spread(#start..#end, #folds, #body)?;);
         }
         let step = match inner.is_brief() {
@@ -77,19 +111,26 @@ impl Printer<'_> {
             Some(false) => quote!(#lane.step()?;),
             None => quote!(if !__sk::ops::brief(#start, #end) { #lane.step()?; }),
         };
-        let range = if inner.inclusive { quote!(#start..=#end) } else { quote!(#start..#end) };
+        let range = if inner.inclusive {
+            quote!(#start..=#end)
+        } else {
+            quote!(#start..#end)
+        };
         let range = match &inner.adapters[..] {
             [] => range,
             [Adapter::Rev] => quote!(::core::iter::Iterator::rev(#range)),
             adapters => {
                 let (steps, inclusive) = (quote!(__sk::ops::Steps), inner.inclusive);
-                adapters.iter().fold(quote!(#steps::new(#start, #end, #inclusive)), |range, adapter| match adapter {
-                    Adapter::Rev => quote!(#steps::reversed(#range)),
-                    Adapter::StepBy(n) => {
-                        let n = self.expr(n);
-                        quote!(#steps::every(#range, #n))
-                    }
-                })
+                adapters.iter().fold(
+                    quote!(#steps::new(#start, #end, #inclusive)),
+                    |range, adapter| match adapter {
+                        Adapter::Rev => quote!(#steps::reversed(#range)),
+                        Adapter::StepBy(n) => {
+                            let n = self.expr(n);
+                            quote!(#steps::every(#range, #n))
+                        }
+                    },
+                )
             }
         };
         let (var, body) = (self.var(inner.var, inner.span), self.serial(&inner.body));
@@ -97,16 +138,40 @@ impl Printer<'_> {
     }
 
     pub(super) fn parallel(&self, parallel: &Parallel) -> TokenStream {
-        let (lane, start, end) = (own("__lane"), self.expr(&parallel.start), self.expr(&parallel.end));
+        let (lane, start, end) = (
+            own("__lane"),
+            self.expr(&parallel.start),
+            self.expr(&parallel.end),
+        );
         let effects = Effects::of(&parallel.body);
-        let weight = if effects.loops || effects.calls { quote!(__sk::Weight::Heavy) } else { quote!(__sk::Weight::Light) };
-        let (vars, pattern, folds) = (self.tuple(&parallel.folds, false), self.tuple(&parallel.folds, true), self.folds(&parallel.folds));
+        let weight = if effects.loops || effects.calls {
+            quote!(__sk::Weight::Heavy)
+        } else {
+            quote!(__sk::Weight::Light)
+        };
+        let (vars, pattern, folds) = (
+            self.tuple(&parallel.folds, false),
+            self.tuple(&parallel.folds, true),
+            self.folds(&parallel.folds),
+        );
         if let Schedule::Scan { count, .. } = &parallel.schedule {
             let all = parallel.totals();
-            let (totals, of_totals, sums) = (self.tuple(&all, false), self.tuple(&all, true), self.folds(&all));
-            let integers = all.iter().map(|&(var, _)| self.var(var, self.function.vars[var].span)).map(|var| quote_spanned!(var.span()=> __sk::ops::running_total(#var);));
+            let (totals, of_totals, sums) = (
+                self.tuple(&all, false),
+                self.tuple(&all, true),
+                self.folds(&all),
+            );
+            let integers = all
+                .iter()
+                .map(|&(var, _)| self.var(var, self.function.vars[var].span))
+                .map(|var| quote_spanned!(var.span()=> __sk::ops::running_total(#var);));
             let count = self.closure(parallel.var, &of_totals, &totals, count);
-            let body = self.closure(parallel.var, &quote!((#of_totals, #pattern)), &quote!((#totals, #vars)), &parallel.body);
+            let body = self.closure(
+                parallel.var,
+                &quote!((#of_totals, #pattern)),
+                &quote!((#totals, #vars)),
+                &parallel.body,
+            );
             return quote!(#(#integers)* (#totals, #vars) = #lane.scan(#start..#end, #weight, (#sums, #folds), #count, #body)?;);
         }
         let body = self.closure(parallel.var, &pattern, &vars, &parallel.body);
@@ -117,21 +182,41 @@ impl Printer<'_> {
     }
 
     /// One iteration, which takes the totals so far and gives them back.
-    fn closure(&self, var: VarId, pattern: &TokenStream, totals: &TokenStream, body: &[Stmt]) -> TokenStream {
-        let (var, body) = (self.var(var, self.function.vars[var].span), self.block(body, &quote!(return Ok(#totals);)));
+    fn closure(
+        &self,
+        var: VarId,
+        pattern: &TokenStream,
+        totals: &TokenStream,
+        body: &[Stmt],
+    ) -> TokenStream {
+        let (var, body) = (
+            self.var(var, self.function.vars[var].span),
+            self.block(body, &quote!(return Ok(#totals);)),
+        );
         quote!(#[inline(always)] move |#var: usize, #pattern| { #body Ok(#totals) })
     }
 
     fn tuple(&self, folds: &[(VarId, Fold)], mutable: bool) -> TokenStream {
-        let (vars, mutability) = (folds.iter().map(|&(var, _)| self.var(var, self.function.vars[var].span)), mutable.then(|| quote!(mut)));
+        let (vars, mutability) = (
+            folds
+                .iter()
+                .map(|&(var, _)| self.var(var, self.function.vars[var].span)),
+            mutable.then(|| quote!(mut)),
+        );
         quote!((#(#mutability #vars,)*))
     }
 
     fn folds(&self, folds: &[(VarId, Fold)]) -> TokenStream {
-        let (start, identities) = (self.tuple(folds, false), folds.iter().map(|fold| identity(fold.1)));
+        let (start, identities) = (
+            self.tuple(folds, false),
+            folds.iter().map(|fold| identity(fold.1)),
+        );
         let (earlier, later) = (own("__earlier"), own("__later"));
         let merged = folds.iter().enumerate().map(|(n, fold)| {
-            let (op, n) = (operation(&fold.1.op().function(), Span::call_site()), syn::Index::from(n));
+            let (op, n) = (
+                operation(&fold.1.op().function(), Span::call_site()),
+                syn::Index::from(n),
+            );
             quote!(#op(#earlier.#n, #later.#n))
         });
         quote!(__sk::Folds { start: #start, identity: (#(#identities,)*), merge: |#earlier, #later| (#(#merged,)*) })

@@ -7,7 +7,11 @@ use quote::{ToTokens, quote};
 
 pub fn prim(prim: Prim) -> TokenStream {
     let name = Ident::new(&prim.rust_name(), Span::call_site());
-    if prim.is_imported() { quote!(__sk::#name) } else { quote!(#name) }
+    if prim.is_imported() {
+        quote!(__sk::#name)
+    } else {
+        quote!(#name)
+    }
 }
 
 pub fn hole(hole: usize) -> Ident {
@@ -67,8 +71,17 @@ impl Printer<'_> {
 
     /// The type parameters with their bounds, and alone.
     pub(super) fn generics(&self) -> (TokenStream, TokenStream) {
-        let names: Vec<&Ident> = self.function.generics.iter().map(|generic| &generic.ident).collect();
-        let bounds = self.function.generics.iter().map(|generic| own(&format!("{:?}", generic.bound)));
+        let names: Vec<&Ident> = self
+            .function
+            .generics
+            .iter()
+            .map(|generic| &generic.ident)
+            .collect();
+        let bounds = self
+            .function
+            .generics
+            .iter()
+            .map(|generic| own(&format!("{:?}", generic.bound)));
         (quote!(#(#names: __sk::#bounds,)*), quote!(#(#names,)*))
     }
 }
