@@ -4,6 +4,7 @@ mod faults;
 mod graphs;
 mod kernels;
 mod memory;
+mod promises;
 mod streams;
 mod threads;
 

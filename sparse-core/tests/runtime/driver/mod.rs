@@ -15,6 +15,7 @@ mod cost;
 #[cfg(feature = "cudarc")]
 mod cudarc;
 mod devices;
+mod edits;
 mod failures;
 mod foreign;
 #[cfg(feature = "hip-sys")]
