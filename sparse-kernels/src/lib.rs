@@ -1,10 +1,47 @@
 //! Sparse linear algebra for AMD GPUs, NVIDIA GPUs and CPUs, written as serial loops.
 //!
 //! This crate re-exports all of [`sparse_core`], so it is also enough to write kernels of your own.
+//!
+//! ```
+//! use sparse_kernels::prelude::*;
+//!
+//! // [1 0 2]
+//! // [0 3 0]
+//! let stream = Device::best()?.stream()?;
+//! let (row_ptr, col_ind, values) = ([0, 2, 3], [0, 2, 1], [1.0, 2.0, 3.0]);
+//! let a = CsrMatrix::from_host(&stream, (2, 3), &row_ptr, &col_ind, &values, IndexBase::Zero)?;
+//! let x = stream.upload(&[1.0, 10.0, 100.0])?;
+//! let mut y = stream.zeros(2)?;
+//! a.multiply(&stream, Operation::None, 1.0, &x, 0.0, &mut y)?;
+//! assert_eq!(stream.download(&y)?, [201.0, 30.0]);
+//! # Ok::<(), sparse_kernels::Error>(())
+//! ```
 
+mod catalog;
+mod cg;
+mod check;
+mod convert;
+#[doc(hidden)]
+pub mod formulas;
+mod level1;
 pub mod market;
+mod matrix;
+mod product;
 #[doc(hidden)]
 pub mod sort;
 
-#[allow(unused_imports)]
+pub use catalog::kernels;
+pub use cg::{CgOptions, CgReport, CgSolver, CgStatus, conjugate_gradient};
+pub use convert::{coo_permute, coo_to_csr, csr_to_coo};
+pub use level1::{axpyi, dotci, dotci_into, doti, doti_into, gthr, gthrz, roti, sctr};
+pub use matrix::{CooMatrix, CsrMatrix, TransposePlan};
+pub use product::{Operation, coomv, csrmm, csrmv};
+#[doc(hidden)]
+pub use sparse_core::__private;
 pub use sparse_core::*;
+
+/// What writing and launching a kernel takes, and the matrix types.
+pub mod prelude {
+    pub use crate::{CooMatrix, CsrMatrix, Operation};
+    pub use sparse_core::prelude::*;
+}

@@ -1,0 +1,15 @@
+//! Terms that several kernels share, here and in the C ABI.
+
+use sparse_core::prelude::*;
+
+/// `beta * y`, except that a zero `beta` discards `y`, NaN included.
+#[sparse_fn]
+pub fn scaled<T: Scalar>(beta: T, y: T) -> T {
+    if beta == T::ZERO { T::ZERO } else { beta * y }
+}
+
+/// `value`, conjugated if asked.
+#[sparse_fn]
+pub fn conj_if<T: Element>(conjugate: bool, value: T) -> T {
+    if conjugate { value.conj() } else { value }
+}

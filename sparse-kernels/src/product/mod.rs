@@ -1,0 +1,136 @@
+//! Products of a sparse matrix, given as arrays, with a dense vector or matrix.
+
+// The arguments are those of the Sparse BLAS.
+#![allow(clippy::too_many_arguments)]
+
+pub(crate) mod kernels;
+
+use crate::check::{expect_len, invalid};
+use sparse_core::Error;
+use sparse_core::prelude::*;
+
+/// What is done to a matrix before it multiplies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Operation {
+    /// `A` itself.
+    None,
+    /// `Aᵀ`.
+    Transpose,
+    /// `Aᴴ`, which is `Aᵀ` for real values.
+    ConjugateTranspose,
+}
+
+impl Operation {
+    /// Swaps what belongs to the rows and what belongs to the columns, if the operation does.
+    pub(crate) fn arrange<S>(self, rows: S, cols: S) -> (S, S) {
+        match self {
+            Operation::None => (rows, cols),
+            Operation::Transpose | Operation::ConjugateTranspose => (cols, rows),
+        }
+    }
+
+    fn conjugates(self) -> bool {
+        self == Operation::ConjugateTranspose
+    }
+}
+
+/// `y = alpha * op(A) * x + beta * y` for a CSR matrix. A zero `beta` ignores what `y` holds.
+///
+/// Pass [`Offsets`] as `row_ptr` to skip the planning on repeated calls. The plain product gives the same
+/// bits on every run; the transposed ones add with atomics, in no fixed order.
+pub fn csrmv<T: Scalar, I: SparseIndex>(
+    stream: &Stream,
+    op: Operation,
+    alpha: T,
+    val: &impl Array<T>,
+    row_ptr: &impl Array<I>,
+    col_ind: &impl Array<I>,
+    x: &impl Array<T>,
+    beta: T,
+    y: &mut impl ArrayMut<T>,
+    base: IndexBase,
+) -> Result<(), Error> {
+    let (rows, _) = op.arrange(y.len(), x.len());
+    let (why, _) = op.arrange("one more than `y`", "one more than `x`");
+    expect_len("csrmv", "row_ptr", row_ptr.len(), rows + 1, why)?;
+    if op == Operation::None {
+        return kernels::csrmv(stream, alpha, val, row_ptr, col_ind, x, beta, y, base);
+    }
+    let conjugate = op.conjugates();
+    kernels::csrmv_transpose(
+        stream, conjugate, alpha, val, row_ptr, col_ind, x, beta, y, base,
+    )
+}
+
+/// `y = alpha * op(A) * x + beta * y` for a COO matrix. A zero `beta` ignores what `y` holds.
+///
+/// The entries may come in any order. They are added with atomics, in no fixed order.
+pub fn coomv<T: Scalar, I: SparseIndex>(
+    stream: &Stream,
+    op: Operation,
+    alpha: T,
+    val: &impl Array<T>,
+    row_ind: &impl Array<I>,
+    col_ind: &impl Array<I>,
+    x: &impl Array<T>,
+    beta: T,
+    y: &mut impl ArrayMut<T>,
+    base: IndexBase,
+) -> Result<(), Error> {
+    expect_len("coomv", "row_ind", row_ind.len(), val.len(), "as `val`")?;
+    expect_len("coomv", "col_ind", col_ind.len(), val.len(), "as `val`")?;
+    let conjugate = op.conjugates();
+    if op == Operation::None {
+        kernels::coomv(
+            stream, conjugate, alpha, val, row_ind, col_ind, x, beta, y, base,
+        )
+    } else {
+        kernels::coomv(
+            stream, conjugate, alpha, val, col_ind, row_ind, x, beta, y, base,
+        )
+    }
+}
+
+/// `C = alpha * A * B + beta * C` for a CSR matrix `A` and row-major `B` and `C` of `n` columns.
+///
+/// A zero `beta` ignores what `c` holds.
+pub fn csrmm<T: Scalar, I: SparseIndex>(
+    stream: &Stream,
+    n: usize,
+    alpha: T,
+    val: &impl Array<T>,
+    row_ptr: &impl Array<I>,
+    col_ind: &impl Array<I>,
+    b: &impl Array<T>,
+    beta: T,
+    c: &mut impl ArrayMut<T>,
+    base: IndexBase,
+) -> Result<(), Error> {
+    let Some(rows) = row_ptr.len().checked_sub(1) else {
+        return Err(invalid(
+            "csrmm: `row_ptr` is empty, but even no rows have one offset",
+        ));
+    };
+    let elements = rows.saturating_mul(n);
+    expect_len("csrmm", "c", c.len(), elements, "`n` for each row")?;
+    if !b.len().is_multiple_of(n) {
+        let len = b.len();
+        return Err(invalid(format!(
+            "csrmm: `b` has length {len}, which is not whole rows of {n}"
+        )));
+    }
+    kernels::csrmm(stream, n, alpha, val, row_ptr, col_ind, b, beta, c, base)
+}
+
+/// Gives `csrmv::KERNEL`, the kernel of [`Operation::None`].
+#[allow(non_camel_case_types)]
+pub type csrmv = kernels::csrmv;
+
+/// Gives `coomv::KERNEL`.
+#[allow(non_camel_case_types)]
+pub type coomv = kernels::coomv;
+
+/// Gives `csrmm::KERNEL`.
+#[allow(non_camel_case_types)]
+pub type csrmm = kernels::csrmm;
