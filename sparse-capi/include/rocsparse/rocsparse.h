@@ -1,0 +1,2 @@
+/* Lets a program written for rocSPARSE compile where ROCm's headers are not installed. */
+#include "../sparse_capi.h"

@@ -1,0 +1,25 @@
+//! `libsparse_capi`: part of rocSPARSE's C ABI, over `sparse-kernels`.
+//!
+//! The crate has no Rust API. Its interface is `include/sparse_capi.h`.
+//!
+//! A routine checks its arguments in rocSPARSE's order, wraps the caller's pointers and launches.
+//! Every `unsafe fn` here asks what rocSPARSE asks of its callers, "the ABI's contract": a pointer
+//! that is not null leads to as many elements as the sizes or indices say, in the memory where the
+//! device and the pointer mode put it, until the routine's work is done; and no element that a
+//! routine writes is reached through a second argument.
+
+// The signatures are rocSPARSE's.
+#![allow(clippy::too_many_arguments)]
+
+mod check;
+mod convert;
+mod descriptor;
+mod exports;
+mod handle;
+mod info;
+mod kernels;
+mod level1;
+mod object;
+mod product;
+mod sort;
+mod status;

@@ -1,0 +1,34 @@
+//! What handles, descriptors and infos share: the caller holds them by pointer.
+
+use std::mem::MaybeUninit;
+
+use crate::check;
+use crate::status::{Result, Status};
+
+/// Where the caller wants a result, in host memory.
+pub type Out<'a, T> = Option<&'a mut MaybeUninit<T>>;
+
+pub fn give<T>(name: &str, out: Out<T>, value: T) -> Result {
+    check::given(name, out)?.write(value);
+    Ok(())
+}
+
+pub fn create<T: Default>(out: Out<Box<T>>) -> Result {
+    give("the result's address", out, Box::default())
+}
+
+pub fn destroy<T>(object: Option<Box<T>>) -> Result {
+    drop(object);
+    Ok(())
+}
+
+/// Takes raw pointers, since references could not be compared soundly if they were the same.
+pub unsafe fn copy<T: Clone>(dest: *mut T, src: *const T) -> Result {
+    if !src.is_null() && std::ptr::eq(dest, src) {
+        return Status::InvalidPointer.because("`dest` and `src` are the same");
+    }
+    // SAFETY: by the ABI's contract each is null or a live object, and they are not one object.
+    let (dest, src) = unsafe { (dest.as_mut(), src.as_ref()) };
+    check::given("dest", dest)?.clone_from(check::given("src", src)?);
+    Ok(())
+}

@@ -1,0 +1,102 @@
+/* Routines captured in the caller's own graph on their first call, and replayed on new data. */
+#include "client.h"
+
+#if ON_GPU
+
+static void test_gather(hipStream_t stream) {
+    enum { N = 500 };
+    value y[N], x[N] = {0};
+    int ind[N];
+    for (int i = 0; i < N; i++) ind[i] = random_below(N);
+    random_values(y, N);
+    void *d_y = put_values(y, N), *d_x = put_values(x, N);
+    int* d_ind = put_ints(ind, N, base);
+
+    capture_begin(stream);
+    OK(rocsparse_set_stream(handle, stream));
+    OK(ANY(gthr, handle, N, d_y, d_x, d_ind, base));
+    void* graph = capture_end(stream);
+    CHECK(values_are(d_x, x, N)); /* recorded, not run */
+
+    for (int replay = 0; replay < 3; replay++) {
+        random_values(y, N);
+        write_values(d_y, y, N);
+        graph_launch(graph, stream);
+        for (int i = 0; i < N; i++) x[i] = y[ind[i]];
+        CHECK(values_are(d_x, x, N));
+    }
+    graph_destroy(graph);
+}
+
+/* y = (x0^2 + x1^2) A^T x, by routines that need scratch and pass a scalar on the device. */
+static void test_chain(hipStream_t stream) {
+    const matrix* a = random_matrix(30, 20);
+    value x[MOST_ROWS], y[MOST_ROWS];
+    random_values(x, a->m);
+    mode = rocsparse_pointer_mode_device;
+    OK(rocsparse_set_pointer_mode(handle, mode));
+    rocsparse_mat_descr descr = new_descr();
+    void *alpha = put_scalar(0), *zero = put_scalar(0), *d_x = put_values(x, a->m), *d_y = put_values(x, a->n);
+    void *val = put_values(a->val, a->nnz), *t_val = put_values(a->val, a->nnz);
+    int *ptr = put_ints(a->ptr, a->m + 1, base), *col = put_ints(a->col, a->nnz, base);
+    int *t_ptr = put_ints(a->ptr, a->n + 1, base), *t_row = put_ints(a->col, a->nnz, base);
+    int* front = put_ints((int[]){0, 1}, 2, base);
+    size_t bytes;
+    OK(rocsparse_csr2csc_buffer_size(handle, a->m, a->n, a->nnz, ptr, col, rocsparse_action_numeric, &bytes));
+    void* buffer = put_bytes(bytes, 1);
+
+    capture_begin(stream);
+    OK(ANY(doti, handle, 2, d_x, front, d_x, alpha, base));
+    OK(ANY(csr2csc, handle, a->m, a->n, a->nnz, val, ptr, col, t_val, t_row, t_ptr,
+           rocsparse_action_numeric, base, buffer));
+    OK(ANY(csrmv, handle, rocsparse_operation_none, a->n, a->m, a->nnz, alpha, descr, t_val, t_ptr,
+           t_row, NULL, d_x, zero, d_y));
+    void* graph = capture_end(stream);
+
+    for (int replay = 0; replay < 2; replay++) {
+        random_values(x, a->m);
+        x[0] = replay + 1;
+        write_values(d_x, x, a->m);
+        graph_launch(graph, stream);
+        for (int i = 0; i < a->n; i++) y[i] = 0;
+        for (int k = 0; k < a->nnz; k++)
+            y[a->col[k]] += (x[0] * x[0] + x[1] * x[1]) * a->val[k] * x[a->row[k]];
+        CHECK(values_are(d_y, y, a->n));
+    }
+    graph_destroy(graph);
+    mode = rocsparse_pointer_mode_host;
+}
+
+/* A routine that has to wait is refused, and leaves the capture sound. */
+static void test_waits(hipStream_t stream) {
+    const value x[] = {1, 2};
+    void *d_x = put_values(x, 2), *d_y = put_values(x, 2), *result = put_scalar(0);
+    int *ind = put_ints((int[]){1, 0}, 2, base), *ptr = put_ints((int[]){0, 1, 2}, 3, base);
+    rocsparse_mat_info info;
+    OK(rocsparse_create_mat_info(&info));
+    OK(rocsparse_set_pointer_mode(handle, mode));
+
+    capture_begin(stream);
+    GIVES(not_implemented, ANY(doti, handle, 2, d_x, ind, d_y, result, base));
+    GIVES(not_implemented,
+          ANY(csrmv_analysis, handle, rocsparse_operation_none, 2, 2, 2, new_descr(), d_x, ptr, ind, info));
+    GIVES(not_implemented, sparse_capi_synchronize(handle));
+    OK(ANY(gthr, handle, 2, d_y, d_x, ind, base));
+    void* graph = capture_end(stream);
+
+    graph_launch(graph, stream);
+    CHECK(values_are(d_x, (value[]){2, 1}, 2));
+    graph_destroy(graph);
+    OK(rocsparse_destroy_mat_info(info));
+}
+
+void test_graphs(void) {
+    hipStream_t stream = stream_create();
+    test_gather(stream);
+    test_chain(stream);
+    test_waits(stream);
+    OK(rocsparse_set_stream(handle, NULL));
+    stream_destroy(stream);
+}
+
+#endif
