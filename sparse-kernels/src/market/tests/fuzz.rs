@@ -1,7 +1,8 @@
 //! Random files in random spellings, which must read as the matrix that they were made from; then
 //! the same files damaged, which must give a sound matrix or an error with a line.
 //!
-//! `SPARSE_FUZZ_SECONDS` makes the run last that long, and `SPARSE_FUZZ_SEED` picks its first case.
+//! `SPARSE_FUZZ_SECONDS` makes the run last that long, on fresh cases. `SPARSE_FUZZ_SEED` picks the
+//! first case.
 
 use std::time::{Duration, Instant};
 
@@ -225,8 +226,9 @@ fn fuzz() {
             .ok()
             .map(|text| text.parse::<u64>().expect(name))
     };
-    let first = setting("SPARSE_FUZZ_SEED").unwrap_or(0);
     let end = setting("SPARSE_FUZZ_SECONDS").map(|time| Instant::now() + Duration::from_secs(time));
+    let fresh = end.map(|_| fastrand::u64(..));
+    let first = setting("SPARSE_FUZZ_SEED").or(fresh).unwrap_or(0);
     let goes_on = |&done: &u64| end.map_or(done < SHORT_RUN, |end| Instant::now() < end);
     // The files are tiny: handing their blocks between threads would take most of the time.
     let pool = rayon::ThreadPoolBuilder::new()
