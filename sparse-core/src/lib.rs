@@ -62,6 +62,7 @@ pub mod __private {
         Variants, Witness, hole_of, tie,
     };
     pub use crate::number::{Arithmetic, Cell, Integer, Magnitude, Ordered, Type};
+    pub use crate::offsets::explain_rows;
     pub use crate::runtime::{
         FaultRecord, Function, GpuInfo, Job, Launch, Origin, Outcome, Program, Region, Use, Work,
         cpu_threads, in_pool,

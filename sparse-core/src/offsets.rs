@@ -125,23 +125,35 @@ impl<I: SparseIndex> Offsets<I> {
 
     /// In words, how a ragged loop over these rows is shared out, and why. The wording may change.
     pub fn explain(&self) -> String {
-        let lengths = self.analysis.lengths;
-        let (mean, longest) = (lengths.mean(), lengths.longest);
-        if lengths.are_even() {
-            return format!(
-                "lane groups, with no plan, since the rows are even: {mean} entries on average, {longest} at most"
-            );
-        }
-        let cut = if lengths.may_be_cut() {
-            "; longer rows are split among tiles"
-        } else {
-            ""
-        };
-        format!(
-            "{} merge-path tiles of lane groups, since the rows are uneven: {mean} entries on average, {longest} at most{cut}",
-            lengths.tiles()
-        )
+        explain(self.analysis.lengths)
     }
+}
+
+/// [`Offsets::explain`] with no offsets at hand, given the longest row's length.
+pub fn explain_rows(rows: u64, entries: u64, longest: u64) -> String {
+    explain(RowLengths {
+        rows,
+        entries,
+        longest,
+    })
+}
+
+fn explain(lengths: RowLengths) -> String {
+    let (mean, longest) = (lengths.mean(), lengths.longest);
+    if lengths.are_even() {
+        return format!(
+            "lane groups, with no plan, since the rows are even: {mean} entries on average, {longest} at most"
+        );
+    }
+    let cut = if lengths.may_be_cut() {
+        "; longer rows are split among tiles"
+    } else {
+        ""
+    };
+    format!(
+        "{} merge-path tiles of lane groups, since the rows are uneven: {mean} entries on average, {longest} at most{cut}",
+        lengths.tiles()
+    )
 }
 
 impl<I> Sealed for Offsets<I> {}

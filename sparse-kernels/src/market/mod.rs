@@ -17,6 +17,7 @@
 mod assemble;
 mod body;
 mod cursor;
+mod device;
 mod entries;
 mod float;
 mod header;
