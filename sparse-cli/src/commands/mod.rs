@@ -1,0 +1,45 @@
+//! The commands. Each refuses what it can from the headers alone, before it reads an entry.
+
+mod devices;
+mod emit;
+mod info;
+mod multiply;
+mod permute;
+mod solve;
+mod transpose;
+
+use anyhow::Result;
+
+use crate::settings::Settings;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the devices and, for those that are missing, why and what to install
+    Devices,
+    /// List the library's kernels, print one's HIP, or compile it
+    Emit(emit::Emit),
+    /// Show a matrix's sizes, row lengths, SpMV schedule and pattern
+    Info(info::Info),
+    /// Write the transpose of a matrix, ordered by row
+    Transpose(transpose::Transpose),
+    /// Renumber the rows and columns of a square matrix
+    Permute(permute::Permute),
+    /// Multiply a matrix by one vector or several
+    Multiply(multiply::Multiply),
+    /// Solve A X = B by conjugate gradients, for a positive definite A
+    Solve(solve::Solve),
+}
+
+impl Command {
+    pub fn run(&self, settings: &Settings) -> Result<()> {
+        match self {
+            Command::Devices => devices::run(settings),
+            Command::Emit(command) => command.run(),
+            Command::Info(command) => command.run(settings),
+            Command::Transpose(command) => command.run(settings),
+            Command::Permute(command) => command.run(settings),
+            Command::Multiply(command) => command.run(settings),
+            Command::Solve(command) => command.run(settings),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Inspects, transposes, permutes, multiplies and solves Matrix Market files.
+
+mod commands;
+mod files;
+mod memory;
+mod permutation;
+mod progress;
+mod settings;
+mod spy;
+mod types;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use commands::Command;
+use settings::Settings;
+
+/// Sparse matrices in Matrix Market files, on an AMD GPU, an NVIDIA GPU or the CPU.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Files may be gzipped, and `-` is standard input or output."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+fn main() -> ExitCode {
+    // A reader that has seen enough, such as `head`, ends the command quietly.
+    sigpipe::reset();
+    let Arguments { command, settings } = Arguments::parse();
+    match command.run(&settings) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            say(&format!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Writes a line to standard error. `eprintln` would panic if that is a full disk.
+fn say(line: &str) {
+    let _ = writeln!(io::stderr(), "{line}");
+}

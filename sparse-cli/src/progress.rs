@@ -1,0 +1,36 @@
+//! Progress on standard error, shown only if that is a terminal and cleared when it is dropped.
+
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+const STEPS: u64 = 1000;
+
+/// For work of unknown length.
+pub fn spinner(task: &str) -> ProgressBar {
+    let spinner = ProgressBar::new(STEPS)
+        .with_style(style("{spinner} {prefix} {wide_msg} {elapsed}"))
+        .with_prefix(task.to_owned())
+        .with_finish(ProgressFinish::AndClear);
+    if !spinner.is_hidden() {
+        spinner.enable_steady_tick(Duration::from_millis(100));
+    }
+    spinner
+}
+
+/// A callback for the share that is done. Until its first call, which a pipe never makes, it is a
+/// spinner.
+pub fn bar(task: &str) -> impl FnMut(f64) + Send + use<> {
+    let bar = spinner(task);
+    let mut style = Some(style("{spinner} {prefix} {wide_bar} {percent}%"));
+    move |share| {
+        if let Some(style) = style.take() {
+            bar.set_style(style);
+        }
+        bar.set_position((share * STEPS as f64) as u64);
+    }
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).expect("the template is a constant")
+}
