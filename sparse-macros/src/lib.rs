@@ -10,6 +10,8 @@
 mod errors;
 mod expand;
 mod front;
+#[cfg(test)]
+mod fuzz;
 mod hip;
 mod ir;
 mod limits;

@@ -2,7 +2,8 @@
 
 use super::values::Values;
 use crate::ir::{
-    ArrayId, Block, Expr, ExprKind, Function, Op, Stmt, VarId, rewrite, visit_exprs, visit_mut,
+    ArrayId, Block, Effects, Expr, ExprKind, Function, Op, Stmt, Ty, VarId, rewrite, visit_exprs,
+    visit_mut,
 };
 use std::collections::HashMap;
 
@@ -45,16 +46,9 @@ fn inline(
     depth: usize,
 ) {
     if let Some(var) = value.as_var().filter(|&var| once(var)) {
-        // Only `let`s may stand between, since they change nothing that the value reads.
-        let mut lets = earlier
-            .iter()
-            .enumerate()
-            .rev()
-            .take_while(|(_, stmt)| matches!(stmt, Stmt::Let(..)));
-        let found = lets.find(|(_, stmt)| matches!(stmt, Stmt::Let(own, Some(first)) if *own == var && first.any(&mut |node| is_target(node))));
-        if let Some((place, _)) = found
-            && let Stmt::Let(_, Some(first)) = earlier.remove(place)
-        {
+        let defines = |stmt: &Stmt| matches!(stmt, Stmt::Let(own, Some(first)) if *own == var && first.any(&mut |node| is_target(node)));
+        let place = earlier.iter().rposition(defines);
+        if let Some(first) = place.and_then(|place| take_value(earlier, place)) {
             *value = first;
         }
     }
@@ -66,6 +60,29 @@ fn inline(
             .iter_mut()
             .for_each(|operand| inline(operand, earlier, is_target, once, depth - 1));
     }
+}
+
+/// Takes the value out of the `let` at `place`, if it means the same at the end of the block.
+fn take_value(block: &mut Block, place: usize) -> Option<Expr> {
+    let (Stmt::Let(_, Some(value)), between) = (block[place].clone(), &block[place + 1..]) else {
+        return None;
+    };
+    if Effects::of(between).disturbs(&value) {
+        return None;
+    }
+    if !(value.may_fault() && between.iter().any(|stmt| stmt.jumps(&mut |_| true))) {
+        block.remove(place);
+        return Some(value);
+    }
+    // An iteration that now leaves before the load must still fault on its index.
+    let ExprKind::Load(access) = &value.kind else {
+        return None;
+    };
+    let index = (*access.index).clone();
+    let len = Expr::new(ExprKind::Len(access.array), Ty::USIZE, access.span);
+    let inside = index.clone().op(Op::Lt, len.clone());
+    block[place] = Stmt::Check(inside, vec![index, len], access.site);
+    Some(value)
 }
 
 /// Turns each store that only folds a value into its element into an update.

@@ -32,6 +32,8 @@ impl Inputs {
         let rows = match round {
             0 => random.usize(..3),
             1 => random.usize(3..9),
+            // Enough for the CPU to cut a light loop into chunks, and for a large GPU to group iterations.
+            3 if random.u8(..48) == 0 => pick(&mut random, &[33_000, 33_000, 50_001, 140_000]),
             3 if random.u8(..6) == 0 => pick(&mut random, &[2049, 4097, 9001]),
             3 => pick(&mut random, &[255, 256, 257, 600, 1025]),
             _ => pick(&mut random, &[17, 31, 32, 33, 63, 64, 65, 130]),
@@ -41,7 +43,7 @@ impl Inputs {
             dense: pick(&mut random, &[1, 2, 7, 40, 300]),
             width: random.usize(..4),
             padding: random.usize(..3),
-            base: random.i128(0..2),
+            base: kernel.base(),
             random,
         };
         let values = kernel.parameters().iter().map(|p| filler.fill(p)).collect();
@@ -102,7 +104,8 @@ fn offsets(random: &mut Rng, rows: usize) -> Vec<usize> {
         let length = match shape {
             0 if random.u8(..8) != 0 => 0,
             1 if rows < 100 => random.usize(..70),
-            2 if row == long_row => pick(random, &[130, 1100, 4500]),
+            2 if row == long_row && random.u8(..24) == 0 => 33_000,
+            2 if row == long_row => pick(random, &[130, 300, 1100, 4500]),
             _ => random.usize(..4),
         };
         offsets.push(offsets[row] + length);

@@ -311,6 +311,26 @@ impl Kernel {
         &self.main.parameters
     }
 
+    /// The index base of all its launches, so that a GPU compiles one variant.
+    pub fn base(&self) -> i128 {
+        (self.seed / 2 % 2).into()
+    }
+
+    /// The name of the variant that is launched.
+    pub fn variant(&self) -> String {
+        let of = |test: fn(Spelling) -> bool| {
+            let found = self.parameters().iter().find(|p| test(p.ty.spelling));
+            found.map_or(String::new(), |p| format!("_{:?}", p.ty.kind))
+        };
+        let mut name = format!("k{}", self.seed);
+        name += &of(|spelling| matches!(spelling, Spelling::Generic(_)));
+        name += &of(|spelling| spelling == Spelling::Position);
+        if self.has_base() {
+            name += &format!("_base{}", self.base());
+        }
+        name.to_lowercase()
+    }
+
     /// Whether the launcher takes an index base.
     pub fn has_base(&self) -> bool {
         self.parameters().iter().any(Parameter::holds_positions)
