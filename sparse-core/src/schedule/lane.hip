@@ -13,6 +13,7 @@ struct Lane {
     bool ok;
     bool dry = false;        // Stores stay with the lane, because another thread makes them.
     bool streaming = false;  // Neighbouring lanes take neighbouring elements, and nobody comes back for them.
+    bool spoiled = false;    // A store has gone out, so the iteration might not fail the same way again.
     u32 steps = 0, failed_site = 0;
     u64 failed_index = 0, failed_len = 0;
 
@@ -61,7 +62,9 @@ struct Lane {
 
     template <class T, class Index, class Value> DEVICE void store(Out<T>& array, Index index, Value value, u32 site) {
         admit(array.len, index, site);
+        spoiled |= array.stored;
         array.flush();
+        array.stored = true;
         encode(array.held, value, site);
         array.at = plain(index);
         array.holds = ok;
@@ -81,6 +84,7 @@ struct Lane {
     template <class I, usize BASE, class Op, class Index>
     DEVICE void accumulate(Atomic<Position<I, BASE>, Op>& array, Index index, usize value, u32 site) {
         admit(array.len, index, site);
+        spoiled = true;
         if (!ok || dry) return;
         Position<I, BASE> met = {atomic(Op{}, &array.data[plain(index)].stored, operand<I, BASE>(Op{}, value))};
         encode(met, Op::of(decode(met, plain(index), site), value), site);
@@ -105,7 +109,7 @@ struct Lane {
     DEVICE bool admit(usize, Within, u32) const { return active; }
     DEVICE bool admit(usize len, usize index, u32 site) {
         check(index < len, site, index, len);
-        return active && index < len;
+        return index < len;
     }
 
     template <class T> DEVICE T divisor(T a, T b, u32 site) {
@@ -113,11 +117,13 @@ struct Lane {
         return quotient_fits(a, b) ? b : T(1);
     }
 
+    // Element 0 stands in for one that is not wanted. An empty array points at spare memory for this.
     template <class T> static DEVICE T read(const In<T>& array, usize index, bool wanted, bool once) {
-        return once ? fetch<ONCE>(array.data, index, wanted) : fetch<READ_ONLY>(array.data, index, wanted);
+        const T* at = array.data + (wanted ? index : 0);
+        return once ? fetch<ONCE>(at) : fetch<READ_ONLY>(at);
     }
     template <class T> static DEVICE T read(const Out<T>& array, usize index, bool wanted, bool) {
-        return array.holds && array.at == index ? array.held : fetch<WRITTEN>(array.data, index, wanted);
+        return array.holds && array.at == index ? array.held : fetch<WRITTEN>(array.data + (wanted ? index : 0));
     }
 
     template <class T> DEVICE T decode(T element, usize, u32) { return element; }

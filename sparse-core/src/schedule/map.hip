@@ -8,20 +8,21 @@ template <class Loop, class Arguments> DEVICE void map(Context context, Call<Arg
     Folds total = Folds::identity();
     const u32 tile = BLOCK * u32(grid.span);
     u32 rounds = 0;
-    ROLLED for (usize done = usize(blockIdx.x) * tile; done < grid.count; done += usize(gridDim.x) * tile) {
+    // `Before` checks the indices that are `within`, so nothing may run after it has failed.
+    ROLLED for (usize done = usize(blockIdx.x) * tile; done < grid.count && loop.lane.ok; done += usize(gridDim.x) * tile) {
         const u32 size = u32(min(grid.count - done, usize(tile)));
         const usize first = grid.start + done + threadIdx.x;
         Loop group[Loop::GROUP] = {};
-        UNROLL for (u32 n = 0; n < Loop::GROUP; n++) {
-            // `Before` checks the indices that are `within`, so a lane that failed there must not load.
-            const bool active = threadIdx.x + n * BLOCK < size && loop.lane.ok;
-            Loop& one = group[n] = loop;
-            one.lane = {context.status, active, active, false, true};
+        const bool sound = together(context, group, [&](u32 n, bool dry) {
+            const bool active = threadIdx.x + n * BLOCK < size;
+            Loop one = loop;
+            one.lane = {context.status, active, active, dry, true};
             total.put(one);
             one.iteration(first + n * BLOCK);
             if (active) total = Folds::of(one);
-        }
-        if (!commit(context, group) || !loop.lane.ok || (++rounds % 64 == 0 && poll(context.status))) break;
+            return one;
+        });
+        if (!sound || (++rounds % 64 == 0 && poll(context.status))) break;
     }
     leave(context, grid, loop, total);
 }

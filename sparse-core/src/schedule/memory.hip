@@ -1,37 +1,35 @@
-// ---- Memory: loads and stores under a condition, with no branch that would keep the next load waiting ----
+// ---- Memory: loads and stores with no branch that would keep the next load waiting ----
 
 namespace sk {
 // READ_ONLY: nothing writes the array during this grid. ONCE: nor will this element be read again.
 enum Use { WRITTEN, READ_ONLY, ONCE };
 
 #ifdef __CUDACC_RTC__
-#define SK_WHEN(n, instruction) "{ .reg .pred p; setp.ne.u32 p, %" #n ", 0; @p " instruction "; }"
-#define SK_LOAD(n, operands, ...)                                                                                 \
-    if constexpr (use == WRITTEN) asm volatile(SK_WHEN(n, "ld.global" operands) : __VA_ARGS__ : "r"(u32(wanted)), "l"(at)); \
-    else if constexpr (use == ONCE) asm(SK_WHEN(n, "ld.global.cs.nc" operands) : __VA_ARGS__ : "r"(u32(wanted)), "l"(at));  \
-    else asm(SK_WHEN(n, "ld.global.nc" operands) : __VA_ARGS__ : "r"(u32(wanted)), "l"(at))
-#define SK_STORE(operands, ...)                                                                           \
-    if constexpr (use == ONCE) asm volatile(SK_WHEN(0, "st.global.cs" operands) ::"r"(u32(wanted)), "l"(at), __VA_ARGS__); \
-    else asm volatile(SK_WHEN(0, "st.global" operands) ::"r"(u32(wanted)), "l"(at), __VA_ARGS__)
+#define SK_LOAD(operands, ...)                                                                \
+    if constexpr (use == WRITTEN) asm volatile("ld.global" operands : __VA_ARGS__ : "l"(at)); \
+    else if constexpr (use == ONCE) asm("ld.global.cs.nc" operands : __VA_ARGS__ : "l"(at));  \
+    else asm("ld.global.nc" operands : __VA_ARGS__ : "l"(at))
+#define SK_WHEN(instruction) "{ .reg .pred p; setp.ne.u32 p, %0, 0; @p " instruction "; }"
+#define SK_STORE(operands, ...)                                                                                         \
+    if constexpr (use == ONCE) asm volatile(SK_WHEN("st.global.cs" operands) ::"r"(u32(wanted)), "l"(at), __VA_ARGS__); \
+    else asm volatile(SK_WHEN("st.global" operands) ::"r"(u32(wanted)), "l"(at), __VA_ARGS__)
 
 // C lets a complex number be aligned to one part only. Such arrays get a module of their own.
 template <class T> constexpr bool IN_PARTS = !ALIGNED && alignof(T) < sizeof(T);
 
-// Gives zero for an element that is not wanted.
-template <Use use, class T> DEVICE T fetch(const T* data, usize index, bool wanted) {
-    const T* at = data + index;
+template <Use use, class T> DEVICE T fetch(const T* at) {
     if constexpr (IN_PARTS<T>) {
-        return {fetch<use>(&at->re, 0, wanted), fetch<use>(&at->im, 0, wanted)};
+        return {fetch<use>(&at->re), fetch<use>(&at->im)};
     } else if constexpr (sizeof(T) <= 4) {
-        u32 word = 0;
-        if constexpr (sizeof(T) == 1) { SK_LOAD(1, ".u8 %0, [%2]", "+r"(word)); }
-        if constexpr (sizeof(T) == 2) { SK_LOAD(1, ".u16 %0, [%2]", "+r"(word)); }
-        if constexpr (sizeof(T) == 4) { SK_LOAD(1, ".u32 %0, [%2]", "+r"(word)); }
+        u32 word;
+        if constexpr (sizeof(T) == 1) { SK_LOAD(".u8 %0, [%1];", "=r"(word)); }
+        if constexpr (sizeof(T) == 2) { SK_LOAD(".u16 %0, [%1];", "=r"(word)); }
+        if constexpr (sizeof(T) == 4) { SK_LOAD(".u32 %0, [%1];", "=r"(word)); }
         return same_bits<T>(word);
     } else {
         struct { u64 low, high; } words = {};
-        if constexpr (sizeof(T) == 8) { SK_LOAD(1, ".u64 %0, [%2]", "+l"(words.low)); }
-        if constexpr (sizeof(T) == 16) { SK_LOAD(2, ".v2.u64 {%0, %1}, [%3]", "+l"(words.low), "+l"(words.high)); }
+        if constexpr (sizeof(T) == 8) { SK_LOAD(".u64 %0, [%1];", "=l"(words.low)); }
+        if constexpr (sizeof(T) == 16) { SK_LOAD(".v2.u64 {%0, %1}, [%2];", "=l"(words.low), "=l"(words.high)); }
         return same_bits<T>(words);
     }
 }
@@ -52,8 +50,7 @@ template <Use use, class T> DEVICE void put(T* data, usize index, T value, bool 
     }
 }
 #else
-// Gives element 0 for one that is not wanted. An empty array points at spare memory for this.
-template <Use use, class T> DEVICE T fetch(const T* data, usize index, bool wanted) { return data[wanted ? index : 0]; }
+template <Use use, class T> DEVICE T fetch(const T* at) { return *at; }
 template <Use use, class T> DEVICE void put(T* data, usize index, T value, bool wanted) { if (wanted) data[index] = value; }
 #endif
 
@@ -86,12 +83,12 @@ template <class T> struct In {
 template <class T> struct Out : In<T> {
     usize at = 0;
     T held = {};
-    bool holds = false, owed = false, once = false;
+    bool stored = false, holds = false, owed = false, once = false;
 
     DEVICE void flush() {
         if (once) put<ONCE>(this->data, at, held, owed);
         else put<WRITTEN>(this->data, at, held, owed);
-        holds = owed = false;
+        stored = holds = owed = false;
     }
 };
 

@@ -19,6 +19,7 @@ template <u32 N, class Loop> DEVICE auto run_part(Loop& own, usize row, bool liv
 template <u32 N, class Loop> DEVICE bool run_row(const Context& context, Loop& own, usize row, bool live, bool cooperates) {
     const auto entries = run_part<N>(own, row, live);
     if (live) own.lane.report(context);
+    own.lane = {context.status, true, own.lane.ok};
     if constexpr (N < Loop::RAGGED) {
         Ragged<Loop, N> ragged{context};
         ragged.spread(own, entries.begin, entries.end, cooperates);

@@ -14,16 +14,17 @@ DEVICE Share share(const Grid& grid) {
 template <class Loop, class Totals, u32 N>
 DEVICE bool count_group(const Context& context, const Grid& grid, const Loop& loop, Share left, Totals (&added)[N]) {
     Loop group[N] = {};
-    UNROLL for (u32 n = 0; n < N; n++) {
+    const bool sound = together(context, group, [&](u32 n, bool dry) {
         const bool active = n * WAVE + lane_id() < left.end - left.begin && loop.lane.ok;
-        Loop& one = group[n] = loop;
-        one.lane = {context.status, active, active};
+        Loop one = loop;
+        one.lane = {context.status, active, active, dry};
         Totals::identity().put(one);
         one.count(grid.start + left.begin + n * WAVE + lane_id());
-        added[n] = active ? Totals::of(one) : Totals::identity();
-    }
+        if (!dry) added[n] = active ? Totals::of(one) : Totals::identity();
+        return one;
+    });
     const bool look = left.begin / (N * WAVE) % 64 == 63;
-    return !ballot(!commit(context, group) || !loop.lane.ok || (look && poll(context.status)));
+    return !ballot(!sound || !loop.lane.ok || (look && poll(context.status)));
 }
 
 // Scratch holds each block's count, and after those each wave's.
@@ -61,15 +62,16 @@ template <class Loop, class Arguments> DEVICE void scan(Context context, Call<Ar
             added[n] = lane_id() == 0 ? running : below;
             running = through.from(WAVE - 1);
         }
-        UNROLL for (u32 n = 0; n < Loop::GROUP; n++) {
+        const bool sound = together(context, group, [&](u32 n, bool dry) {
             const bool active = n * WAVE + lane_id() < left.end - left.begin;
-            Loop& one = group[n] = tally;
-            one.lane = {context.status, active, active};
-            added[n].put(one);
+            Loop one = tally;
+            one.lane = {context.status, active, active, dry};
+            UNROLL for (u32 own = 0; own < Loop::GROUP; own++) if (own == n) added[own].put(one);
             one.iteration(grid.start + left.begin + n * WAVE + lane_id());
             if (active) Folds::of(one).put(tally);
-        }
-        if (ballot(!commit(context, group))) break;
+            return one;
+        });
+        if (ballot(!sound)) break;
     }
     (threadIdx.x == 0 ? counts[blockIdx.x] : Totals::identity()).put(tally);
     leave(context, grid, loop, Folds::of(tally));

@@ -49,7 +49,7 @@ template <class Scalars, class Loop> DEVICE void run_scalars(const Context& cont
 // The loop's code, ready for its first iteration. Its lane is not `ok` if the stream has a fault.
 template <class Loop, class Arguments> DEVICE Loop enter(const Context& context, const Call<Arguments>& call) {
     // Through the cache, which shows what earlier grids did. Polling from every wave would queue up on the one word.
-    const bool sound = fetch<READ_ONLY>(&context.status->faulted, 0, true) == 0;
+    const bool sound = fetch<READ_ONLY>(&context.status->faulted) == 0;
     Loop loop{{{context.status, true, sound}}, call.arguments, {}};
     typedef typename Loop::State State;
     if constexpr (Loop::RESUMES) static_cast<State&>(loop) = *in_scratch<State>(context, call.grid.state_in);
@@ -96,17 +96,25 @@ template <class Scalars, class Arguments> DEVICE void once(Context context, Call
     save(context, call.grid, scalars);
 }
 
-// The stores and faults of iterations that a thread ran together. Gives whether none failed.
-template <class Loop, u32 N> DEVICE bool commit(const Context& context, Loop (&group)[N]) {
-    bool failed = false;
+// Runs `N` iterations together, then makes their stores. `run(n, dry)` gives the code after iteration `n`. Gives whether none
+// failed. Keeping the details of every check would fill the registers, so a failed group is run again, dry, to find them.
+// If `run` calls wave functions, `WHOLE_WAVE` is set.
+template <bool WHOLE_WAVE = false, class Loop, u32 N, class Run> DEVICE bool together(const Context& context, Loop (&group)[N], Run run) {
+    bool failed = false, spoiled = N == 1;
     UNROLL for (u32 n = 0; n < N; n++) {
-        Loop::Writes::flush(group[n]);
+        group[n] = run(n, false);
         failed |= group[n].lane.failed();
+        spoiled |= group[n].lane.spoiled;
     }
-    if (!failed) return true;
-    Lane first = group[N - 1].lane;
-    UNROLL for (u32 n = N - 1; n-- > 0;) if (group[n].lane.failed()) first = group[n].lane;
-    first.report(context);
-    return false;
+    if (WHOLE_WAVE ? ballot(failed) != 0 : failed) {
+        if (N > 1) ROLLED for (u32 n = 0; n < N; n++) {
+            const Lane again = run(n, true).lane;
+            if (!spoiled) again.report(context);
+        }
+        if (spoiled) UNROLL for (u32 n = 0; n < N; n++) group[n].lane.report(context);
+        return false;
+    }
+    UNROLL for (u32 n = 0; n < N; n++) Loop::Writes::flush(group[n]);
+    return true;
 }
 }  // namespace sk
