@@ -1,0 +1,115 @@
+// Peers that are one cuSPARSE routine. For vectors, `cols` is the dense length.
+#include <algorithm>
+
+#include "cusparse.cuh"
+
+static cusparseSpVecDescr_t sparse(const Problem& p, Peer& peer, void* indices, void* values) {
+    cusparseSpVecDescr_t vector;
+    check(cusparseCreateSpVec(&vector, p.cols, p.nnz, indices, values, index_type(p), BASE, value_type(p)));
+    return peer.own(vector, cusparseDestroySpVec);
+}
+
+// cuSPARSE refuses a vector with more entries than its length, which repeated indices give.
+// It only follows the indices, so it is told a longer length.
+static Problem lengthened(Problem p) {
+    p.cols = std::max(p.cols, p.nnz);
+    return p;
+}
+
+// in: indices, dense. out: packed.
+static void gather(Problem p, Peer& peer) {
+    cusparseHandle_t handle = sparse_handle(p, peer);
+    cusparseSpVecDescr_t x = sparse(p, peer, p.in[0], p.out[0]);
+    cusparseDnVecDescr_t y = dense(p, peer, p.cols, p.in[1]);
+    peer.run = [=] { check(cusparseGather(handle, y, x)); };
+}
+
+// in: indices, packed. out: dense.
+static void scatter(Problem p, Peer& peer) {
+    cusparseHandle_t handle = sparse_handle(p, peer);
+    cusparseSpVecDescr_t x = sparse(p, peer, p.in[0], p.in[1]);
+    cusparseDnVecDescr_t y = dense(p, peer, p.cols, p.out[0]);
+    peer.run = [=] { check(cusparseScatter(handle, x, y)); };
+}
+
+// in: indices, packed, dense. out: the sum, which stays on the device.
+static void dot(Problem p, Peer& peer) {
+    cusparseHandle_t handle = sparse_handle(p, peer);
+    check(cusparseSetPointerMode(handle, CUSPARSE_POINTER_MODE_DEVICE));
+    cusparseSpVecDescr_t x = sparse(p, peer, p.in[0], p.in[1]);
+    cusparseDnVecDescr_t y = dense(p, peer, p.cols, p.in[2]);
+    size_t bytes;
+    check(cusparseSpVV_bufferSize(handle, PLAIN, x, y, p.out[0], value_type(p), &bytes));
+    char* scratch = peer.allocate(bytes);
+    peer.run = [=] { check(cusparseSpVV(handle, PLAIN, x, y, p.out[0], value_type(p), scratch)); };
+}
+
+static int* ints(void* array) { return static_cast<int*>(array); }
+
+// in and out: offsets, columns, values.
+static void csr_transpose(Problem p, Peer& peer) {
+    cusparseHandle_t handle = sparse_handle(p, peer);
+    auto call = [=](auto routine, auto last) {
+        check(routine(handle, p.rows, p.cols, p.nnz, p.in[2], ints(p.in[0]), ints(p.in[1]), p.out[2], ints(p.out[0]),
+                      ints(p.out[1]), value_type(p), CUSPARSE_ACTION_NUMERIC, BASE, CUSPARSE_CSR2CSC_ALG1, last));
+    };
+    size_t bytes;
+    call(cusparseCsr2cscEx2_bufferSize, &bytes);
+    char* scratch = peer.allocate(bytes);
+    peer.run = [=] { call(cusparseCsr2cscEx2, scratch); };
+}
+
+static __global__ void count_up(int* order, int64_t n) {
+    int64_t i = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+    if (i < n) order[i] = i;
+}
+
+// in and out: rows, columns, values. The sort works in place; its copy of the input is not timed.
+static void coo_transpose(Problem p, Peer& peer) {
+    cusparseHandle_t handle = sparse_handle(p, peer);
+    int *rows = ints(p.out[0]), *cols = ints(p.out[1]), *order = peer.allocate<int>(p.nnz);
+    size_t bytes;
+    check(cusparseXcoosort_bufferSizeExt(handle, p.cols, p.rows, p.nnz, rows, cols, &bytes));
+    char* scratch = peer.allocate(bytes);
+    Problem values = p;
+    values.cols = p.nnz;
+    cusparseSpVecDescr_t sorted = sparse(values, peer, order, p.out[2]);
+    cusparseDnVecDescr_t unsorted = dense(p, peer, p.nnz, p.in[2]);
+    peer.reset = [=] {
+        copy(rows, p.in[1], p.nnz * sizeof(int), p.stream);
+        copy(cols, p.in[0], p.nnz * sizeof(int), p.stream);
+        count_up<<<p.nnz / 256 + 1, 256, 0, p.stream>>>(order, p.nnz);
+        check(cudaGetLastError());
+    };
+    peer.run = [=] {
+        check(cusparseXcoosortByRow(handle, p.cols, p.rows, p.nnz, rows, cols, order, scratch));
+        check(cusparseGather(handle, unsorted, sorted));
+    };
+}
+
+// in: offsets. out: rows.
+static void csr_to_coo(Problem p, Peer& peer) {
+    cusparseHandle_t handle = sparse_handle(p, peer);
+    peer.run = [=] { check(cusparseXcsr2coo(handle, ints(p.in[0]), p.nnz, p.rows, ints(p.out[0]), BASE)); };
+}
+
+// in: rows. out: offsets.
+static void coo_to_csr(Problem p, Peer& peer) {
+    cusparseHandle_t handle = sparse_handle(p, peer);
+    peer.run = [=] { check(cusparseXcoo2csr(handle, ints(p.in[0]), p.nnz, p.rows, ints(p.out[0]), BASE)); };
+}
+
+static void build(const std::string& name, Problem p, Peer& peer) {
+    if (name == "cusparseGather") gather(lengthened(p), peer);
+    if (name == "cusparseScatter") scatter(lengthened(p), peer);
+    if (name == "cusparseSpVV") dot(lengthened(p), peer);
+    // in: offsets, columns, values, x. out: y.
+    if (name == "cusparseSpMV ALG1") peer.run = product(p, peer, CUSPARSE_SPMV_CSR_ALG1, p.in[3], p.out[0]);
+    if (name == "cusparseSpMV ALG2") peer.run = product(p, peer, CUSPARSE_SPMV_CSR_ALG2, p.in[3], p.out[0]);
+    // The rest take 32-bit indices only.
+    if (p.index_bytes != 4) return;
+    if (name == "cusparseCsr2cscEx2") csr_transpose(p, peer);
+    if (name == "cusparseXcoosortByRow") coo_transpose(p, peer);
+    if (name == "cusparseXcsr2coo") csr_to_coo(p, peer);
+    if (name == "cusparseXcoo2csr") coo_to_csr(p, peer);
+}

@@ -1,0 +1,53 @@
+// Descriptors and the preprocessed product, for the libraries that call cuSPARSE.
+#pragma once
+#include <cusparse.h>
+
+#include "peer.cuh"
+
+inline void check(cusparseStatus_t status) {
+    if (status != CUSPARSE_STATUS_SUCCESS) throw std::runtime_error(cusparseGetErrorString(status));
+}
+
+constexpr cusparseIndexBase_t BASE = CUSPARSE_INDEX_BASE_ZERO;
+constexpr cusparseOperation_t PLAIN = CUSPARSE_OPERATION_NON_TRANSPOSE;
+
+inline cudaDataType value_type(const Problem& p) {
+    constexpr cudaDataType types[] = {CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F};
+    return types[p.value];
+}
+
+inline cusparseIndexType_t index_type(const Problem& p) {
+    return p.index_bytes == 4 ? CUSPARSE_INDEX_32I : CUSPARSE_INDEX_64I;
+}
+
+inline cusparseHandle_t sparse_handle(const Problem& p, Peer& peer) {
+    cusparseHandle_t handle;
+    check(cusparseCreate(&handle));
+    peer.own(handle, cusparseDestroy);
+    check(cusparseSetStream(handle, p.stream));
+    return handle;
+}
+
+inline cusparseDnVecDescr_t dense(const Problem& p, Peer& peer, int64_t len, void* values) {
+    cusparseDnVecDescr_t vector;
+    check(cusparseCreateDnVec(&vector, len, values, value_type(p)));
+    return peer.own(vector, cusparseDestroyDnVec);
+}
+
+// Prepares `y = A * x` for the matrix in[0..3] = offsets, columns, values.
+inline std::function<void()> product(const Problem& p, Peer& peer, cusparseSpMVAlg_t algorithm, void* x, void* y) {
+    static const float one_f32[2] = {1, 0};
+    static const double one_f64[2] = {1, 0}, zero[2] = {0, 0};
+    const void* one = p.value == F32 || p.value == C32 ? static_cast<const void*>(one_f32) : one_f64;
+    const cudaDataType type = value_type(p);
+    cusparseHandle_t handle = sparse_handle(p, peer);
+    cusparseSpMatDescr_t a;
+    check(cusparseCreateCsr(&a, p.rows, p.cols, p.nnz, p.in[0], p.in[1], p.in[2], index_type(p), index_type(p), BASE, type));
+    peer.own(a, cusparseDestroySpMat);
+    cusparseDnVecDescr_t from = dense(p, peer, p.cols, x), to = dense(p, peer, p.rows, y);
+    size_t bytes;
+    check(cusparseSpMV_bufferSize(handle, PLAIN, one, a, from, zero, to, type, algorithm, &bytes));
+    char* scratch = peer.allocate(bytes);
+    check(cusparseSpMV_preprocess(handle, PLAIN, one, a, from, zero, to, type, algorithm, scratch));
+    return [=] { check(cusparseSpMV(handle, PLAIN, one, a, from, zero, to, type, algorithm, scratch)); };
+}

@@ -1,0 +1,150 @@
+//! The inputs by name. Patterns are made on the host and values on the device.
+
+pub mod patterns;
+pub mod random;
+pub mod vectors;
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::{Result, ensure};
+use num_complex::Complex64;
+use rayon::prelude::*;
+use sparse_kernels::market;
+
+use patterns::Pattern;
+use vectors::Indices;
+
+/// The kind of input that an operation takes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Family {
+    Vector,
+    Tiny,
+    Matrix,
+    Grid,
+}
+
+pub enum Data {
+    Indices(Indices),
+    Pattern(Pattern),
+}
+
+/// Makes an input, about as many times smaller than its full size as the argument says.
+type Recipe = fn(usize) -> Data;
+
+const NNZ: usize = 1 << 26;
+
+const NAMED: [(&str, Family, Recipe); 14] = {
+    use Data::{Indices as Vector, Pattern as Matrix};
+    [
+        ("contiguous", Family::Vector, |by| {
+            Vector(Indices::contiguous(NNZ / by))
+        }),
+        ("sorted", Family::Vector, |by| {
+            Vector(Indices::sorted(NNZ / by))
+        }),
+        ("random-small", Family::Vector, |by| {
+            Vector(Indices::random(NNZ / by, (1 << 22) / by))
+        }),
+        ("random-large", Family::Vector, |by| {
+            Vector(Indices::random(NNZ / by, (1 << 28) / by))
+        }),
+        ("tiny", Family::Tiny, |_| Vector(Indices::random(100, 1000))),
+        ("lap2d", Family::Matrix, |by| {
+            Matrix(Pattern::lap2d((3000 * 3000 / by).isqrt()))
+        }),
+        ("fem27", Family::Matrix, |by| {
+            Matrix(Pattern::fem27((128.0 / (by as f64).cbrt()).round() as usize))
+        }),
+        ("uniform", Family::Matrix, |by| {
+            Matrix(Pattern::uniform((1 << 22) / by))
+        }),
+        ("rmat", Family::Matrix, |by| {
+            Matrix(Pattern::rmat(22 - by.ilog2()))
+        }),
+        ("arrow", Family::Matrix, |by| {
+            Matrix(Pattern::arrow((1 << 23) / by))
+        }),
+        ("band200", Family::Matrix, |by| {
+            Matrix(Pattern::band((1 << 18) / by, 200))
+        }),
+        ("lap100", Family::Grid, |by| Matrix(grid(100, by))),
+        ("lap700", Family::Grid, |by| Matrix(grid(700, by))),
+        ("lap3000", Family::Grid, |by| Matrix(grid(3000, by))),
+    ]
+};
+
+/// On a grid under 100 wide, conjugate gradients would end before they are timed.
+fn grid(side: usize, shrink: usize) -> Pattern {
+    Pattern::lap2d((side * side / shrink).isqrt().max(100))
+}
+
+#[derive(Clone)]
+pub enum Input {
+    Named(&'static (&'static str, Family, Recipe)),
+    File(PathBuf),
+}
+
+impl FromStr for Input {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match NAMED.iter().find(|named| named.0 == text) {
+            Some(named) => Ok(Self::Named(named)),
+            None if Path::new(text).exists() => Ok(Self::File(text.into())),
+            None => Err(format!(
+                "neither a file nor one of {}",
+                NAMED.map(|named| named.0).join(", ")
+            )),
+        }
+    }
+}
+
+impl Input {
+    pub fn all() -> Vec<Self> {
+        NAMED.iter().map(Self::Named).collect()
+    }
+
+    pub fn family(&self) -> Family {
+        match self {
+            Self::Named(named) => named.1,
+            Self::File(_) => Family::Matrix,
+        }
+    }
+
+    pub fn shrinks(&self) -> bool {
+        matches!(self, Self::Named(named) if named.1 != Family::Tiny)
+    }
+
+    /// A smaller input has another name, so that it is never taken for the full one.
+    pub fn name(&self, shrink: usize) -> String {
+        match self {
+            Self::Named(named) if shrink > 1 => format!("{}/{shrink}", named.0),
+            Self::Named(named) => named.0.to_owned(),
+            Self::File(path) => path
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
+        }
+    }
+
+    pub fn make(&self, shrink: usize) -> Result<Data> {
+        match self {
+            Self::Named(named) => Ok(named.2(shrink)),
+            Self::File(path) => {
+                let matrix = market::read::<Complex64, i32>(path)?;
+                ensure!(
+                    !matrix.values.is_empty(),
+                    "the matrix has no entries to time"
+                );
+                let entries = matrix.row_ind.into_par_iter().zip(matrix.col_ind);
+                Ok(Data::Pattern(Pattern::from_entries(
+                    matrix.rows,
+                    matrix.cols,
+                    entries,
+                )))
+            }
+        }
+    }
+}

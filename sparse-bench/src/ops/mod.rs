@@ -1,0 +1,118 @@
+//! The operations. Each times our side through its public launcher, then has the peers do the same.
+
+pub mod capi;
+mod custom;
+mod matrix;
+mod solver;
+mod vector;
+
+use anyhow::{Result, bail};
+use clap::ValueEnum;
+use num_complex::{Complex32, Complex64};
+use sparse_kernels::prelude::*;
+
+use crate::bench::Bench;
+use crate::inputs::{Data, Family};
+use crate::peers::Timing;
+use crate::types::{Number, ValueType};
+use matrix::Matrix;
+use vector::Vector;
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+#[value(rename_all = "snake_case")]
+pub enum Op {
+    Gather,
+    GatherCapi,
+    GatherMap,
+    Scatter,
+    Dot,
+    Launch,
+    CooPermute,
+    CsrToCoo,
+    CooToCsr,
+    Spmv,
+    SpmvRaw,
+    MinPlus,
+    Softmax,
+    CsrTranspose,
+    CooTranspose,
+    CgStep,
+}
+
+impl Op {
+    pub fn family(self) -> Family {
+        match self {
+            Self::Gather | Self::GatherCapi | Self::GatherMap | Self::Scatter | Self::Dot => {
+                Family::Vector
+            }
+            Self::Launch => Family::Tiny,
+            Self::CgStep => Family::Grid,
+            _ => Family::Matrix,
+        }
+    }
+
+    /// Whether it is measured with such values; `None` stands for indices alone.
+    pub fn takes(self, value: Option<ValueType>, index_bytes: usize) -> bool {
+        match self {
+            Self::CooPermute | Self::CsrToCoo | Self::CooToCsr => value.is_none(),
+            Self::GatherMap | Self::Launch => value == Some(ValueType::F32),
+            Self::CgStep => value == Some(ValueType::F64),
+            Self::MinPlus | Self::Softmax => value.is_some_and(ValueType::is_real),
+            Self::GatherCapi => value.is_some() && index_bytes == 4,
+            _ => value.is_some(),
+        }
+    }
+}
+
+pub struct Measured {
+    pub micros: f64,
+    /// The fewest bytes that the operation must read and write.
+    pub bytes: usize,
+    pub peer: Option<Timing>,
+}
+
+/// An input's indices on the device, shared by all operations and value types.
+pub enum Loaded<'a, I: SparseIndex> {
+    Vector(Vector<'a, I>),
+    Matrix(Matrix<'a, I>),
+}
+
+impl<'a, I: SparseIndex> Loaded<'a, I> {
+    pub fn new(bench: &'a Bench, data: &'a Data) -> Result<Self> {
+        Ok(match data {
+            Data::Indices(indices) => Self::Vector(Vector::new(bench, indices)?),
+            Data::Pattern(pattern) => Self::Matrix(Matrix::new(bench, pattern)?),
+        })
+    }
+
+    pub fn measure(&self, op: Op, value: Option<ValueType>) -> Result<Measured> {
+        match value {
+            None | Some(ValueType::F32) => self.measure_as::<f32>(op),
+            Some(ValueType::F64) => self.measure_as::<f64>(op),
+            Some(ValueType::C32) => self.measure_as::<Complex32>(op),
+            Some(ValueType::C64) => self.measure_as::<Complex64>(op),
+        }
+    }
+
+    fn measure_as<T: Number<Real: Number>>(&self, op: Op) -> Result<Measured> {
+        match (self, op) {
+            (Self::Vector(x), Op::Gather) => x.gather::<T>(),
+            (Self::Vector(x), Op::GatherCapi) => x.gather_capi::<T>(),
+            (Self::Vector(x), Op::GatherMap) => x.gather_map(),
+            (Self::Vector(x), Op::Scatter) => x.scatter::<T>(),
+            (Self::Vector(x), Op::Dot) => x.dot::<T>(),
+            (Self::Vector(x), Op::Launch) => x.launch(),
+            (Self::Matrix(a), Op::CooPermute) => a.coo_permute(),
+            (Self::Matrix(a), Op::CsrToCoo) => a.csr_to_coo(),
+            (Self::Matrix(a), Op::CooToCsr) => a.coo_to_csr(),
+            (Self::Matrix(a), Op::Spmv) => a.spmv::<T>(),
+            (Self::Matrix(a), Op::SpmvRaw) => a.spmv_raw::<T>(),
+            (Self::Matrix(a), Op::MinPlus) => custom::time_min_plus::<T::Real, I>(a),
+            (Self::Matrix(a), Op::Softmax) => custom::time_softmax::<T::Real, I>(a),
+            (Self::Matrix(a), Op::CsrTranspose) => a.csr_transpose::<T>(),
+            (Self::Matrix(a), Op::CooTranspose) => a.coo_transpose::<T>(),
+            (Self::Matrix(a), Op::CgStep) => solver::step(a),
+            _ => bail!("not an input of this operation"),
+        }
+    }
+}
