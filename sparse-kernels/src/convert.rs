@@ -55,11 +55,11 @@ pub fn coo_to_csr<I: SparseIndex>(row_ind: &[I], #[independent] row_ptr: &mut [I
 
 /// The first position in `low..high` whose value is at least `key`, or `high`.
 #[sparse_fn]
-fn bisect<I: SparseIndex>(sorted: &[I], key: usize, low: usize, high: usize) -> usize {
+fn bisect<I: SparseIndex>(row_ind: &[I], key: usize, low: usize, high: usize) -> usize {
     let (mut low, mut high) = (low, high);
     while low < high {
         let middle = (low + high) / 2;
-        if sorted[middle] < key {
+        if row_ind[middle] < key {
             low = middle + 1;
         } else {
             high = middle;
@@ -71,7 +71,7 @@ fn bisect<I: SparseIndex>(sorted: &[I], key: usize, low: usize, high: usize) -> 
 /// As [`bisect`], in steps that grow with the distance from `guess` and not with the range.
 #[sparse_fn]
 fn gallop<I: SparseIndex>(
-    sorted: &[I],
+    row_ind: &[I],
     key: usize,
     low: usize,
     high: usize,
@@ -81,7 +81,7 @@ fn gallop<I: SparseIndex>(
     let (mut probe, mut step) = (guess, 1);
     // A probe that steps below zero wraps, and so leaves the range as well.
     while low <= probe && probe < high {
-        if sorted[probe] < key {
+        if row_ind[probe] < key {
             low = probe + 1;
             probe += step;
         } else {
@@ -90,5 +90,5 @@ fn gallop<I: SparseIndex>(
         }
         step *= 4;
     }
-    bisect(sorted, key, low, high)
+    bisect(row_ind, key, low, high)
 }

@@ -1,1 +1,9 @@
 //! Support for the tests that see the product as a downstream crate does.
+
+pub mod helpers;
+
+/// The README and the manual, whose examples run as doctests.
+#[cfg(doctest)]
+mod manual {
+    include!(concat!(env!("OUT_DIR"), "/manual.rs"));
+}

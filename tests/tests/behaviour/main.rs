@@ -1,0 +1,29 @@
+//! The library and the language as a user meets them, on whichever device `SPARSE_DEVICE` names.
+//!
+//! Values are small integers wherever a sum is compared, so that every order of summation is exact.
+//! Sizes are the least that span several blocks and tiles, so that a simulated device can run them too.
+
+#![allow(clippy::too_many_arguments)]
+
+mod support;
+
+mod language {
+    mod faults;
+    mod graphs;
+    #[cfg(feature = "half")]
+    mod halves;
+    mod ragged;
+    mod reductions;
+    mod running_totals;
+    mod types;
+    mod writes;
+}
+
+mod library {
+    mod conversions;
+    mod launches;
+    mod level1;
+    mod matrices;
+    mod products;
+    mod solver;
+}
