@@ -5,9 +5,12 @@ use super::variant::MAX_BITS;
 /// The widest digit before the last: with more bins, a tile's runs are shorter than a cache sector.
 const MAX_UPPER_BITS: u32 = 9;
 
-/// The bits that it takes to tell `bound` numbers apart; at least one.
+/// The narrowest digit: a thread moves four bins at once.
+const MIN_BITS: u32 = 2;
+
+/// The bits that it takes to tell `bound` numbers apart; at least a digit's worth.
 pub(super) fn bits_for(bound: usize) -> u32 {
-    (bound.max(2) - 1).ilog2() + 1
+    (bound.max(1 << MIN_BITS) - 1).ilog2() + 1
 }
 
 /// `bits` shared among `passes`, the first ones taking what is left over.
@@ -27,7 +30,8 @@ pub(super) fn highest_first(key_bound: usize, len: usize, tile: usize) -> Vec<u3
     let upper_passes = (bits - MAX_BITS).div_ceil(MAX_UPPER_BITS);
     // An eighth of the tile is left for segments above the average.
     let keys_in_tile = key_bound as u128 * (tile - tile / 8) as u128 / len.max(1) as u128;
-    let last = keys_in_tile.clamp(2, 1 << MAX_BITS).ilog2();
+    let last = keys_in_tile.max(1).ilog2();
+    let last = last.clamp(MIN_BITS, MAX_BITS.min(bits - MIN_BITS));
     if bits - last > upper_passes * MAX_UPPER_BITS {
         let mut digits = even(bits, upper_passes + 1);
         digits.reverse();

@@ -10,65 +10,112 @@ constexpr u32 BATCH = 4;
 // A thread's part of a tile. Each wave takes one run of it, a wave's width at a step, so that the
 // input's order is wave, then step, then lane.
 struct Share {
-    u64 begin;
     // The first item's place in the tile, the wave's steps, and this lane's items.
     u32 first, steps, len;
+    // Whether every lane has an item at every step.
+    bool full;
 
     DEVICE Share(const Tile& tile, bool from_source) {
         // The runs of a source tile are those of `chunk_rows`; other tiles are shared out evenly.
         u32 run = from_source ? ITEMS : (tile.len + THREADS * BATCH - 1) / (THREADS * BATCH) * BATCH;
-        first = threadIdx.x / WAVE * run * WAVE + sk::lane_id();
-        begin = tile.begin + first;
-        u32 left = first < tile.len ? (tile.len - first + WAVE - 1) / WAVE : 0;
-        len = left < run ? left : run;
-        steps = first_lanes(len);
+        u32 start = first_lanes(threadIdx.x / WAVE) * run * WAVE;
+        u32 left = start < tile.len ? tile.len - start : 0;
+        left = left < run * WAVE ? left : run * WAVE;
+        first = start + sk::lane_id();
+        steps = from_source ? ITEMS : (left + WAVE * BATCH - 1) / (WAVE * BATCH) * BATCH;
+        len = (left + WAVE - 1 - sk::lane_id()) / WAVE;
+        full = left == steps * WAVE;
     }
 };
 
 DEVICE Tile source_tile(const Pass& pass, u32 index) {
     u64 begin = (u64)index * TILE, left = pass.len - begin;
-    return Tile{0, begin, left < TILE ? (u32)left : TILE, 0};
+    return Tile{begin, left < TILE ? (u32)left : TILE, 0};
+}
+
+// Loads what will not be read again, so that the cache keeps half-written output instead.
+template <class T> DEVICE T load_once(const T* address) {
+#if defined(__CUDACC_RTC__) && LDCS
+    T loaded;
+    if constexpr (alignof(T) == 2 && sizeof(T) == 2) *(u16*)&loaded = __ldcs((const u16*)address);
+    else if constexpr (alignof(T) == 4 && sizeof(T) == 4) *(u32*)&loaded = __ldcs((const u32*)address);
+    else if constexpr (alignof(T) == 8 && sizeof(T) == 8) *(u64*)&loaded = __ldcs((const u64*)address);
+    else loaded = *address;
+    return loaded;
+#else
+    return *address;
+#endif
+}
+
+// Calls `take(item, element)` for N of the thread's items, with `padding` for those past the end.
+template <u32 N = ITEMS, class T, class Take>
+DEVICE void load_items(const T* tile, const Share& share, T padding, Take take, u32 first = 0) {
+    const T* own = tile + share.first;
+    if (share.full) {
+        UNROLL for (u32 i = first; i < first + N && i / BATCH * BATCH < share.steps; i++)
+            take(i, load_once(own + i * WAVE));
+    } else {
+        UNROLL for (u32 i = first; i < first + N; i++) take(i, i < share.len ? load_once(own + i * WAVE) : padding);
+    }
 }
 
 // Items past the end are all ones, which sorts them last.
-template <class T> DEVICE void load_words(const T* array, const Share& share, Word (&words)[ITEMS]) {
-    array += share.begin;
-    EACH_ITEM(i) words[i] = i < share.len ? (Word)array[i * WAVE] : ~(Word)0;
+template <class T> DEVICE void load_words(const T* tile, const Share& share, Word (&words)[ITEMS]) {
+    load_items(tile, share, (T) ~(T)0, [&](u32 i, T word) { words[i] = word; });
 }
 
-// Loads the caller's indices and takes the base off, raising a fault at one past `bound`.
-DEVICE void load_checked(const Context& context, const Pass& pass, const Index* array, u64 bound,
-                         Cause cause, const Share& share, Word (&words)[ITEMS]) {
-    array += share.begin;
+// Takes the base off the caller's indices, and raises a fault if one was past its bound.
+struct Checker {
+    u32 base;
     Index largest = 0;
-    EACH_ITEM(i) {
-        Index index = (i < share.len ? array[i * WAVE] : pass.base) - pass.base;
+
+    DEVICE Word operator()(Index stored) {
+        Index index = stored - base;
         largest = index > largest ? index : largest;
-        words[i] = (Word)index;
+        return (Word)index;
     }
-    if (share.len && largest >= bound) raise(context, pass, cause, largest + pass.base, bound);
-}
 
-// An entry's lead is the word that holds its digit, at `lead_shift`.
-DEVICE void load_leads(const Context& context, const Entries& from, const Share& share,
-                       Word (&leads)[ITEMS]) {
-    if (from.form == SHORT_KEYS) {
-        load_words((const u16*)from.keys.in(context), share, leads);
-    } else {
-        u8* words = from.form == PACKED ? from.minors.in(context) : from.keys.in(context);
-        load_words((const Word*)words, share, leads);
+    DEVICE void report(const Context& context, const Pass& pass, Cause cause, u64 bound) const {
+        if (largest >= bound) raise(context, pass, cause, largest + base, bound);
     }
+};
+
+// An entry's lead is the word that holds its digit, this far up.
+DEVICE u32 lead_shift(const Pass& pass) { return pass.from.form == PACKED ? pass.minor_bits : pass.shift; }
+
+// The leads between passes, unless they are short keys.
+DEVICE const Word* long_leads(const Context& context, const Pass& pass) {
+    return (const Word*)(pass.from.form == PACKED ? pass.from.minors : pass.from.keys).in(context);
 }
 
-DEVICE u32 lead_shift(const Pass& pass, const Entries& from) {
-    return from.form == PACKED ? pass.minor_bits : pass.shift;
-}
-
-// Starts memory on its way to the cache, for loads that have no registers to wait in yet.
-DEVICE void prefetch(const void* begin, u32 bytes) {
+// Starts up to a tile of elements on their way to the cache, for loads that have no registers to
+// wait in yet.
+template <class T> DEVICE void prefetch(const T* begin, u32 len) {
 #ifdef __CUDACC_RTC__
-    constexpr u32 LINE = 128;
-    ROLLED for (u32 at = threadIdx.x * LINE; at < bytes; at += THREADS * LINE)
-        asm volatile("prefetch.global.L2 [%0];" ::"l"((const u8*)begin + at));
+    constexpr u32 LINE = 128 / sizeof(T);
+    UNROLL for (u32 first = 0; first < TILE; first += THREADS * LINE) {
+        u32 at = first + threadIdx.x * LINE;
+        if (at < len) asm volatile("prefetch.global.L2 [%0];" ::"l"(begin + at));
+    }
 #endif
+}
+
+template <class T> DEVICE void put(T* address, T value, bool whole) {
+#if defined(__CUDACC_RTC__) && STM
+    if (STM == 1 && !whole) {
+        u64 policy;
+        asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
+        if constexpr (sizeof(T) == 2) asm volatile("st.global.L2::cache_hint.u16 [%0], %1, %2;" ::"l"(address), "h"(*(u16*)&value), "l"(policy));
+        if constexpr (sizeof(T) == 4) asm volatile("st.global.L2::cache_hint.u32 [%0], %1, %2;" ::"l"(address), "r"(*(u32*)&value), "l"(policy));
+        if constexpr (sizeof(T) == 8) asm volatile("st.global.L2::cache_hint.u64 [%0], %1, %2;" ::"l"(address), "l"(*(u64*)&value), "l"(policy));
+        return;
+    }
+    if (STM == 2) {
+        if constexpr (sizeof(T) == 2) __stcs((u16*)address, *(u16*)&value);
+        if constexpr (sizeof(T) == 4) __stcs((u32*)address, *(u32*)&value);
+        if constexpr (sizeof(T) == 8) __stcs((u64*)address, *(u64*)&value);
+        return;
+    }
+#endif
+    *address = value;
 }

@@ -40,7 +40,7 @@ pub(super) fn work(
     for sort in sorts {
         let variant = Variant::new(sort, info.max_shared_bytes as usize);
         let program = variant.program();
-        let plan = Plan::new(sort, variant, reserved);
+        let plan = Plan::new(sort, variant, info.processors as usize, reserved);
         scratch_bytes = scratch_bytes.max(plan.scratch.bytes);
         for step in plan.steps {
             launches.push(Launch {

@@ -12,11 +12,10 @@ pub(super) enum Form {
     Packed,
 }
 
-/// The size of `Segment`, and of `Tile`.
-pub(super) const RECORD_BYTES: usize = 24;
-/// The size of `Work`.
-pub(super) const WORK_BYTES: usize = 16;
-/// The size of `Slot`.
+// The sizes of the structs of the same names.
+pub(super) const SEGMENT_BYTES: usize = 24;
+pub(super) const TILE_BYTES: usize = 16;
+pub(super) const WORK_BYTES: usize = 20;
 pub(super) const SLOT_BYTES: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,7 +38,6 @@ pub(super) struct Pass {
     pub len: u64,
     pub key_bound: u64,
     pub minor_bound: u64,
-    pub key_mask: u64,
     pub base: u32,
     pub site: u32,
     pub sign_flip: u32,
@@ -67,10 +65,6 @@ fn array(place: Option<Place>) -> [u64; 2] {
 }
 
 impl Pass {
-    pub fn last(&self) -> bool {
-        self.level + 1 == self.levels
-    }
-
     #[rustfmt::skip]
     pub fn to_bytes(self) -> Vec<u8> {
         let mut words = Vec::with_capacity(64);
@@ -84,7 +78,7 @@ impl Pass {
             self.segments, self.next_segments, self.tiles, self.next_tiles,
             self.slots, self.slot_counts, self.crowded,
         ].map(offset));
-        words.extend([self.len, self.key_bound, self.minor_bound, self.key_mask]);
+        words.extend([self.len, self.key_bound, self.minor_bound]);
         let numbers = [
             self.base, self.site, self.sign_flip, self.minor_bits,
             self.level, self.levels, self.shift, self.bits,

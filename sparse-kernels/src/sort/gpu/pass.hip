@@ -1,3 +1,8 @@
+#define LDCS 0
+#define STM 0
+#define PF 1
+#define PFW 1
+#define CPF 1
 // ---- What the four kernels of a pass share ----
 //
 // The host has defined, for this variant:
@@ -5,7 +10,7 @@
 //   Word      a key or a minor index, counted from zero
 //   Position  a place among the entries
 //   Value     what travels with an entry, as `parts`; HAS_VALUES says whether anything does
-//   THREADS, ITEMS, MAX_BITS, MAX_SLOTS, SCAN_THREADS, SCAN_COLUMNS
+// and the tuning numbers, which variant.rs explains.
 
 using sk::WAVE;
 constexpr u32 WAVES = THREADS / WAVE;
@@ -48,20 +53,27 @@ struct Segment {
     u32 first_row, rows;
 };
 
-// What one block places. `segment` is NONE for a whole segment, which needs no table.
-struct alignas(8) Tile {
-    u64 first_key, begin;
+// What one block places: a part of the segment with this number, or else a whole segment, which has
+// no number and gives its keys' bits above the digit instead.
+struct alignas(16) Tile {
+    u64 begin;
     u32 len, segment;
 };
 
-// How much work the pass before has found for a pass.
+// How much work the pass before has found for a pass, and how many tiles blocks have since claimed.
 struct Work {
-    u32 segments, rows, whole_tiles, merged;
+    u32 segments, rows, whole_tiles, merged, claimed;
 };
 
 // One of the few first digits that a source tile holds, and its row in the second pass's table.
 struct Slot {
     u32 digit, row;
+};
+
+// Neighbouring elements that are moved together.
+template <class T, u32 N = 16 / sizeof(T)>
+struct __attribute__((may_alias, aligned(N * sizeof(T) < 16 ? N * sizeof(T) : 16))) Vector {
+    T of[N];
 };
 
 // Mirrors `Pass` in params.rs.
@@ -76,7 +88,8 @@ struct Pass {
     Table<Slot> slots;
     Table<u16> slot_counts;
     Table<u32> crowded;
-    u64 len, key_bound, minor_bound, key_mask;
+    u64 len, key_bound, minor_bound;
+    // `minor_bits` is zero if entries have no minor index.
     u32 base, site, sign_flip, minor_bits;
     u32 level, levels, shift, bits;
     u32 next_bits, max_slots, group_bits, table_width;
@@ -84,7 +97,16 @@ struct Pass {
 
     DEVICE u32 bins() const { return 1u << bits; }
     DEVICE bool last() const { return level + 1 == levels; }
+    DEVICE u32 groups(u32 rows) const { return (rows + (1u << group_bits) - 1) >> group_bits; }
 };
+
+// For a kernel that NVIDIA's compiler should fit to so many blocks on a processor. HIP gives the
+// second bound another meaning, and there shared memory is the limit.
+#ifdef __CUDACC_RTC__
+#define BOUNDS(blocks) __launch_bounds__(THREADS, blocks)
+#else
+#define BOUNDS(blocks) __launch_bounds__(THREADS)
+#endif
 
 // Another block may raise a fault at any time, so a block has to agree on what it saw.
 DEVICE bool block_sees_fault(const Context& context) {
@@ -118,16 +140,16 @@ DEVICE Position counted_before(const Context& context, const Pass& pass, u32 row
     return row ? sum : 0;
 }
 
-// The sum of `value` over the threads before this one. Calls need a barrier between them.
-template <class T, u32 MOST_WAVES> DEVICE T sum_before(T value, T (&wave_sums)[MOST_WAVES]) {
-    u32 lane = sk::lane_id(), wave = threadIdx.x / WAVE;
-    T sum = value;
-    UNROLL for (u32 step = 1; step < WAVE; step *= 2) {
-        T other = sk::shuffle(sum, (lane - step) % WAVE);
-        if (lane >= step) sum += other;
+// A slot's bins are its second digits with these bits flipped. Else the bands of a matrix on a grid
+// would fall on the same banks of shared memory.
+DEVICE u32 stagger(u32 slot, u32 bits) { return slot * 12 & ((1u << bits) - 1); }
+
+// The sum of `value` over this lane and every `STRIDE`th before it.
+template <u32 STRIDE = 1, class T> DEVICE T sum_through_lane(T value) {
+    u32 lane = sk::lane_id();
+    UNROLL for (u32 step = STRIDE; step < WAVE; step *= 2) {
+        T other = sk::shuffle(value, (lane - step) % WAVE);
+        if (lane >= step) value += other;
     }
-    if (lane == WAVE - 1) wave_sums[wave] = sum;
-    __syncthreads();
-    UNROLL for (u32 w = 0; w + 1 < MOST_WAVES; w++) sum += w < wave ? wave_sums[w] : 0;
-    return sum - value;
+    return value;
 }

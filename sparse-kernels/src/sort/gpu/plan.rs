@@ -2,14 +2,18 @@
 //! are sized for the usual case and tables for the worst.
 
 use super::digits::{bits_for, even, highest_first};
-use super::params::{Form, Pass, RECORD_BYTES, SLOT_BYTES, WORK_BYTES};
+use super::params::{Form, Pass, SEGMENT_BYTES, SLOT_BYTES, TILE_BYTES, WORK_BYTES};
 use super::variant::{
-    Entry, MAX_BITS, MAX_GROUP, MAX_SLOTS, SCAN_COLUMNS, SCAN_THREADS, THREADS, Variant,
+    ALIGNMENT, Entry, MAX_BITS, MAX_GROUP, MAX_SLOTS, SCAN_COLUMNS, SCAN_THREADS, THREADS, Variant,
 };
 use crate::sort::job::{Entries, Scratch, Sort};
 
-/// About what the largest devices run at once.
-const RESIDENT_BLOCKS: usize = 1024;
+/// Counting takes a group of tiles to a block only if that leaves at least this many blocks.
+const MIN_GROUPS: usize = 256;
+/// The most blocks that split segments: about what the largest devices run at once.
+const MAX_SPLIT_BLOCKS: usize = 1024;
+/// Rows that one block surveys.
+const SURVEY_ROWS: usize = 16 * THREADS;
 /// Keeps blocks times threads below HIP's limit of 2^32. Kernels loop over what is left.
 const MAX_BLOCKS: usize = 1 << 21;
 /// The widest wave, and the narrowest.
@@ -28,6 +32,7 @@ pub(super) struct Plan {
     pub steps: Vec<Step>,
     pub scratch: Scratch,
     variant: Variant,
+    processors: usize,
     source_tiles: usize,
     /// Each counting block takes 2 to this power of tiles.
     group_bits: u32,
@@ -49,26 +54,22 @@ struct Level {
 }
 
 impl Plan {
-    pub fn new(sort: &Sort, variant: Variant, scratch: Scratch) -> Plan {
+    pub fn new(sort: &Sort, variant: Variant, processors: usize, scratch: Scratch) -> Plan {
         let source_tiles = sort.len.div_ceil(variant.tile()).max(1);
-        let group_bits = (source_tiles / (RESIDENT_BLOCKS / 4))
-            .clamp(1, MAX_GROUP)
-            .ilog2();
+        let group_bits = (source_tiles / MIN_GROUPS).clamp(1, MAX_GROUP).ilog2();
         let mut plan = Plan {
             steps: Vec::new(),
             scratch,
             variant,
+            processors,
             source_tiles,
             group_bits,
         };
         if sort.has_sparse_keys() {
             plan.lowest_first(sort);
         } else {
-            plan.passes(
-                sort,
-                &highest_first(sort.key_bound, sort.len, variant.tile()),
-                None,
-            );
+            let digits = highest_first(sort.key_bound, sort.len, variant.tile());
+            plan.passes(sort, &digits, 0);
         }
         plan
     }
@@ -95,32 +96,28 @@ impl Plan {
                 (sides[left % 2], 0)
             };
             self.scratch = tables;
-            self.passes(
-                &Sort {
-                    from,
-                    to,
-                    sign_flip,
-                    ..*sort
-                },
-                &[bits],
-                Some(shift),
-            );
+            let step = Sort {
+                from,
+                to,
+                sign_flip,
+                ..*sort
+            };
+            self.passes(&step, &[bits], shift);
             end = end.max(self.scratch.bytes);
             (from, shift) = (to, shift + bits);
         }
         self.scratch.bytes = end;
     }
 
-    /// Sorts by `digits`, highest first. They make up the whole key, unless a `lone_shift` says
-    /// where the only one lies.
-    fn passes(&mut self, sort: &Sort, digits: &[u32], lone_shift: Option<u32>) {
+    /// Sorts by `digits`, highest first, which lie above a key's `low_bits`.
+    fn passes(&mut self, sort: &Sort, digits: &[u32], low_bits: u32) {
         let max_slots = match digits {
             [first, second, ..] if *second < MAX_BITS => {
                 MAX_SLOTS.min(1 << first).min(1 << (MAX_BITS - second))
             }
             _ => 0,
         };
-        let levels = self.levels(sort, digits, lone_shift.unwrap_or(0), max_slots);
+        let levels = self.levels(sort, digits, low_bits, max_slots);
         let sides = self.sides(sort, &levels);
         let mut pass = self.first_pass(sort, &levels, max_slots);
         for (number, level) in levels.iter().enumerate() {
@@ -130,14 +127,9 @@ impl Plan {
                 to: sides[number],
                 segments: pass.next_segments,
                 tiles: pass.next_tiles,
-                next_segments: next.and_then(|next| self.scratch.take(next.counted * RECORD_BYTES)),
-                next_tiles: next.and_then(|next| self.scratch.take(next.capacity * RECORD_BYTES)),
-                key_mask: u64::MAX
-                    >> if lone_shift.is_some() {
-                        0
-                    } else {
-                        64 - level.shift - level.bits
-                    },
+                next_segments: next
+                    .and_then(|next| self.scratch.take(next.counted * SEGMENT_BYTES)),
+                next_tiles: next.and_then(|next| self.scratch.take(next.capacity * TILE_BYTES)),
                 sign_flip: if next.is_none() { sort.sign_flip } else { 0 },
                 level: number as u32,
                 shift: level.shift,
@@ -154,7 +146,8 @@ impl Plan {
     }
 
     fn levels(&self, sort: &Sort, digits: &[u32], low_bits: u32, max_slots: usize) -> Vec<Level> {
-        let full_tiles = sort.len / self.variant.tile();
+        // A segment's tiles, but for its last, hold at least this much on average.
+        let full_tiles = sort.len / (self.variant.tile() - ALIGNMENT);
         let mut shift = low_bits + digits.iter().sum::<u32>();
         let level = |(number, &bits): (usize, &u32)| {
             let segments = if number == 0 {
@@ -163,10 +156,8 @@ impl Plan {
                 sort.key_bound.div_ceil(1 << shift)
             };
             shift -= bits;
-            let (merged, last) = (
-                number == 1 && max_slots > 0,
-                number > 0 && number + 1 == digits.len(),
-            );
+            let merged = number == 1 && max_slots > 0;
+            let last = number > 0 && number + 1 == digits.len();
             let counted = if last && !merged {
                 segments.min(full_tiles)
             } else {
@@ -246,14 +237,9 @@ impl Plan {
         } = *self;
         let most = |cells: &dyn Fn(&Level) -> usize| levels.iter().map(cells).max().unwrap_or(0);
         let groups = |rows: usize| rows.div_ceil(1 << group_bits);
-        let (slots, chunks) = (
-            source_tiles * max_slots,
-            source_tiles * THREADS / MIN_LANES + 1,
-        );
-        let survey_threads = sort
-            .from
-            .offsets
-            .map_or(0, |_| chunks.max(sort.minor_bound / 64));
+        let slots = source_tiles * max_slots;
+        let chunks = source_tiles * THREADS / MIN_LANES + 1;
+        let survey_blocks = (sort.minor_bound / SURVEY_ROWS + 1).min(MAX_BLOCKS / 2);
         let scratch = &mut self.scratch;
         Pass {
             source: sort.from,
@@ -267,7 +253,7 @@ impl Plan {
             bases: scratch
                 .take(variant.position_bytes * most(&|level| level.counted << level.bits)),
             work: scratch.take(WORK_BYTES * levels.len()),
-            next_segments: scratch.take(RECORD_BYTES),
+            next_segments: scratch.take(SEGMENT_BYTES),
             slots: scratch.take(SLOT_BYTES * slots),
             slot_counts: levels
                 .get(1)
@@ -278,38 +264,28 @@ impl Plan {
             minor_bound: sort.minor_bound as u64,
             base: sort.base() as u32,
             site: sort.site.code(),
-            minor_bits: bits_for(sort.minor_bound),
+            minor_bits: sort.to.minors.map_or(0, |_| bits_for(sort.minor_bound)),
             levels: levels.len() as u32,
             max_slots: max_slots as u32,
             group_bits,
             source_tiles: source_tiles as u32,
-            survey_blocks: survey_threads.div_ceil(THREADS).min(MAX_BLOCKS / 2) as u32,
+            survey_blocks: sort.from.offsets.map_or(0, |_| survey_blocks as u32),
             ..Pass::default()
         }
     }
 
     fn launch(&mut self, pass: Pass, level: &Level) {
-        let tiles = match pass.level {
-            0 => self.source_tiles,
-            _ if pass.last() => self.source_tiles.max(level.segments),
-            _ => self.source_tiles + level.segments,
-        };
+        let tiles = self.source_tiles + if pass.level == 0 { 0 } else { level.segments };
         let groups = tiles.min(level.rows).div_ceil(1 << self.group_bits);
-        let split_threads = MAX_LANES.max(1 << level.bits);
+        let strips = level.width.div_ceil(SCAN_COLUMNS);
+        let splitters = level.counted.min(MAX_SPLIT_BLOCKS);
+        let placers = tiles.min(self.processors * self.variant.place_blocks());
         let params = pass.to_bytes();
         for (entry, blocks, threads) in [
             (Entry::Count, groups + pass.survey_blocks as usize, THREADS),
-            (
-                Entry::Scan,
-                level.width.div_ceil(SCAN_COLUMNS),
-                SCAN_THREADS,
-            ),
-            (
-                Entry::Split,
-                level.counted.min(RESIDENT_BLOCKS),
-                split_threads,
-            ),
-            (Entry::Place, tiles, THREADS),
+            (Entry::Scan, strips, SCAN_THREADS),
+            (Entry::Split, splitters, MAX_LANES.max(1 << level.bits)),
+            (Entry::Place, placers, THREADS),
         ] {
             self.steps.push(Step {
                 entry,

@@ -24,48 +24,68 @@ DEVICE sk::Mask agreeing(sk::Mask lanes, u32 digit, u32 bit) {
 }
 
 // Ranks each item among its wave's items of the same digit, and counts them in `counts`.
-template <u32 BITS>
-DEVICE void rank_in_wave(const Word (&leads)[ITEMS], u32 shift, u32 mask, u32 steps, u16* counts,
+DEVICE void rank_in_wave(const Word (&leads)[ITEMS], u32 shift, u32 bits, u32 steps, u16* counts,
                          u32 (&ranks)[ITEMS]) {
+    // Most digits have no more bits than this.
+    constexpr u32 USUAL_BITS = 8;
+    static_assert(MAX_BITS == USUAL_BITS + 2, "one more round covers any digit");
+    ROLLED for (u32 at = sk::lane_id(); at * 8 < 1u << bits; at += WAVE) ((Vector<u32>*)counts)[at] = {};
+    sk::wave_sync();
     sk::Mask before = ((sk::Mask)1 << sk::lane_id()) - 1, after = ~before << 1;
-    EACH_STEP(i, steps) {
-        u32 digit = (u32)(leads[i] >> shift) & mask;
-        sk::Mask peers = ~(sk::Mask)0 >> (8 * sizeof(sk::Mask) - WAVE);
-        UNROLL for (u32 bit = 0; bit < BITS; bit += 2) peers = agreeing(peers, digit, bit);
-        ranks[i] = counts[digit] + sk::count(peers & before);
-        sk::wave_sync();
-        if (!(peers & after)) counts[digit] = ranks[i] + 1;
-        sk::wave_sync();
+    UNROLL for (u32 first = 0; first < ITEMS && first < steps; first += BATCH) {
+        u32 digits[BATCH];
+        sk::Mask peers[BATCH];
+        UNROLL for (u32 i = 0; i < BATCH; i++) {
+            digits[i] = (u32)(leads[first + i] >> shift) & ((1u << bits) - 1);
+            peers[i] = ~(sk::Mask)0 >> (8 * sizeof(sk::Mask) - WAVE);
+            UNROLL for (u32 bit = 0; bit < USUAL_BITS; bit += 2) peers[i] = agreeing(peers[i], digits[i], bit);
+        }
+        if (bits > USUAL_BITS) {
+            UNROLL for (u32 i = 0; i < BATCH; i++) peers[i] = agreeing(peers[i], digits[i], USUAL_BITS);
+        }
+        UNROLL for (u32 i = 0; i < BATCH; i++) {
+            ranks[first + i] = counts[digits[i]] + sk::count(peers[i] & before);
+            sk::wave_sync();
+            if (!(peers[i] & after)) counts[digits[i]] = ranks[first + i] + 1;
+            sk::wave_sync();
+        }
     }
 }
 
 // A thread looks after neighbouring bins, as 16-bit fields of one integer.
-constexpr u32 OWN_BINS = MAX_BINS / THREADS;
-template <u32 N> struct Fields { typedef u64 Type; };
-template <> struct Fields<2> { typedef u32 Type; };
-typedef Fields<OWN_BINS>::Type __attribute__((may_alias)) Bins;
-static_assert(sizeof(Bins) == 2 * OWN_BINS, "a thread's bins fill an integer");
+constexpr u32 OWN_BINS = 4;
+typedef u64 __attribute__((may_alias)) Bins;
+static_assert(OWN_BINS * THREADS >= MAX_BINS, "every bin has a thread");
 
-// Turns each wave's count of each digit into the place in the sorted tile where they start.
-// Returns the starts of this thread's bins.
-DEVICE Bins scan_counts(u16 (&counts)[WAVES][MAX_BINS], u32 bins, u32 (&wave_sums)[WAVES]) {
+// Turns each wave's count of each digit into the place in the sorted tile where they start. A thread
+// that has bins calls `with_starts` on their starts.
+template <class WithStarts>
+DEVICE void scan_counts(u16 (&counts)[WAVES][MAX_BINS], u32 bins, u32 (&wave_sums)[WAVES], WithStarts with_starts) {
     // Multiplying by this adds each field to all the fields above it.
-    constexpr Bins ONES = (Bins)0x0001000100010001ull;
+    constexpr Bins ONES = 0x0001000100010001ull;
+    u32 wave = threadIdx.x / WAVE, before = 0;
     bool active = threadIdx.x * OWN_BINS < bins;
-    Bins totals = 0;
-    if (active) {
-        UNROLL for (u32 w = 0; w < WAVES; w++) totals += ((Bins*)counts[w])[threadIdx.x];
-    }
-    Bins ends = totals * ONES;
-    Bins starts = ends - totals + sum_before((u32)(ends >> 16 * (OWN_BINS - 1)), wave_sums) * ONES;
-    if (active) {
-        Bins next = starts;
-        UNROLL for (u32 w = 0; w < WAVES; w++) {
-            Bins& own = ((Bins*)counts[w])[threadIdx.x];
-            Bins count = own;
-            own = next;
-            next += count;
+    Bins starts = 0;
+    if (first_lanes(active)) {
+        Bins totals = 0;
+        if (active) {
+            UNROLL for (u32 w = 0; w < WAVES; w++) totals += ((Bins*)counts[w])[threadIdx.x];
         }
+        Bins ends = totals * ONES;
+        u32 total = ends >> 48, through = sum_through_lane(total);
+        if (sk::lane_id() == WAVE - 1) wave_sums[wave] = through;
+        starts = ends - totals;
+        before = through - total;
     }
-    return starts;
+    if (bins > WAVE * OWN_BINS) __syncthreads();
+    if (!active) return;
+    ROLLED for (u32 w = 0; w < wave; w++) before += wave_sums[w];
+    starts += before * ONES;
+    with_starts(starts);
+    UNROLL for (u32 w = 0; w < WAVES; w++) {
+        Bins& own = ((Bins*)counts[w])[threadIdx.x];
+        Bins count = own;
+        own = starts;
+        starts += count;
+    }
 }

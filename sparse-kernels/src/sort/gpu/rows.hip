@@ -3,37 +3,50 @@
 // The entries of a source tile that one wave takes.
 constexpr u32 CHUNK = WAVE * ITEMS;
 
+// Notes `row` for the chunks that start in it. One row may have them all, so the wave helps.
+DEVICE void note_chunks(const Context& context, const Pass& pass, Word row, Index start, Index end) {
+    Index len = (Index)pass.len;
+    // The row of the last entry also stands for the chunks past the end.
+    struct Span { u32 from, to; Word row; } own{0, 0, row};
+    if (start < end && end <= len)
+        own = {(u32)((start + CHUNK - 1) / CHUNK),
+               end == len ? pass.source_tiles * WAVES + 1 : (u32)((end + CHUNK - 1) / CHUNK), row};
+    Word* rows = pass.chunk_rows.in(context);
+    if (own.from < own.to) rows[own.from++] = row;
+    for (sk::Mask lanes = sk::ballot(own.from < own.to); lanes; lanes &= lanes - 1) {
+        Span span = sk::shuffle(own, sk::lowest(lanes));
+        // Offsets that rise and fall could have every wave fill the whole table.
+        if (span.to - span.from > 8 * WAVE && sk::ballot(sk::poll(context.status))) return;
+        ROLLED for (u32 chunk = span.from + sk::lane_id(); chunk < span.to; chunk += WAVE) rows[chunk] = span.row;
+    }
+}
+
 // Checks the offsets, and finds the row of each chunk's first entry.
 DEVICE void survey_rows(const Context& context, const Pass& pass) {
     const Index* offsets = pass.source.offsets.in(context);
-    u64 rows = pass.minor_bound, chunks = (u64)pass.source_tiles * WAVES;
-    u64 thread = (u64)blockIdx.x * THREADS + threadIdx.x, stride = (u64)pass.survey_blocks * THREADS;
-
-    for (u64 chunk = thread; chunk <= chunks; chunk += stride) {
-        u64 entry = chunk * CHUNK < pass.len ? chunk * CHUNK : pass.len - 1;
-        u64 low = 0, high = rows;
-        while (high - low > 1) {
-            u64 middle = (low + high) / 2;
-            if (offsets[middle] - pass.base <= entry) low = middle;
-            else high = middle;
-        }
-        pass.chunk_rows.in(context)[chunk] = (Word)low;
+    u64 rows = pass.minor_bound, stride = (u64)pass.survey_blocks * THREADS * BATCH;
+    if (blockIdx.x == 0 && threadIdx.x == 0) {
+        if (offsets[0] != pass.base) raise(context, pass, BAD_FIRST_OFFSET, offsets[0], pass.base);
+        if (offsets[rows] != pass.len + pass.base)
+            raise(context, pass, BAD_LAST_OFFSET, offsets[rows], pass.len + pass.base);
     }
-
-    u64 fall = 0;
-    _Pragma("unroll 8") for (u64 row = thread; row < rows; row += stride)
-        fall = as_written(offsets[row + 1]) < as_written(offsets[row]) ? row + 1 : fall;
-    if (fall) sk::raise(context, pass.site + FALLING_OFFSET, fall, 0);
-    else if (thread == 0 && offsets[0] != pass.base)
-        raise(context, pass, BAD_FIRST_OFFSET, offsets[0], pass.base);
-    else if (thread == 0 && offsets[rows] != pass.len + pass.base)
-        raise(context, pass, BAD_LAST_OFFSET, offsets[rows], pass.len + pass.base);
+    for (u64 first = (u64)blockIdx.x * THREADS * BATCH; first < rows; first += stride) {
+        Index starts[BATCH], ends[BATCH];
+        UNROLL for (u32 i = 0; i < BATCH; i++) {
+            u64 row = first + i * THREADS + threadIdx.x;
+            starts[i] = row < rows ? offsets[row] : 0;
+            ends[i] = row < rows ? offsets[row + 1] : 0;
+        }
+        UNROLL for (u32 i = 0; i < BATCH; i++) {
+            u64 row = first + i * THREADS + threadIdx.x;
+            if (as_written(ends[i]) < as_written(starts[i])) sk::raise(context, pass.site + FALLING_OFFSET, row + 1, 0);
+            note_chunks(context, pass, (Word)row, starts[i] - pass.base, ends[i] - pass.base);
+        }
+    }
 }
 
-// Eight marks, which one instruction moves.
-struct __attribute__((may_alias, aligned(16))) Pairs {
-    u32 of[4];
-};
+// Eight marks.
+typedef Vector<u32> Pairs;
 
 // Makes each of a wave's marks the largest so far. `own` is this lane's ITEMS neighbouring ones.
 DEVICE void spread_marks(Pairs* own) {

@@ -23,14 +23,19 @@ pub(super) const SCAN_COLUMNS: usize = 4;
 const MAX_STAGED_BYTES: usize = 8;
 /// Placing blocks that a processor should hold at once, to hide each other's waits.
 const PLACE_BLOCKS: usize = 4;
+/// The same for counting blocks, which need few registers and little else but loads in flight.
+const COUNT_BLOCKS: usize = 6;
+/// Entries to a cache line, on which tiles start where they can.
+pub(super) const ALIGNMENT: usize = 32;
 
-const FILES: [&str; 7] = [
+const FILES: [&str; 8] = [
     include_str!("pass.hip"),
     include_str!("load.hip"),
     include_str!("rank.hip"),
     include_str!("rows.hip"),
     include_str!("count.hip"),
     include_str!("scan.hip"),
+    include_str!("split.hip"),
     include_str!("place.hip"),
 ];
 
@@ -92,6 +97,11 @@ impl Variant {
         THREADS * self.items
     }
 
+    /// Placing blocks for each processor. Wide positions take more registers.
+    pub fn place_blocks(&self) -> usize {
+        PLACE_BLOCKS - usize::from(self.position_bytes > 4)
+    }
+
     fn source(&self) -> String {
         let Variant {
             value_bytes,
@@ -102,8 +112,8 @@ impl Variant {
         let [index, word, position] =
             [self.index_bytes, self.word_bytes, self.position_bytes].map(|bytes| 8 * bytes);
         let (part, parts) = (8 * value_bytes.clamp(1, 4), value_bytes.div_ceil(4).max(1));
-        let (has_values, place_blocks) =
-            (value_bytes > 0, PLACE_BLOCKS - usize::from(position > 32));
+        let (has_values, place_blocks) = (value_bytes > 0, self.place_blocks());
+        let count_blocks = COUNT_BLOCKS * 4 / self.index_bytes;
         let prelude = format!(
             "typedef unsigned short u16;\n\
              typedef u{index} Index;\n\
@@ -114,8 +124,8 @@ impl Variant {
              constexpr u32 THREADS = {THREADS}, ITEMS = {items};\n\
              constexpr u32 MAX_BITS = {MAX_BITS}, MAX_SLOTS = {MAX_SLOTS}, MAX_GROUP = {MAX_GROUP};\n\
              constexpr u32 SCAN_THREADS = {SCAN_THREADS}, SCAN_COLUMNS = {SCAN_COLUMNS};\n\
-             constexpr u32 MAX_STAGED_BYTES = {MAX_STAGED_BYTES};\n\
-             constexpr u32 PLACE_BLOCKS = {place_blocks};\n"
+             constexpr u32 MAX_STAGED_BYTES = {MAX_STAGED_BYTES}, ALIGNMENT = {ALIGNMENT};\n\
+             constexpr u32 PLACE_BLOCKS = {place_blocks}, COUNT_BLOCKS = {count_blocks};\n"
         );
         [PLATFORM, &prelude, &FILES.join("\n")].join("\n")
     }
