@@ -10,36 +10,48 @@ struct alignas(16) Counting {
     u16 slot_of[MAX_BINS];
 };
 
+constexpr u32 LEADS = TILE / COUNT_THREADS;
+#define EACH_LEAD(i) UNROLL for (u32 i = 0; i < LEADS; i++)
 #define EACH_BIN(k, bin, bins) \
-    UNROLL for (u32 k = 0, bin = threadIdx.x; k < MAX_BINS / THREADS && bin < (bins); k++, bin += THREADS)
+    UNROLL for (u32 k = 0, bin = threadIdx.x; k < MAX_BINS / COUNT_THREADS && bin < (bins); k++, bin += COUNT_THREADS)
 
+#define CPF 1
+template <class T> DEVICE void prefetch(const T* begin, u32 len) {
+#ifdef __CUDACC_RTC__
+    constexpr u32 LINE = 128 / sizeof(T);
+    UNROLL for (u32 first = 0; first < TILE; first += COUNT_THREADS * LINE) {
+        u32 at = first + threadIdx.x * LINE;
+        if (at < len) asm volatile("prefetch.global.L2 [%0];" ::"l"(begin + at));
+    }
+#endif
+}
 // A thread's part of a tile's leads, in no order.
 struct Leads {
     u32 len;
-    Word of[ITEMS];
+    Word of[LEADS];
 
     template <class T, class Convert>
     DEVICE void load(const T* array, const Pass& pass, const Tile& tile, T padding, Convert&& convert) {
-        constexpr u32 N = 16 / sizeof(T);
+        constexpr u32 N = 16 / sizeof(T) < LEADS ? 16 / sizeof(T) : LEADS;
         const T* from = array + tile.begin;
         len = tile.len;
         if (len == TILE && (u64)from % 16 == 0) {
-            Vector<T> vectors[ITEMS / N];
-            UNROLL for (u32 k = 0; k < ITEMS / N; k++) vectors[k] = ((const Vector<T>*)from)[k * THREADS + threadIdx.x];
+            Vector<T, N> vectors[LEADS / N];
+            UNROLL for (u32 k = 0; k < LEADS / N; k++) vectors[k] = ((const Vector<T, N>*)from)[k * COUNT_THREADS + threadIdx.x];
             if (CPF && tile.begin + 2 * TILE <= pass.len && more) prefetch(from + TILE, TILE);
-            EACH_ITEM(i) of[i] = convert(vectors[i / N].of[i % N]);
+            EACH_LEAD(i) of[i] = convert(vectors[i / N].of[i % N]);
         } else {
             from += threadIdx.x;
-            EACH_ITEM(i) of[i] = convert(i * THREADS + threadIdx.x < len ? from[i * THREADS] : padding);
+            EACH_LEAD(i) of[i] = convert(i * COUNT_THREADS + threadIdx.x < len ? from[i * COUNT_THREADS] : padding);
         }
     }
     bool more;
 
     template <class Visit> DEVICE void each(Visit visit) const {
         if (len == TILE) {
-            EACH_ITEM(i) visit(of[i]);
+            EACH_LEAD(i) visit(of[i]);
         } else {
-            EACH_ITEM(i) if (i * THREADS + threadIdx.x < len) visit(of[i]);
+            EACH_LEAD(i) if (i * COUNT_THREADS + threadIdx.x < len) visit(of[i]);
         }
     }
 };
@@ -84,10 +96,10 @@ DEVICE bool count_slots(const Context& context, const Pass& pass, Counting& shar
 
 DEVICE void count_group(const Context& context, const Pass& pass, Counting& shared, u32 group, u32 rows) {
     bool may_merge = pass.level == 0 && pass.max_slots, crowded = false;
-    u32 bins = pass.bins(), shift = lead_shift(pass);
+    u32 bins = pass.bins(), shift = pass.from.form == PACKED ? pass.minor_bits : pass.shift;
     // A first pass that may be merged has a second half of columns: how many tiles hold the digit.
     // That number is kept here in the upper 16 bits.
-    u32 sums[MAX_BINS / THREADS] = {};
+    u32 sums[MAX_BINS / COUNT_THREADS] = {};
     for (u32 row = group << pass.group_bits; row < rows && row >> pass.group_bits == group; row++) {
         Leads leads = load_leads(context, pass, row);
         if (threadIdx.x == 0) shared.slots_taken = 0;
@@ -129,7 +141,7 @@ DEVICE void gather_groups(const Context& context, const Pass& pass, u32 groups, 
     Bins* tile_counts = (Bins*)pass.tile_counts.in(context);
     u32 width_bits = pass.bits - 2;
     u64 cells = (u64)groups << width_bits;
-    for (u64 cell = (u64)blockIdx.x * THREADS + threadIdx.x; cell < cells; cell += (u64)gridDim.x * THREADS) {
+    for (u64 cell = (u64)blockIdx.x * COUNT_THREADS + threadIdx.x; cell < cells; cell += (u64)gridDim.x * COUNT_THREADS) {
         u32 first = (u32)(cell >> width_bits) << pass.group_bits, column = cell & ((1u << width_bits) - 1);
         u32 len = rows - first < 1u << pass.group_bits ? rows - first : 1u << pass.group_bits;
         Bins counts[MAX_GROUP], sums = 0;
@@ -152,7 +164,7 @@ DEVICE void begin_sort(const Context& context, const Pass& pass) {
     pass.segments.in(context)[0] = Segment{0, 0, 0, pass.source_tiles};
 }
 
-extern "C" __global__ void BOUNDS(COUNT_BLOCKS) sort_count(Context context, Pass pass) {
+extern "C" __global__ void BOUNDS(COUNT_THREADS, COUNT_BLOCKS) sort_count(Context context, Pass pass) {
     __shared__ Counting shared;
     Work work = pass.level ? pass.work.in(context)[pass.level] : Work{1, pass.source_tiles};
     EACH_BIN(k, bin, MAX_BINS) shared.counts[bin] = shared.slot_counts[bin] = 0;

@@ -38,7 +38,7 @@ pub(super) fn work(
     let mut launches = Vec::new();
     let mut scratch_bytes = 0;
     for sort in sorts {
-        let variant = Variant::new(sort, info.max_shared_bytes as usize);
+        let variant = Variant::new(sort, info);
         let program = variant.program();
         let plan = Plan::new(sort, variant, info.processors as usize, reserved);
         scratch_bytes = scratch_bytes.max(plan.scratch.bytes);
@@ -47,7 +47,7 @@ pub(super) fn work(
                 function: program.function(device, step.entry as usize)?,
                 blocks: step.blocks as u32,
                 threads: step.threads as u32,
-                shared_bytes: 0,
+                shared_bytes: step.shared_bytes as u32,
                 params: step.params,
             });
         }

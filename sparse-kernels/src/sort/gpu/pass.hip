@@ -1,8 +1,3 @@
-#define LDCS 0
-#define STM 0
-#define PF 1
-#define PFW 1
-#define CPF 1
 // ---- What the four kernels of a pass share ----
 //
 // The host has defined, for this variant:
@@ -103,9 +98,9 @@ struct Pass {
 // For a kernel that NVIDIA's compiler should fit to so many blocks on a processor. HIP gives the
 // second bound another meaning, and there shared memory is the limit.
 #ifdef __CUDACC_RTC__
-#define BOUNDS(blocks) __launch_bounds__(THREADS, blocks)
+#define BOUNDS(threads, blocks) __launch_bounds__(threads, blocks)
 #else
-#define BOUNDS(blocks) __launch_bounds__(THREADS)
+#define BOUNDS(threads, blocks) __launch_bounds__(threads)
 #endif
 
 // Another block may raise a fault at any time, so a block has to agree on what it saw.

@@ -1,30 +1,27 @@
 // ---- Last kernel of a pass: each tile is sorted in shared memory and written out in runs ----
+//
+// A block stays for many tiles. It loads the next one into registers while it writes the last one out.
+#define EARLY 0
+#define WB 2
+#define CLAIM 1
 
-// Wider values would not fit; they are fetched from their old place, at half a cache sector each.
-constexpr bool STAGE_VALUES = sizeof(Value) <= MAX_STAGED_BYTES;
+struct alignas(2 * sizeof(Word)) Indices {
+    Word key, minor;
+};
 
-typedef Vector<Position, OWN_BINS> Targets;
-
+// `Variant::place_shared_bytes` has this size.
 struct Placing {
-    union {
-        struct {
-            Word leads[TILE];
-            union {
-                alignas(16) u16 counts[WAVES][MAX_BINS];
-                Word minors[TILE];
-            };
-        } indices;
-        Value values[STAGE_VALUES ? TILE : 1];
-        u16 origins[TILE];
-        Word flips_by_digit[MAX_BINS];
-    };
+    Indices indices[TILE];
+    Value values[HAS_VALUES ? TILE : 16];
+    // Before its counts, a wave keeps here its marks and then its table of flips.
+    alignas(16) u16 counts[WAVES][MAX_BINS];
     // Added to a place in the sorted tile, a bin's target gives the place in the output.
-    alignas(16) Position targets[MAX_BINS];
-    // The bits in which a slot's leads differ from its keys.
-    Word flips[MAX_SLOTS];
+    Position targets[MAX_BINS];
+    // The bits in which the first digit of a slot's keys differs from the slot's number.
+    u32 flips[MAX_SLOTS];
     u32 wave_sums[WAVES], next_tile;
 };
-static_assert(CHUNK <= MAX_BINS, "a wave's marks take the place of its counts");
+static_assert(sizeof(Placing) <= PLACE_SHARED_BYTES && 2 * CHUNK <= MAX_BINS, "all fits");
 
 // In place of a first pass that is merged with the second: gives each slot its row in that table.
 DEVICE void link_slots(const Context& context, const Pass& pass) {
@@ -39,193 +36,66 @@ DEVICE void link_slots(const Context& context, const Pass& pass) {
     }
 }
 
-// Sets the targets of this thread's bins, which stand for `digit` and the next few in a table row.
-DEVICE void load_targets(const Context& context, const Pass& pass, Placing& shared, u32 segment, u32 row, u32 digit) {
-    u32 above = row ? row - 1 : 0;
-    Targets targets = *(const Targets*)&pass.bases.in(context)[((u64)segment << pass.bits) + digit];
-    Targets groups = *(const Targets*)&pass.group_counts.in(context)[(u64)(above >> pass.group_bits) * pass.table_width + digit];
-    Bins tiles = *(const Bins*)&pass.tile_counts.in(context)[(u64)above * pass.table_width + digit];
-    UNROLL for (u32 k = 0; k < OWN_BINS; k++) targets.of[k] += row ? groups.of[k] + (u16)(tiles >> 16 * k) : 0;
-    ((Targets*)shared.targets)[threadIdx.x] = targets;
-}
+// The parts of a target, which are added only once they have all arrived.
+struct Target {
+    Position base, group;
+    u32 tile;
+};
+constexpr u32 OWN_TARGETS = MAX_BINS / THREADS;
 
-// Puts each key's slot where its first digit was, so that slot and second digit read as one digit.
-// Loads that digit's targets, and returns its width.
-DEVICE u32 merge_digits(const Context& context, const Pass& pass, Placing& shared, u32 tile, Word (&keys)[ITEMS]) {
-    u32 lane = sk::lane_id(), top = pass.shift + pass.bits;
-    auto first_digit = [&](Word key) { return (u32)(key >> top) % MAX_BINS; };
-    Slot own = lane < pass.max_slots ? pass.slots.in(context)[(u64)tile * pass.max_slots + lane] : Slot{NONE, 0};
-    u32 taken = sk::count(sk::ballot(own.digit != NONE));
-    if (threadIdx.x < taken) {
-        Word flips = (Word)(own.digit ^ lane) << top | (Word)stagger(lane, pass.bits) << pass.shift;
-        shared.flips[lane] = shared.flips_by_digit[own.digit] = flips;
-    }
-    // No key shares the padding's first digit, since that digit is narrower than MAX_BITS.
-    if (threadIdx.x == 0) shared.flips_by_digit[first_digit(~(Word)0)] = 0;
-
-    u32 bin = threadIdx.x * OWN_BINS, slot = bin >> pass.bits;
-    Slot found = sk::shuffle(own, slot % WAVE);
-    if (slot < taken)
-        load_targets(context, pass, shared, found.digit, found.row, (bin & (pass.bins() - 1)) ^ stagger(slot, pass.bits));
-    __syncthreads();
-    EACH_ITEM(i) keys[i] ^= shared.flips_by_digit[first_digit(keys[i])];
-    return pass.bits + (taken > 1 ? highest(taken - 1) + 1 : 0);
-}
-
-// Where a tile comes from. Each kind is compiled on its own, without what only the others need.
-enum Kind { SOURCE_TILE, PART_OF_SEGMENT, WHOLE_SEGMENT };
-
-// One tile on its way through a block.
-struct Placer {
+// Places tiles of the caller's arrays, or else tiles that the pass before has listed.
+template <bool FROM_SOURCE> struct Placer {
     const Context& context;
     const Pass& pass;
     Placing& shared;
-    const Kind kind;
-    const Tile listed;
-    const u32 row;
+    // How many tiles there are, and how many of the first have a row in the count table.
+    const u32 tiles, counted;
     const bool merged;
 
-    const bool from_source = kind == SOURCE_TILE, whole = kind == WHOLE_SEGMENT;
+    const u32 wave = first_lanes(threadIdx.x / WAVE), lane = sk::lane_id();
+    const Entries& from = FROM_SOURCE ? pass.source : pass.from;
+    const bool from_offsets = FROM_SOURCE && from.offsets.present();
+    const bool packed = !FROM_SOURCE && from.form == PACKED;
+
+    // All that must be known of a tile before its entries can be loaded.
+    struct Turn {
+        u32 index;
+        Tile listed;
+        Rows rows;
+        Slot slot;
+    };
+
+    // This thread's items: as they were loaded, and then counted from zero.
+    Word keys[ITEMS] = {};
+    Index minors[ITEMS] = {};
+    Value values[ITEMS] = {};
+
+    DEVICE bool whole(const Turn& turn) const { return !FROM_SOURCE && turn.index >= counted; }
+
     // A whole segment is padded in front to start on a cache line, going in and coming out.
-    const u32 skew = whole ? listed.begin % ALIGNMENT : 0;
-    const Tile tile{listed.begin - skew, listed.len + skew, listed.segment};
-    const bool packed = !from_source && pass.from.form == PACKED;
-    const bool from_offsets = from_source && pass.source.offsets.present();
-    const bool has_minors = !packed && pass.minor_bits;
-    const bool from_positions = from_source && !pass.source.values.present();
-    const u32 shift = from_source ? pass.shift : lead_shift(pass), wave = threadIdx.x / WAVE;
-    const Share share{tile, from_source};
-    u32 bits = pass.bits;
-    Word first_row = 0, last_row = 0;
-    // Where each of the thread's items stands in the sorted tile.
-    u32 ranks[ITEMS] = {};
-    // Where each of the thread's entries of the sorted tile goes, unless the tile is `whole`.
-    Position places[ITEMS] = {};
-
-    DEVICE u32 digit(Word lead) const { return (u32)(lead >> shift) & ((1u << bits) - 1); }
-    DEVICE u32 sorted_steps() const { return from_source ? ITEMS : (tile.len + THREADS - 1) / THREADS; }
-
-    DEVICE const Value* values() const {
-        return (from_source ? pass.source.values.in(context) : pass.from.values.in(context)) + tile.begin;
+    DEVICE u32 skew(const Turn& turn) const { return whole(turn) ? turn.listed.begin % ALIGNMENT : 0; }
+    DEVICE Position begin(const Turn& turn) const { return FROM_SOURCE ? (Position)turn.index * TILE : turn.listed.begin - skew(turn); }
+    DEVICE u32 len(const Turn& turn) const {
+        if (turn.index >= tiles) return 0;
+        return FROM_SOURCE ? source_tile(pass, turn.index).len : turn.listed.len + skew(turn);
     }
 
-    // Stores `element(place in the sorted tile)` for each entry.
-    template <class T, class Element> DEVICE void store(T* array, Element element) {
-        i32 left = tile.len - threadIdx.x;
-        if (whole) array += tile.begin + threadIdx.x;
-        EACH_STEP(i, sorted_steps()) {
-            T stored = element(i * THREADS + threadIdx.x);
-            if ((i32)(i * THREADS) < left && (i > 0 || threadIdx.x >= skew)) put(array + (whole ? i * THREADS : places[i]), stored, whole);
-        }
+    DEVICE u32 chunk_len(const Turn& turn) const {
+        i32 left = len(turn) - wave * CHUNK;
+        return first_lanes(left < 0 ? 0 : left < (i32)CHUNK ? left : CHUNK);
     }
 
-    DEVICE void prefetch_rest() {
-        if (HAS_VALUES && !from_positions) prefetch(values(), tile.len);
-        if (has_minors && !from_source) prefetch((const Word*)pass.from.minors.in(context) + tile.begin, tile.len);
-        else if (has_minors && !from_offsets) prefetch((const Index*)pass.source.minors.in(context) + tile.begin, tile.len);
-    }
-
-    // Loads the leads and the targets, and sets the tile's other arrays on their way.
-    DEVICE void load(Word (&leads)[ITEMS]) {
-        if (from_source) {
-            const Index* keys = (const Index*)pass.source.keys.in(context) + tile.begin;
-            load_items(keys, share, (Index)pass.base - 1, [&](u32 i, Index key) { leads[i] = (Word)key; });
-        } else if (pass.from.form == SHORT_KEYS) {
-            load_words((const u16*)pass.from.keys.in(context) + tile.begin, share, leads);
-        } else {
-            load_words(long_leads(context, pass) + tile.begin, share, leads);
-        }
-        if (whole ? PFW == 1 : PF == 1) prefetch_rest();
+    DEVICE Turn look_up(u32 index) const {
+        Turn turn{index, {}, {}, {NONE, 0}};
+        if (index >= tiles) return turn;
+        // Tiles with a table row are listed from the front, and whole segments from the back.
+        if (!FROM_SOURCE) turn.listed = pass.tiles.in(context)[whole(turn) ? pass.capacity - 1 - (index - counted) : index];
         if (from_offsets) {
-            const Word* rows = pass.chunk_rows.in(context) + (u64)row * WAVES;
-            first_row = rows[wave], last_row = rows[wave + 1];
-            Word span = rows[WAVES] - rows[0];
-            prefetch(pass.source.offsets.in(context) + rows[0], span < TILE ? span : TILE);
+            const Word* rows = pass.chunk_rows.in(context) + (u64)index * WAVES + wave;
+            turn.rows = {rows[0], rows[1]};
         }
-        if (from_source) {
-            EACH_ITEM(i) leads[i] -= pass.base;
-        }
-        if (threadIdx.x < skew) leads[0] = 0;
-        if (merged) bits = merge_digits(context, pass, shared, row, leads);
-        else if (!whole && threadIdx.x * OWN_BINS < pass.bins())
-            load_targets(context, pass, shared, tile.segment, row, threadIdx.x * OWN_BINS);
-    }
-
-    // Ranks the items and puts their leads in order. Padding keeps its place at either end.
-    DEVICE void sort_leads(const Word (&leads)[ITEMS]) {
-        u16* counts = shared.indices.counts[wave];
-        rank_in_wave(leads, shift, bits, share.steps, counts, ranks);
-        if (whole ? PFW == 2 : PF == 2) prefetch_rest();
-        __syncthreads();
-        scan_counts(shared.indices.counts, 1u << bits, shared.wave_sums, [&](Bins starts) {
-            if (whole) return;
-            Targets& targets = ((Targets*)shared.targets)[threadIdx.x];
-            UNROLL for (u32 k = 0; k < OWN_BINS; k++) targets.of[k] -= (u16)(starts >> 16 * k);
-        });
-        __syncthreads();
-        EACH_STEP(i, share.steps) ranks[i] += counts[digit(leads[i])];
-        EACH_STEP(i, share.steps) shared.indices.leads[ranks[i]] = leads[i];
-    }
-
-    // A whole segment's offsets are where the first wave's items of each digit start.
-    DEVICE void write_offsets() {
-        u64 first_key = (u64)tile.segment << pass.bits, left = pass.key_bound - first_key;
-        Index* offsets = pass.to.offsets.in(context) + first_key;
-        ROLLED for (u32 bin = threadIdx.x; bin < (left < pass.bins() ? (u32)left : pass.bins()); bin += THREADS)
-            offsets[bin] = (Index)tile.begin + pass.base + (bin ? shared.indices.counts[0][bin] : skew);
-    }
-
-    DEVICE void sort_minors() {
-        Word minors[ITEMS] = {};
-        if (from_offsets) {
-            Index begin = (Index)tile.begin + wave * CHUNK + pass.base;
-            find_rows(pass.source.offsets.in(context), begin, first_row, last_row, shared.indices.counts[wave], minors);
-        } else if (from_source) {
-            const Index* stored = (const Index*)pass.source.minors.in(context) + tile.begin;
-            Checker checker{pass.base};
-            load_items(stored, share, (Index)pass.base, [&](u32 i, Index minor) { minors[i] = checker(minor); });
-            if (share.len) checker.report(context, pass, BAD_MINOR, pass.minor_bound);
-        } else {
-            load_words((const Word*)pass.from.minors.in(context) + tile.begin, share, minors);
-        }
-        __syncthreads();
-        EACH_STEP(i, share.steps) shared.indices.minors[ranks[i]] = minors[i];
-    }
-
-    // Writes the keys and minor indices as the caller holds them.
-    DEVICE void write_stored() {
-        const Word* leads = shared.indices.leads;
-        if (pass.to.keys.present()) {
-            Word first_key = whole         ? (Word)tile.segment << pass.bits
-                             : from_source ? 0
-                                           : (Word)pass.segments.in(context)[tile.segment].first_key;
-            store((Index*)pass.to.keys.in(context), [&](u32 at) {
-                Word lead = leads[at];
-                if (!from_source) return (Index)(first_key + digit(lead)) + pass.base;
-                return (Index)(merged ? lead ^ shared.flips[(digit(lead) >> pass.bits) % MAX_SLOTS] : lead) + pass.base;
-            });
-        }
-        if (!pass.minor_bits) return;
-        const Word* holders = packed ? leads : shared.indices.minors;
-        Word mask = packed ? ((Word)1 << shift) - 1 : ~(Word)0;
-        store((Index*)pass.to.minors.in(context), [&](u32 at) { return (Index)(holders[at] & mask) + pass.base; });
-    }
-
-    DEVICE void write_indices() {
-        const Word *leads = shared.indices.leads, *minors = shared.indices.minors;
-        if (!whole) {
-            EACH_STEP(i, sorted_steps()) {
-                u32 at = i * THREADS + threadIdx.x;
-                places[i] = shared.targets[digit(leads[at])] + at;
-            }
-        }
-        if (whole || pass.to.form == STORED) return write_stored();
-        u8 *to_keys = pass.to.keys.in(context), *to_minors = pass.to.minors.in(context);
-        if (pass.to.form == PACKED)
-            return store((Word*)to_minors, [&](u32 at) { return leads[at] << pass.minor_bits | minors[at]; });
-        if (pass.to.form == SHORT_KEYS) store((u16*)to_keys, [&](u32 at) { return (u16)leads[at]; });
-        else store((Word*)to_keys, [&](u32 at) { return leads[at]; });
-        if (has_minors) store((Word*)to_minors, [&](u32 at) { return minors[at]; });
+        if (merged && lane < pass.max_slots) turn.slot = pass.slots.in(context)[(u64)index * pass.max_slots + lane];
+        return turn;
     }
 
     // The value that stands for a position, where the caller asked for those.
@@ -236,68 +106,198 @@ struct Placer {
         return value;
     }
 
-    DEVICE void move_values() {
-        if (!STAGE_VALUES) {
-            __syncthreads();
-            EACH_STEP(i, share.steps) shared.origins[ranks[i]] = i < share.len ? share.first + i * WAVE : 0;
-        } else if (from_positions) {
-            __syncthreads();
-            EACH_STEP(i, share.steps) shared.values[ranks[i]] = numbered(tile.begin + share.first + i * WAVE);
-        } else {
-            // As many at a time as there are registers for.
-            constexpr u32 AT_ONCE = sizeof(Value) > 4 ? 8 : ITEMS;
-            UNROLL for (u32 first = 0; first < ITEMS; first += AT_ONCE) {
-                Value own[AT_ONCE] = {};
-                load_items<AT_ONCE>(values(), share, Value{}, [&](u32 i, Value value) { own[i - first] = value; }, first);
-                if (first == 0) __syncthreads();
-                UNROLL for (u32 i = first; i < first + AT_ONCE && i / BATCH * BATCH < share.steps; i++)
-                    shared.values[ranks[i]] = own[i - first];
+    // Starts the loads. Keys past the end come to all ones, which sorts them last.
+    DEVICE void load(const Turn& turn) {
+        u32 len = chunk_len(turn);
+        Position first = begin(turn) + wave * CHUNK;
+        if (FROM_SOURCE) load_chunk((const Index*)from.keys.in(context) + first, len, (Word)pass.base - 1, keys);
+        else if (from.form == SHORT_KEYS) load_chunk((const u16*)from.keys.in(context) + first, len, ~(Word)0, keys);
+        else load_chunk(long_leads(context, pass) + first, len, ~(Word)0, keys);
+
+        if (from_offsets) load_starts(from.offsets.in(context), turn.rows, minors);
+        else if (packed || !pass.minor_bits) EACH_ITEM(i) minors[i] = 0;
+        else if (FROM_SOURCE) load_chunk((const Index*)from.minors.in(context) + first, len, (Index)pass.base, minors);
+        else load_chunk((const Word*)from.minors.in(context) + first, len, (Index)0, minors);
+
+        if (FROM_SOURCE && !from.values.present()) {
+            EACH_ITEM(i) values[i] = numbered(first + i * WAVE + lane);
+        } else if (HAS_VALUES) {
+            load_chunk(from.values.in(context) + first, len, Value{}, values);
+        }
+    }
+
+    // Turns what was loaded into keys and minor indices.
+    DEVICE void decode(const Turn& turn) {
+        if (FROM_SOURCE) {
+            EACH_ITEM(i) keys[i] -= pass.base;
+        }
+        if (from_offsets) {
+            Index first = (Index)begin(turn) + wave * CHUNK + pass.base;
+            find_rows(from.offsets.in(context), first, turn.rows, (u32*)shared.counts[wave], minors);
+        } else if (FROM_SOURCE && pass.minor_bits) {
+            Checker checker{pass.base};
+            EACH_ITEM(i) minors[i] = checker(minors[i]);
+            if (lane < chunk_len(turn)) checker.report(context, pass, BAD_MINOR, pass.minor_bound);
+        } else if (packed) {
+            EACH_ITEM(i) minors[i] = keys[i] & (((Word)1 << pass.minor_bits) - 1), keys[i] >>= pass.minor_bits;
+        }
+        if (threadIdx.x < skew(turn)) keys[0] = 0;
+    }
+
+    // Puts each key's slot where its first digit was, so that slot and second digit read as one digit.
+    DEVICE void merge_digits(const Turn& turn) {
+        Digit first{pass.shift + pass.bits, MAX_BITS};
+        u16* flips = shared.counts[wave];
+        if (turn.slot.digit != NONE) flips[turn.slot.digit] = turn.slot.digit ^ lane;
+        // No key shares the padding's first digit, since that digit is narrower than MAX_BITS.
+        if (lane == 0) flips[first.of(~(Word)0)] = 0;
+        sk::wave_sync();
+        EACH_ITEM(i) keys[i] ^= (Word)flips[first.of(keys[i])] << first.shift;
+        sk::wave_sync();
+    }
+
+    DEVICE void load_targets(const Turn& turn, Digit digit, Target (&targets)[OWN_TARGETS]) const {
+        UNROLL for (u32 k = 0; k < OWN_TARGETS; k++) {
+            targets[k] = {};
+            u32 bin = k * THREADS + threadIdx.x, column = bin & (pass.bins() - 1);
+            if (whole(turn) || k * THREADS + wave * WAVE >= digit.bins()) continue;
+            Slot found{turn.listed.segment, turn.index};
+            if (merged) found = sk::shuffle(turn.slot, (bin >> pass.bits) % WAVE);
+            if (found.digit == NONE) continue;
+            targets[k].base = pass.bases.in(context)[((u64)found.digit << pass.bits) + column];
+            if (found.row == 0) continue;
+            u32 above = found.row - 1;
+            targets[k].group = pass.group_counts.in(context)[(u64)(above >> pass.group_bits) * pass.table_width + column];
+            targets[k].tile = pass.tile_counts.in(context)[(u64)above * pass.table_width + column];
+        }
+    }
+
+    // A bin starts where the first wave's items of it do. For a whole segment that gives the offsets.
+    DEVICE void use_starts(const Turn& turn, Digit digit, const Target (&targets)[OWN_TARGETS]) const {
+        UNROLL for (u32 k = 0; k < OWN_TARGETS; k++) {
+            u32 bin = k * THREADS + threadIdx.x;
+            if (bin >= digit.bins()) break;
+            u32 start = shared.counts[0][bin];
+            if (!whole(turn)) {
+                shared.targets[bin] = targets[k].base + targets[k].group + targets[k].tile - start;
+            } else if (pass.to.offsets.present()) {
+                Word key = (Word)turn.listed.segment << pass.bits | bin;
+                if (key < pass.key_bound) pass.to.offsets.in(context)[key] = begin(turn) + pass.base + (bin ? start : skew(turn));
             }
         }
-        __syncthreads();
-        const Value* __restrict__ unsorted = values();
-        store(pass.to.values.in(context), [&](u32 at) {
-            Value value = STAGE_VALUES ? shared.values[at] : unsorted[at < tile.len ? shared.origins[at] : 0];
-            if (sizeof(Value) >= 8) value.parts[sizeof(Value) / sizeof(value.parts[0]) - 1] ^= pass.sign_flip;
-            return value;
+        if (merged && threadIdx.x < MAX_SLOTS) shared.flips[lane] = turn.slot.digit ^ lane;
+    }
+
+    // Writes the sorted tile's values, and has `store(place, indices)` write the rest.
+    template <bool WHOLE, class Store> DEVICE void write(const Turn& turn, Digit digit, Store store) const {
+        u32 end = len(turn), start = skew(turn);
+        Value* to_values = pass.to.values.in(context);
+        Position first_place = begin(turn);
+        ROLLED for (u32 first = threadIdx.x; first < end; first += WB * THREADS) {
+            Indices indices[WB];
+            Value moved[WB];
+            Position places[WB];
+            UNROLL for (u32 i = 0, at = first; i < WB; i++, at += THREADS) {
+                indices[i] = shared.indices[at];
+                if (HAS_VALUES) moved[i] = shared.values[at];
+                places[i] = (WHOLE ? first_place : shared.targets[digit.of(indices[i].key)]) + at;
+            }
+            UNROLL for (u32 i = 0, at = first; i < WB; i++, at += THREADS) {
+                if (at >= end || (WHOLE && at < start)) continue;
+                store(places[i], indices[i]);
+                if (sizeof(Value) >= 8) moved[i].parts[sizeof(Value) / sizeof(moved[i].parts[0]) - 1] ^= pass.sign_flip;
+                if (HAS_VALUES) to_values[places[i]] = moved[i];
+            }
+        }
+    }
+
+    // Writes the keys and minor indices as the caller holds them.
+    template <bool WHOLE> DEVICE void write_stored(const Turn& turn, Digit digit) const {
+        Index *to_keys = (Index*)pass.to.keys.in(context), *to_minors = (Index*)pass.to.minors.in(context);
+        if (!pass.to.keys.present())
+            return write<WHOLE>(turn, digit, [&](Position to, Indices entry) { to_minors[to] = (Index)entry.minor + pass.base; });
+        Word first_key = FROM_SOURCE ? 0
+                         : WHOLE     ? (Word)turn.listed.segment << pass.bits
+                                     : (Word)pass.segments.in(context)[turn.listed.segment].first_key;
+        write<WHOLE>(turn, digit, [&](Position to, Indices entry) {
+            Word key = FROM_SOURCE ? entry.key : first_key + digit.of(entry.key);
+            if (merged) key ^= (Word)shared.flips[key >> pass.bits] << pass.bits;
+            to_keys[to] = (Index)key + pass.base;
+            if (pass.minor_bits) to_minors[to] = (Index)entry.minor + pass.base;
         });
     }
 
-    // Places the tile, and returns the number of the block's next one.
-    DEVICE u32 place() {
-        Word leads[ITEMS] = {};
-        load(leads);
-        sort_leads(leads);
-        if (whole && pass.to.offsets.present()) write_offsets();
-        if (has_minors) sort_minors();
-        __syncthreads();
-        write_indices();
-        // Claimed late, so that neighbouring tiles are placed together and share their cache lines.
-        u32 claimed = threadIdx.x == 0 ? atomicAdd(&pass.work.in(context)[pass.level].claimed, 1u) : 0;
-        if (HAS_VALUES) move_values();
-        if (threadIdx.x == 0) shared.next_tile = gridDim.x + claimed;
-        __syncthreads();
-        return first_lanes(shared.next_tile);
+    template <class Key> DEVICE void write_apart(const Turn& turn, Digit digit) const {
+        Key* to_keys = (Key*)pass.to.keys.in(context);
+        Word* to_minors = (Word*)pass.to.minors.in(context);
+        write<false>(turn, digit, [&](Position to, Indices entry) {
+            to_keys[to] = (Key)entry.key;
+            if (pass.minor_bits) to_minors[to] = entry.minor;
+        });
+    }
+
+    DEVICE void write_tile(const Turn& turn, Digit digit) const {
+        if (whole(turn)) return write_stored<true>(turn, digit);
+        if (pass.to.form == STORED) return write_stored<false>(turn, digit);
+        if (pass.to.form == SHORT_KEYS) return write_apart<u16>(turn, digit);
+        if (pass.to.form == LONG_KEYS) return write_apart<Word>(turn, digit);
+        Word* words = (Word*)pass.to.minors.in(context);
+        write<false>(turn, digit, [&](Position to, Indices entry) { words[to] = entry.key << pass.minor_bits | entry.minor; });
+    }
+
+    DEVICE void run() {
+        Turn turn = look_up(blockIdx.x);
+        load(turn);
+        while (turn.index < tiles) {
+            // Tiles are claimed in order, so that neighbours are written together and share cache lines.
+            u32 claimed = !CLAIM ? turn.index : threadIdx.x == 0 ? atomicAdd(&pass.work.in(context)[pass.level].claimed, 1u) : 0;
+            Digit digit{pass.shift, pass.bits};
+            if (merged) {
+                u32 taken = sk::count(sk::ballot(turn.slot.digit != NONE));
+                digit.bits += taken > 1 ? highest(taken - 1) + 1 : 0;
+            }
+            Target targets[OWN_TARGETS];
+            if (EARLY) load_targets(turn, digit, targets);
+            bool busy = chunk_len(turn);
+            u16* counts = shared.counts[wave];
+            u32 ranks[ITEMS] = {};
+            if (busy) decode(turn);
+            if (busy && merged) merge_digits(turn);
+            clear_counts(counts, digit);
+            if (busy) rank_in_wave(keys, digit, counts, ranks);
+            if (threadIdx.x == 0) shared.next_tile = gridDim.x + claimed;
+            __syncthreads();
+
+            Turn next = look_up(first_lanes(shared.next_tile));
+            if (!EARLY) load_targets(turn, digit, targets);
+            scan_counts(shared.counts, digit.bins(), shared.wave_sums);
+            __syncthreads();
+
+            if (busy) {
+                EACH_ITEM(i) ranks[i] += counts[digit.of(keys[i])];
+                EACH_ITEM(i) {
+                    shared.indices[ranks[i]] = {keys[i], (Word)minors[i]};
+                    if (HAS_VALUES) shared.values[ranks[i]] = values[i];
+                }
+            }
+            use_starts(turn, digit, targets);
+            load(next);
+            __syncthreads();
+
+            write_tile(turn, digit);
+            turn = next;
+        }
     }
 };
 
-extern "C" __global__ void BOUNDS(PLACE_BLOCKS) sort_place(Context context, Pass pass) {
-    __shared__ Placing shared;
+extern "C" __global__ void BOUNDS(THREADS, PLACE_BLOCKS) sort_place(Context context, Pass pass) {
+    extern __shared__ Vector<u32> memory[];
+    Placing& shared = *(Placing*)memory;
     const Work* works = pass.work.in(context);
     u32 rows = works[pass.level].rows, whole_tiles = works[pass.level].whole_tiles;
     bool merged = pass.level < 2 && pass.max_slots && works[1].merged;
     if (block_sees_fault(context) || pass.len == 0) return;
-    if (merged && pass.level == 0) return link_slots(context, pass);
-
-    u32 index = blockIdx.x;
-    if (merged || pass.level == 0) {
-        while (index < pass.source_tiles)
-            index = Placer{context, pass, shared, SOURCE_TILE, source_tile(pass, index), index, merged}.place();
-        return;
-    }
-    // Tiles with a table row are listed from the front, and whole segments from the back.
-    const Tile* tiles = pass.tiles.in(context);
-    while (index < rows) index = Placer{context, pass, shared, PART_OF_SEGMENT, tiles[index], index, false}.place();
-    while (index < rows + whole_tiles)
-        index = Placer{context, pass, shared, WHOLE_SEGMENT, tiles[pass.capacity - 1 - (index - rows)], 0, false}.place();
+    if (merged && pass.level == 0) link_slots(context, pass);
+    else if (merged || pass.level == 0) Placer<true>{context, pass, shared, pass.source_tiles, pass.source_tiles, merged}.run();
+    else Placer<false>{context, pass, shared, rows + whole_tiles, rows, false}.run();
 }

@@ -4,7 +4,7 @@
 use super::digits::{bits_for, even, highest_first};
 use super::params::{Form, Pass, SEGMENT_BYTES, SLOT_BYTES, TILE_BYTES, WORK_BYTES};
 use super::variant::{
-    ALIGNMENT, Entry, MAX_BITS, MAX_GROUP, MAX_SLOTS, SCAN_COLUMNS, SCAN_THREADS, THREADS, Variant,
+    ALIGNMENT, Entry, MAX_BITS, MAX_GROUP, MAX_SLOTS, SCAN_COLUMNS, SCAN_THREADS, COUNT_THREADS, Variant,
 };
 use crate::sort::job::{Entries, Scratch, Sort};
 
@@ -13,18 +13,16 @@ const MIN_GROUPS: usize = 256;
 /// The most blocks that split segments: about what the largest devices run at once.
 const MAX_SPLIT_BLOCKS: usize = 1024;
 /// Rows that one block surveys.
-const SURVEY_ROWS: usize = 16 * THREADS;
+const SURVEY_ROWS: usize = 16 * COUNT_THREADS;
 /// Keeps blocks times threads below HIP's limit of 2^32. Kernels loop over what is left.
 const MAX_BLOCKS: usize = 1 << 21;
-/// The widest wave, and the narrowest.
-const MAX_LANES: usize = 64;
-const MIN_LANES: usize = 32;
 
 /// One launch.
 pub(super) struct Step {
     pub entry: Entry,
     pub blocks: usize,
     pub threads: usize,
+    pub shared_bytes: usize,
     pub params: Vec<u8>,
 }
 
@@ -238,7 +236,7 @@ impl Plan {
         let most = |cells: &dyn Fn(&Level) -> usize| levels.iter().map(cells).max().unwrap_or(0);
         let groups = |rows: usize| rows.div_ceil(1 << group_bits);
         let slots = source_tiles * max_slots;
-        let chunks = source_tiles * THREADS / MIN_LANES + 1;
+        let chunks = source_tiles * variant.threads / variant.lanes + 1;
         let survey_blocks = (sort.minor_bound / SURVEY_ROWS + 1).min(MAX_BLOCKS / 2);
         let scratch = &mut self.scratch;
         Pass {
@@ -279,18 +277,22 @@ impl Plan {
         let groups = tiles.min(level.rows).div_ceil(1 << self.group_bits);
         let strips = level.width.div_ceil(SCAN_COLUMNS);
         let splitters = level.counted.min(MAX_SPLIT_BLOCKS);
-        let placers = tiles.min(self.processors * self.variant.place_blocks());
+        let placers = tiles.min(self.processors * self.variant.place_blocks);
         let params = pass.to_bytes();
         for (entry, blocks, threads) in [
-            (Entry::Count, groups + pass.survey_blocks as usize, THREADS),
+            (Entry::Count, groups + pass.survey_blocks as usize, COUNT_THREADS),
             (Entry::Scan, strips, SCAN_THREADS),
-            (Entry::Split, splitters, MAX_LANES.max(1 << level.bits)),
-            (Entry::Place, placers, THREADS),
+            (Entry::Split, splitters, self.variant.lanes.max(1 << level.bits)),
+            (Entry::Place, placers, self.variant.threads),
         ] {
             self.steps.push(Step {
                 entry,
                 blocks: blocks.clamp(1, MAX_BLOCKS),
                 threads,
+                shared_bytes: match entry {
+                    Entry::Place => self.variant.place_shared_bytes(),
+                    _ => 0,
+                },
                 params: params.clone(),
             });
         }

@@ -1,8 +1,5 @@
 // ---- The row of each entry of a CSR source ----
 
-// The entries of a source tile that one wave takes.
-constexpr u32 CHUNK = WAVE * ITEMS;
-
 // Notes `row` for the chunks that start in it. One row may have them all, so the wave helps.
 DEVICE void note_chunks(const Context& context, const Pass& pass, Word row, Index start, Index end) {
     Index len = (Index)pass.len;
@@ -23,86 +20,76 @@ DEVICE void note_chunks(const Context& context, const Pass& pass, Word row, Inde
 
 // Checks the offsets, and finds the row of each chunk's first entry.
 DEVICE void survey_rows(const Context& context, const Pass& pass) {
+    constexpr u32 BATCH = 4;
     const Index* offsets = pass.source.offsets.in(context);
-    u64 rows = pass.minor_bound, stride = (u64)pass.survey_blocks * THREADS * BATCH;
+    u64 rows = pass.minor_bound, stride = (u64)pass.survey_blocks * COUNT_THREADS * BATCH;
     if (blockIdx.x == 0 && threadIdx.x == 0) {
         if (offsets[0] != pass.base) raise(context, pass, BAD_FIRST_OFFSET, offsets[0], pass.base);
         if (offsets[rows] != pass.len + pass.base)
             raise(context, pass, BAD_LAST_OFFSET, offsets[rows], pass.len + pass.base);
     }
-    for (u64 first = (u64)blockIdx.x * THREADS * BATCH; first < rows; first += stride) {
+    for (u64 first = (u64)blockIdx.x * COUNT_THREADS * BATCH; first < rows; first += stride) {
         Index starts[BATCH], ends[BATCH];
         UNROLL for (u32 i = 0; i < BATCH; i++) {
-            u64 row = first + i * THREADS + threadIdx.x;
+            u64 row = first + i * COUNT_THREADS + threadIdx.x;
             starts[i] = row < rows ? offsets[row] : 0;
             ends[i] = row < rows ? offsets[row + 1] : 0;
         }
         UNROLL for (u32 i = 0; i < BATCH; i++) {
-            u64 row = first + i * THREADS + threadIdx.x;
+            u64 row = first + i * COUNT_THREADS + threadIdx.x;
             if (as_written(ends[i]) < as_written(starts[i])) sk::raise(context, pass.site + FALLING_OFFSET, row + 1, 0);
             note_chunks(context, pass, (Word)row, starts[i] - pass.base, ends[i] - pass.base);
         }
     }
 }
 
-// Eight marks.
-typedef Vector<u32> Pairs;
+// The rows of a chunk's first entry and of the next chunk's.
+struct Rows {
+    Word first, last;
+    // With more rows than this, most are empty.
+    DEVICE bool few() const { return last - first <= CHUNK; }
+};
 
-// Makes each of a wave's marks the largest so far. `own` is this lane's ITEMS neighbouring ones.
-DEVICE void spread_marks(Pairs* own) {
-    auto larger = [](u32 a, u32 b) { return a > b ? a : b; };
-    u32 lane = sk::lane_id(), largest = 0;
-    Pairs pairs[ITEMS / 8];
-    UNROLL for (u32 i = 0; i < ITEMS / 8; i++) pairs[i] = own[i];
-    UNROLL for (u32 i = 0; i < ITEMS / 2; i++)
-        largest = larger(largest, larger(pairs[i / 4].of[i % 4] & 0xffff, pairs[i / 4].of[i % 4] >> 16));
-    sk::Mask marked = sk::ballot(largest != 0) & (((sk::Mask)1 << lane) - 1);
-    largest = sk::shuffle(largest, highest(marked | 1));
-    if (lane == 0) largest = 0;
-    UNROLL for (u32 i = 0; i < ITEMS / 2; i++) {
-        u32& pair = pairs[i / 4].of[i % 4];
-        u32 low = larger(largest, pair & 0xffff);
-        largest = larger(low, pair >> 16);
-        pair = largest << 16 | low;
-    }
-    UNROLL for (u32 i = 0; i < ITEMS / 8; i++) own[i] = pairs[i];
+// Loads the offsets that `find_rows` will need.
+DEVICE void load_starts(const Index* offsets, Rows rows, Index (&starts)[ITEMS]) {
+    load_chunk(offsets + rows.first + 1, rows.few() ? (u32)(rows.last - rows.first) : 0, ~(Index)0, starts);
 }
 
-// The rows of a wave's chunk, which lie in `first..=last`. `marks` is the wave's own CHUNK elements.
-DEVICE void find_rows(const Index* offsets, Index begin, Word first, Word last, u16* marks,
-                      Word (&rows)[ITEMS]) {
+// Makes each of a wave's marks the largest so far.
+DEVICE void spread_marks(u32* marks) {
+    auto larger = [](u32 a, u32 b) { return a > b ? a : b; };
     u32 lane = sk::lane_id();
-    if (first_lanes(last - first > 2 * CHUNK)) {
-        // Mostly empty rows: search, so that the time does not grow with their number.
-        UNROLL for (u32 done = 0; done < ITEMS; done += BATCH) {
-            UNROLL for (u32 i = done; i < done + BATCH; i++) rows[i] = first;
-            ROLLED for (Word span = last - first + 1; span > 1; span -= span / 2) {
-                Index starts[BATCH];
-                UNROLL for (u32 i = 0; i < BATCH; i++) starts[i] = offsets[rows[done + i] + span / 2];
-                UNROLL for (u32 i = 0; i < BATCH; i++)
-                    rows[done + i] += starts[i] <= begin + lane + (done + i) * WAVE ? span / 2 : 0;
-            }
+    auto& stored = ((Vector<u32, ITEMS>*)marks)[lane];
+    Vector<u32, ITEMS> own = stored;
+    UNROLL for (u32 i = 1; i < ITEMS; i++) own.of[i] = larger(own.of[i - 1], own.of[i]);
+    sk::Mask marked = sk::ballot(own.of[ITEMS - 1] != 0) & (((sk::Mask)1 << lane) - 1);
+    u32 before = sk::shuffle(own.of[ITEMS - 1], highest(marked | 1));
+    EACH_ITEM(i) own.of[i] = larger(lane ? before : 0, own.of[i]);
+    stored = own;
+}
+
+// Replaces what `load_starts` gave with the row of each item of the chunk whose offset is `begin`.
+// `marks` is the wave's own CHUNK elements.
+DEVICE void find_rows(const Index* offsets, Index begin, Rows rows, u32* marks, Index (&items)[ITEMS]) {
+    u32 lane = sk::lane_id();
+    if (first_lanes(!rows.few())) {
+        // A search, so that the time does not grow with the number of empty rows.
+        EACH_ITEM(i) items[i] = rows.first;
+        ROLLED for (Word span = rows.last - rows.first + 1; span > 1; span -= span / 2) {
+            EACH_ITEM(i) items[i] += offsets[items[i] + span / 2] <= begin + lane + i * WAVE ? span / 2 : 0;
         }
         return;
     }
 
-    // Each row marks its first entry, and an entry takes the nearest mark at or before it.
+    // Each row marks where it starts, and an entry takes the nearest mark at or before it.
+    UNROLL for (u32 i = 0; i < ITEMS / 4; i++) ((Vector<u32>*)marks)[i * WAVE + lane] = {};
     sk::wave_sync();
-    UNROLL for (u32 i = 0; i < ITEMS / 8; i++) ((Pairs*)marks)[i * WAVE + lane] = Pairs{};
+    u32 span = first_lanes((u32)(rows.last - rows.first));
+    UNROLL for (u32 i = 0; i < ITEMS && i * WAVE < span; i++)
+        if (items[i] - begin < CHUNK) atomicMax(&marks[items[i] - begin], i * WAVE + lane + 1);
     sk::wave_sync();
-    offsets += first;
-    u32 span = first_lanes((u32)(last - first));
-    ROLLED for (u32 done = 0; done < span; done += BATCH * WAVE) {
-        Index starts[BATCH], ends[BATCH];
-        UNROLL for (u32 i = 0, row = done + lane + 1; i < BATCH; i++, row += WAVE) {
-            starts[i] = row <= span ? offsets[row] : 0;
-            ends[i] = row <= span ? offsets[row + 1] : 0;
-        }
-        UNROLL for (u32 i = 0, row = done + lane + 1; i < BATCH; i++, row += WAVE)
-            if (starts[i] != ends[i] && starts[i] - begin < CHUNK) marks[starts[i] - begin] = row;
-    }
+    spread_marks(marks);
     sk::wave_sync();
-    spread_marks((Pairs*)marks + lane * (ITEMS / 8));
+    EACH_ITEM(i) items[i] = rows.first + marks[i * WAVE + lane];
     sk::wave_sync();
-    EACH_ITEM(i) rows[i] = first + marks[i * WAVE + lane];
 }

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use sparse_core::__private::{PLATFORM, Program};
+use sparse_core::__private::{GpuInfo, PLATFORM, Program};
 
 use crate::sort::job::{Place, Sort};
 
-/// Threads in a block that counts or places.
-pub(super) const THREADS: usize = 256;
+/// Threads in a block that counts.
+pub(super) const COUNT_THREADS: usize = 256;
 /// The widest digit: a wave's 16-bit counts of it take 2 KiB.
 pub(super) const MAX_BITS: u32 = 10;
 /// The most first digits that a tile may hold if the first two passes are to be one.
@@ -19,12 +19,12 @@ pub(super) const MAX_GROUP: usize = 8;
 pub(super) const SCAN_THREADS: usize = 512;
 /// Table columns for each such block: few, so that a narrow table still makes many blocks.
 pub(super) const SCAN_COLUMNS: usize = 4;
-/// The widest value that goes through shared memory.
-const MAX_STAGED_BYTES: usize = 8;
-/// Placing blocks that a processor should hold at once, to hide each other's waits.
-const PLACE_BLOCKS: usize = 4;
-/// The same for counting blocks, which need few registers and little else but loads in flight.
-const COUNT_BLOCKS: usize = 6;
+/// The threads of a placing block and the entries of each, best first. Long tiles write long runs.
+const TILES: [(usize, usize); 3] = [(512, 8), (256, 8), (256, 4)];
+/// The placing threads that a processor should hold at once, to hide each other's waits.
+const PLACE_THREADS: usize = 1024;
+/// The same in counting blocks.
+const COUNT_BLOCKS: usize = 4;
 /// Entries to a cache line, on which tiles start where they can.
 pub(super) const ALIGNMENT: usize = 32;
 
@@ -58,13 +58,17 @@ pub(super) struct Variant {
     pub position_bytes: usize,
     pub value_bytes: usize,
     pub value_alignment: usize,
-    /// Entries for each thread of a tile.
+    pub lanes: usize,
+    /// The threads of a placing block, and the entries that each has of a tile.
+    pub threads: usize,
     pub items: usize,
+    /// The placing blocks that fit one processor.
+    pub place_blocks: usize,
 }
 
 impl Variant {
     /// The narrowest types that hold the sort's numbers, whatever the caller's index type.
-    pub fn new(sort: &Sort, max_shared_bytes: usize) -> Variant {
+    pub fn new(sort: &Sort, gpu: &GpuInfo) -> Variant {
         let bytes_for = |bound: usize| if bound > 1 << 31 { 8 } else { 4 };
         // A complex array need only be aligned as its parts are.
         let aligned = [sort.from.values, sort.to.values]
@@ -74,7 +78,7 @@ impl Variant {
                 _ => true,
             });
         let word_bytes = bytes_for(sort.key_bound.max(sort.minor_bound));
-        Variant {
+        let mut variant = Variant {
             index_bytes: sort.index_bytes,
             word_bytes,
             position_bytes: bytes_for(sort.len),
@@ -84,36 +88,46 @@ impl Variant {
             } else {
                 sort.value_bytes / 2
             },
-            // Long tiles write long runs, but 64 KiB of shared memory would hold only one of them.
-            items: if word_bytes == 4 && max_shared_bytes > 64 << 10 {
-                16
-            } else {
-                8
-            },
+            lanes: gpu.lanes as usize,
+            threads: 0,
+            items: 0,
+            place_blocks: 0,
+        };
+        for tile in TILES {
+            (variant.threads, variant.items) = tile;
+            let fit = gpu.max_shared_bytes as usize / variant.place_shared_bytes();
+            variant.place_blocks = fit.clamp(1, PLACE_THREADS / variant.threads);
+            if fit > 0 {
+                break;
+            }
         }
+        variant
     }
 
     pub fn tile(&self) -> usize {
-        THREADS * self.items
+        self.threads * self.items
     }
 
-    /// Placing blocks for each processor. Wide positions take more registers.
-    pub fn place_blocks(&self) -> usize {
-        PLACE_BLOCKS - usize::from(self.position_bytes > 4)
+    /// The size of `Placing` in place.hip, with room for its small fields.
+    pub fn place_shared_bytes(&self) -> usize {
+        let for_bin = 2 * self.threads / self.lanes + self.position_bytes;
+        self.tile() * (2 * self.word_bytes + self.value_bytes) + (for_bin << MAX_BITS) + 256
     }
 
     fn source(&self) -> String {
         let Variant {
             value_bytes,
             value_alignment,
+            threads,
             items,
+            place_blocks,
             ..
         } = *self;
         let [index, word, position] =
             [self.index_bytes, self.word_bytes, self.position_bytes].map(|bytes| 8 * bytes);
         let (part, parts) = (8 * value_bytes.clamp(1, 4), value_bytes.div_ceil(4).max(1));
-        let (has_values, place_blocks) = (value_bytes > 0, self.place_blocks());
-        let count_blocks = COUNT_BLOCKS * 4 / self.index_bytes;
+        let (has_values, shared_bytes) = (value_bytes > 0, self.place_shared_bytes());
+        let count_blocks = COUNT_BLOCKS - usize::from(self.index_bytes > 4);
         let prelude = format!(
             "typedef unsigned short u16;\n\
              typedef u{index} Index;\n\
@@ -121,10 +135,10 @@ impl Variant {
              typedef u{position} Position;\n\
              struct alignas({value_alignment}) Value {{ u{part} parts[{parts}]; }};\n\
              constexpr bool HAS_VALUES = {has_values};\n\
-             constexpr u32 THREADS = {THREADS}, ITEMS = {items};\n\
+             constexpr u32 THREADS = {threads}, ITEMS = {items}, COUNT_THREADS = {COUNT_THREADS};\n\
              constexpr u32 MAX_BITS = {MAX_BITS}, MAX_SLOTS = {MAX_SLOTS}, MAX_GROUP = {MAX_GROUP};\n\
              constexpr u32 SCAN_THREADS = {SCAN_THREADS}, SCAN_COLUMNS = {SCAN_COLUMNS};\n\
-             constexpr u32 MAX_STAGED_BYTES = {MAX_STAGED_BYTES}, ALIGNMENT = {ALIGNMENT};\n\
+             constexpr u32 PLACE_SHARED_BYTES = {shared_bytes}, ALIGNMENT = {ALIGNMENT};\n\
              constexpr u32 PLACE_BLOCKS = {place_blocks}, COUNT_BLOCKS = {count_blocks};\n"
         );
         [PLATFORM, &prelude, &FILES.join("\n")].join("\n")
