@@ -1,12 +1,20 @@
 // ---- Last kernel of a pass: each tile is sorted in shared memory and written out in runs ----
 //
 // A block stays for many tiles. It loads the next one into registers while it writes the last one out.
-#define EARLY 0
 #define WB 2
 #define CLAIM 1
 
 struct alignas(2 * sizeof(Word)) Indices {
     Word key, minor;
+};
+
+// All that a block must know of a tile before it can load its entries.
+struct Turn {
+    Position begin;
+    // A whole segment is padded in front, by `skew`, to start on a cache line going in and coming out.
+    u32 index, segment, len, skew;
+    Word rows[WAVES + 1];
+    Slot slots[MAX_SLOTS];
 };
 
 // `Variant::place_shared_bytes` has this size.
@@ -17,9 +25,9 @@ struct Placing {
     alignas(16) u16 counts[WAVES][MAX_BINS];
     // Added to a place in the sorted tile, a bin's target gives the place in the output.
     Position targets[MAX_BINS];
-    // The bits in which the first digit of a slot's keys differs from the slot's number.
-    u32 flips[MAX_SLOTS];
-    u32 wave_sums[WAVES], next_tile;
+    Turn turns[2];
+    Word first_key;
+    u32 wave_sums[WAVES];
 };
 static_assert(sizeof(Placing) <= PLACE_SHARED_BYTES && 2 * CHUNK <= MAX_BINS, "all fits");
 
@@ -57,14 +65,6 @@ template <bool FROM_SOURCE> struct Placer {
     const bool from_offsets = FROM_SOURCE && from.offsets.present();
     const bool packed = !FROM_SOURCE && from.form == PACKED;
 
-    // All that must be known of a tile before its entries can be loaded.
-    struct Turn {
-        u32 index;
-        Tile listed;
-        Rows rows;
-        Slot slot;
-    };
-
     // This thread's items: as they were loaded, and then counted from zero.
     Word keys[ITEMS] = {};
     Index minors[ITEMS] = {};
@@ -72,30 +72,37 @@ template <bool FROM_SOURCE> struct Placer {
 
     DEVICE bool whole(const Turn& turn) const { return !FROM_SOURCE && turn.index >= counted; }
 
-    // A whole segment is padded in front to start on a cache line, going in and coming out.
-    DEVICE u32 skew(const Turn& turn) const { return whole(turn) ? turn.listed.begin % ALIGNMENT : 0; }
-    DEVICE Position begin(const Turn& turn) const { return FROM_SOURCE ? (Position)turn.index * TILE : turn.listed.begin - skew(turn); }
-    DEVICE u32 len(const Turn& turn) const {
-        if (turn.index >= tiles) return 0;
-        return FROM_SOURCE ? source_tile(pass, turn.index).len : turn.listed.len + skew(turn);
-    }
-
     DEVICE u32 chunk_len(const Turn& turn) const {
-        i32 left = len(turn) - wave * CHUNK;
+        i32 left = turn.len - wave * CHUNK;
         return first_lanes(left < 0 ? 0 : left < (i32)CHUNK ? left : CHUNK);
     }
 
-    DEVICE Turn look_up(u32 index) const {
-        Turn turn{index, {}, {}, {NONE, 0}};
-        if (index >= tiles) return turn;
+    // One wave looks a turn up, each lane its own part.
+    struct Found {
+        u32 index;
+        Tile tile;
+        Word row;
+        Slot slot;
+    };
+
+    DEVICE Found look_up(u32 index) const {
+        Found found{index, {}, 0, {NONE, 0}};
+        if (index >= tiles) return found;
         // Tiles with a table row are listed from the front, and whole segments from the back.
-        if (!FROM_SOURCE) turn.listed = pass.tiles.in(context)[whole(turn) ? pass.capacity - 1 - (index - counted) : index];
-        if (from_offsets) {
-            const Word* rows = pass.chunk_rows.in(context) + (u64)index * WAVES + wave;
-            turn.rows = {rows[0], rows[1]};
-        }
-        if (merged && lane < pass.max_slots) turn.slot = pass.slots.in(context)[(u64)index * pass.max_slots + lane];
-        return turn;
+        if (!FROM_SOURCE) found.tile = pass.tiles.in(context)[index < counted ? index : pass.capacity - 1 - (index - counted)];
+        if (from_offsets && lane <= WAVES) found.row = pass.chunk_rows.in(context)[(u64)index * WAVES + lane];
+        if (merged && lane < pass.max_slots) found.slot = pass.slots.in(context)[(u64)index * pass.max_slots + lane];
+        return found;
+    }
+
+    DEVICE void publish(const Found& found, Turn& turn) const {
+        if (FROM_SOURCE && lane <= WAVES) turn.rows[lane] = found.row;
+        if (FROM_SOURCE && lane < MAX_SLOTS) turn.slots[lane] = found.slot;
+        if (lane != 0) return;
+        Tile tile = FROM_SOURCE && found.index < tiles ? source_tile(pass, found.index) : found.tile;
+        turn.index = found.index, turn.segment = tile.segment;
+        turn.skew = found.index < counted ? 0 : tile.begin % ALIGNMENT;
+        turn.begin = tile.begin - turn.skew, turn.len = tile.len + turn.skew;
     }
 
     // The value that stands for a position, where the caller asked for those.
@@ -109,12 +116,12 @@ template <bool FROM_SOURCE> struct Placer {
     // Starts the loads. Keys past the end come to all ones, which sorts them last.
     DEVICE void load(const Turn& turn) {
         u32 len = chunk_len(turn);
-        Position first = begin(turn) + wave * CHUNK;
+        Position first = turn.begin + wave * CHUNK;
         if (FROM_SOURCE) load_chunk((const Index*)from.keys.in(context) + first, len, (Word)pass.base - 1, keys);
         else if (from.form == SHORT_KEYS) load_chunk((const u16*)from.keys.in(context) + first, len, ~(Word)0, keys);
         else load_chunk(long_leads(context, pass) + first, len, ~(Word)0, keys);
 
-        if (from_offsets) load_starts(from.offsets.in(context), turn.rows, minors);
+        if (from_offsets) load_starts(from.offsets.in(context), {turn.rows[wave], turn.rows[wave + 1]}, minors);
         else if (packed || !pass.minor_bits) EACH_ITEM(i) minors[i] = 0;
         else if (FROM_SOURCE) load_chunk((const Index*)from.minors.in(context) + first, len, (Index)pass.base, minors);
         else load_chunk((const Word*)from.minors.in(context) + first, len, (Index)0, minors);
@@ -132,8 +139,8 @@ template <bool FROM_SOURCE> struct Placer {
             EACH_ITEM(i) keys[i] -= pass.base;
         }
         if (from_offsets) {
-            Index first = (Index)begin(turn) + wave * CHUNK + pass.base;
-            find_rows(from.offsets.in(context), first, turn.rows, (u32*)shared.counts[wave], minors);
+            Index first = (Index)turn.begin + wave * CHUNK + pass.base;
+            find_rows(from.offsets.in(context), first, {turn.rows[wave], turn.rows[wave + 1]}, (u32*)shared.counts[wave], minors);
         } else if (FROM_SOURCE && pass.minor_bits) {
             Checker checker{pass.base};
             EACH_ITEM(i) minors[i] = checker(minors[i]);
@@ -141,14 +148,14 @@ template <bool FROM_SOURCE> struct Placer {
         } else if (packed) {
             EACH_ITEM(i) minors[i] = keys[i] & (((Word)1 << pass.minor_bits) - 1), keys[i] >>= pass.minor_bits;
         }
-        if (threadIdx.x < skew(turn)) keys[0] = 0;
+        if (!FROM_SOURCE && threadIdx.x < turn.skew) keys[0] = 0;
     }
 
     // Puts each key's slot where its first digit was, so that slot and second digit read as one digit.
-    DEVICE void merge_digits(const Turn& turn) {
+    DEVICE void merge_digits(u32 slot_digit) {
         Digit first{pass.shift + pass.bits, MAX_BITS};
         u16* flips = shared.counts[wave];
-        if (turn.slot.digit != NONE) flips[turn.slot.digit] = turn.slot.digit ^ lane;
+        if (slot_digit != NONE) flips[slot_digit] = slot_digit ^ lane;
         // No key shares the padding's first digit, since that digit is narrower than MAX_BITS.
         if (lane == 0) flips[first.of(~(Word)0)] = 0;
         sk::wave_sync();
@@ -160,9 +167,9 @@ template <bool FROM_SOURCE> struct Placer {
         UNROLL for (u32 k = 0; k < OWN_TARGETS; k++) {
             targets[k] = {};
             u32 bin = k * THREADS + threadIdx.x, column = bin & (pass.bins() - 1);
-            if (whole(turn) || k * THREADS + wave * WAVE >= digit.bins()) continue;
-            Slot found{turn.listed.segment, turn.index};
-            if (merged) found = sk::shuffle(turn.slot, (bin >> pass.bits) % WAVE);
+            if (whole(turn) || bin >= digit.bins()) continue;
+            Slot found{turn.segment, turn.index};
+            if (merged) found = turn.slots[bin >> pass.bits];
             if (found.digit == NONE) continue;
             targets[k].base = pass.bases.in(context)[((u64)found.digit << pass.bits) + column];
             if (found.row == 0) continue;
@@ -176,23 +183,20 @@ template <bool FROM_SOURCE> struct Placer {
     DEVICE void use_starts(const Turn& turn, Digit digit, const Target (&targets)[OWN_TARGETS]) const {
         UNROLL for (u32 k = 0; k < OWN_TARGETS; k++) {
             u32 bin = k * THREADS + threadIdx.x;
-            if (bin >= digit.bins()) break;
             u32 start = shared.counts[0][bin];
-            if (!whole(turn)) {
-                shared.targets[bin] = targets[k].base + targets[k].group + targets[k].tile - start;
-            } else if (pass.to.offsets.present()) {
-                Word key = (Word)turn.listed.segment << pass.bits | bin;
-                if (key < pass.key_bound) pass.to.offsets.in(context)[key] = begin(turn) + pass.base + (bin ? start : skew(turn));
+            shared.targets[bin] = targets[k].base + targets[k].group + targets[k].tile - start;
+            if (whole(turn) && bin < digit.bins() && pass.to.offsets.present()) {
+                Word key = (Word)turn.segment << pass.bits | bin;
+                if (key < pass.key_bound) pass.to.offsets.in(context)[key] = turn.begin + pass.base + (bin ? start : turn.skew);
             }
         }
-        if (merged && threadIdx.x < MAX_SLOTS) shared.flips[lane] = turn.slot.digit ^ lane;
     }
 
     // Writes the sorted tile's values, and has `store(place, indices)` write the rest.
     template <bool WHOLE, class Store> DEVICE void write(const Turn& turn, Digit digit, Store store) const {
-        u32 end = len(turn), start = skew(turn);
+        u32 end = turn.len, start = turn.skew;
         Value* to_values = pass.to.values.in(context);
-        Position first_place = begin(turn);
+        Position first_place = turn.begin;
         ROLLED for (u32 first = threadIdx.x; first < end; first += WB * THREADS) {
             Indices indices[WB];
             Value moved[WB];
@@ -217,11 +221,11 @@ template <bool FROM_SOURCE> struct Placer {
         if (!pass.to.keys.present())
             return write<WHOLE>(turn, digit, [&](Position to, Indices entry) { to_minors[to] = (Index)entry.minor + pass.base; });
         Word first_key = FROM_SOURCE ? 0
-                         : WHOLE     ? (Word)turn.listed.segment << pass.bits
-                                     : (Word)pass.segments.in(context)[turn.listed.segment].first_key;
+                         : WHOLE     ? (Word)turn.segment << pass.bits
+                                     : shared.first_key;
         write<WHOLE>(turn, digit, [&](Position to, Indices entry) {
             Word key = FROM_SOURCE ? entry.key : first_key + digit.of(entry.key);
-            if (merged) key ^= (Word)shared.flips[key >> pass.bits] << pass.bits;
+            if (merged) key = (Word)turn.slots[key >> pass.bits].digit << pass.bits | (key & (pass.bins() - 1));
             to_keys[to] = (Index)key + pass.base;
             if (pass.minor_bits) to_minors[to] = (Index)entry.minor + pass.base;
         });
@@ -245,31 +249,44 @@ template <bool FROM_SOURCE> struct Placer {
         write<false>(turn, digit, [&](Position to, Indices entry) { words[to] = entry.key << pass.minor_bits | entry.minor; });
     }
 
+    // Tiles are claimed in order, so that neighbours are written together and share cache lines.
+    DEVICE u32 claim(u32 last) const {
+        if (!CLAIM) return last;
+        return threadIdx.x == THREADS - WAVE ? atomicAdd(&pass.work.in(context)[pass.level].claimed, 1u) : 0;
+    }
+
+    // A wave can wait only for all its loads at once, so each is used before the next are started.
     DEVICE void run() {
-        Turn turn = look_up(blockIdx.x);
-        load(turn);
-        while (turn.index < tiles) {
-            // Tiles are claimed in order, so that neighbours are written together and share cache lines.
-            u32 claimed = !CLAIM ? turn.index : threadIdx.x == 0 ? atomicAdd(&pass.work.in(context)[pass.level].claimed, 1u) : 0;
+        bool scout = wave == WAVES - 1;
+        if (scout) publish(look_up(blockIdx.x), shared.turns[0]);
+        __syncthreads();
+        u32 claimed = claim(blockIdx.x);
+        load(shared.turns[0]);
+        for (u32 side = 0; first_lanes(shared.turns[side].index) < tiles; side ^= 1) {
+            const Turn& turn = shared.turns[side];
+            Turn& next = shared.turns[side ^ 1];
+            bool busy = chunk_len(turn);
+            claimed = first_lanes(claimed);
+            if (busy) decode(turn);
             Digit digit{pass.shift, pass.bits};
             if (merged) {
-                u32 taken = sk::count(sk::ballot(turn.slot.digit != NONE));
+                u32 slot_digit = lane < MAX_SLOTS ? turn.slots[lane].digit : NONE;
+                u32 taken = sk::count(sk::ballot(slot_digit != NONE));
                 digit.bits += taken > 1 ? highest(taken - 1) + 1 : 0;
+                if (busy) merge_digits(slot_digit);
             }
+            Found found = look_up(scout ? gridDim.x + claimed : NONE);
             Target targets[OWN_TARGETS];
-            if (EARLY) load_targets(turn, digit, targets);
-            bool busy = chunk_len(turn);
+            load_targets(turn, digit, targets);
+            Word first_key = FROM_SOURCE || whole(turn) ? 0 : (Word)pass.segments.in(context)[turn.segment].first_key;
             u16* counts = shared.counts[wave];
             u32 ranks[ITEMS] = {};
-            if (busy) decode(turn);
-            if (busy && merged) merge_digits(turn);
             clear_counts(counts, digit);
             if (busy) rank_in_wave(keys, digit, counts, ranks);
-            if (threadIdx.x == 0) shared.next_tile = gridDim.x + claimed;
             __syncthreads();
 
-            Turn next = look_up(first_lanes(shared.next_tile));
-            if (!EARLY) load_targets(turn, digit, targets);
+            if (scout) publish(found, next);
+            if (!FROM_SOURCE && threadIdx.x == 0) shared.first_key = first_key;
             scan_counts(shared.counts, digit.bins(), shared.wave_sums);
             __syncthreads();
 
@@ -281,11 +298,11 @@ template <bool FROM_SOURCE> struct Placer {
                 }
             }
             use_starts(turn, digit, targets);
+            claimed = claim(next.index);
             load(next);
             __syncthreads();
 
             write_tile(turn, digit);
-            turn = next;
         }
     }
 };

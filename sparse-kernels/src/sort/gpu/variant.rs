@@ -111,7 +111,7 @@ impl Variant {
     /// The size of `Placing` in place.hip, with room for its small fields.
     pub fn place_shared_bytes(&self) -> usize {
         let for_bin = 2 * self.threads / self.lanes + self.position_bytes;
-        self.tile() * (2 * self.word_bytes + self.value_bytes) + (for_bin << MAX_BITS) + 256
+        self.tile() * (2 * self.word_bytes + self.value_bytes) + (for_bin << MAX_BITS) + 768
     }
 
     fn source(&self) -> String {
