@@ -11,14 +11,20 @@ DEVICE Tile source_tile(const Pass& pass, u32 index) {
     return Tile{begin, left < TILE ? (u32)left : TILE, 0};
 }
 
-// Loads this lane's items of a chunk that has `len` elements. Nothing here waits for them.
-template <class T, class Item> DEVICE void load_chunk(const T* chunk, u32 len, Item padding, Item (&items)[ITEMS]) {
-    chunk += sk::lane_id();
-    i32 left = len - sk::lane_id();
-    if (len == CHUNK) {
-        EACH_ITEM(i) items[i] = (Item)chunk[i * WAVE];
+// A wave's part of a tile. Steps are taken in pairs.
+struct Share {
+    u32 first, len, steps;
+};
+#define EACH_STEP(i, share) UNROLL for (u32 i = 0; i < ITEMS && i / 2 * 2 < (share).steps; i++)
+
+// Loads this lane's items of a share that starts at `array`. Nothing here waits for them.
+template <class T, class Item> DEVICE void load_items(const T* array, Share share, Item padding, Item (&items)[ITEMS]) {
+    array += sk::lane_id();
+    i32 left = share.len - sk::lane_id();
+    if (share.len == share.steps * WAVE) {
+        EACH_STEP(i, share) items[i] = (Item)array[i * WAVE];
     } else {
-        EACH_ITEM(i) items[i] = (i32)(i * WAVE) < left ? (Item)chunk[i * WAVE] : padding;
+        EACH_STEP(i, share) items[i] = (i32)(i * WAVE) < left ? (Item)array[i * WAVE] : padding;
     }
 }
 

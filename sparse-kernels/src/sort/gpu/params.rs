@@ -15,7 +15,7 @@ pub(super) enum Form {
 // The sizes of the structs of the same names.
 pub(super) const SEGMENT_BYTES: usize = 24;
 pub(super) const TILE_BYTES: usize = 16;
-pub(super) const WORK_BYTES: usize = 20;
+pub(super) const WORK_BYTES: usize = 24;
 pub(super) const SLOT_BYTES: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -48,7 +48,6 @@ pub(super) struct Pass {
     pub bits: u32,
     pub next_bits: u32,
     pub max_slots: u32,
-    pub group_bits: u32,
     pub table_width: u32,
     pub source_tiles: u32,
     pub survey_blocks: u32,
@@ -82,8 +81,8 @@ impl Pass {
         let numbers = [
             self.base, self.site, self.sign_flip, self.minor_bits,
             self.level, self.levels, self.shift, self.bits,
-            self.next_bits, self.max_slots, self.group_bits, self.table_width,
-            self.source_tiles, self.survey_blocks, self.capacity, self.next_capacity,
+            self.next_bits, self.max_slots, self.table_width,
+            self.source_tiles, self.survey_blocks, self.capacity, self.next_capacity, 0,
         ];
         let words: Vec<[u8; 8]> = words.into_iter().map(u64::to_le_bytes).collect();
         [words.as_flattened(), numbers.map(u32::to_le_bytes).as_flattened()].concat()

@@ -10,6 +10,7 @@
 using sk::WAVE;
 constexpr u32 WAVES = THREADS / WAVE;
 constexpr u32 TILE = THREADS * ITEMS;
+constexpr u32 COUNT_THREADS = GROUP * WAVE;
 constexpr u32 MAX_BINS = 1 << MAX_BITS;
 constexpr u32 NONE = ~0u;
 
@@ -57,7 +58,7 @@ struct alignas(16) Tile {
 
 // How much work the pass before has found for a pass, and how many tiles blocks have since claimed.
 struct Work {
-    u32 segments, rows, whole_tiles, merged, claimed;
+    u32 segments, rows, whole_tiles, merged, claimed[2];
 };
 
 // One of the few first digits that a source tile holds, and its row in the second pass's table.
@@ -69,6 +70,13 @@ struct Slot {
 template <class T, u32 N = 16 / sizeof(T)>
 struct __attribute__((may_alias, aligned(N * sizeof(T) < 16 ? N * sizeof(T) : 16))) Vector {
     T of[N];
+};
+
+// Where a digit lies in a key.
+struct Digit {
+    u32 shift, bits;
+    DEVICE u32 bins() const { return 1u << bits; }
+    DEVICE u32 of(Word key) const { return (u32)(key >> shift) & (bins() - 1); }
 };
 
 // Mirrors `Pass` in params.rs.
@@ -87,12 +95,11 @@ struct Pass {
     // `minor_bits` is zero if entries have no minor index.
     u32 base, site, sign_flip, minor_bits;
     u32 level, levels, shift, bits;
-    u32 next_bits, max_slots, group_bits, table_width;
-    u32 source_tiles, survey_blocks, capacity, next_capacity;
+    u32 next_bits, max_slots, table_width;
+    u32 source_tiles, survey_blocks, capacity, next_capacity, unused;
 
     DEVICE u32 bins() const { return 1u << bits; }
     DEVICE bool last() const { return level + 1 == levels; }
-    DEVICE u32 groups(u32 rows) const { return (rows + (1u << group_bits) - 1) >> group_bits; }
 };
 
 // For a kernel that NVIDIA's compiler should fit to so many blocks on a processor. HIP gives the
@@ -123,9 +130,11 @@ DEVICE u32 first_lanes(u32 value) {
 #endif
 }
 
+DEVICE u32 groups_of(u32 rows) { return (rows + GROUP - 1) / GROUP; }
+
 // The sum of a column of the count table over the rows up to and including `row`.
 DEVICE Position counted_through(const Context& context, const Pass& pass, u32 row, u32 column) {
-    return pass.group_counts.in(context)[(u64)(row >> pass.group_bits) * pass.table_width + column]
+    return pass.group_counts.in(context)[(u64)(row / GROUP) * pass.table_width + column]
            + pass.tile_counts.in(context)[(u64)row * pass.table_width + column];
 }
 
@@ -135,9 +144,12 @@ DEVICE Position counted_before(const Context& context, const Pass& pass, u32 row
     return row ? sum : 0;
 }
 
-// A slot's bins are its second digits with these bits flipped. Else the bands of a matrix on a grid
-// would fall on the same banks of shared memory.
-DEVICE u32 stagger(u32 slot, u32 bits) { return slot * 12 & ((1u << bits) - 1); }
+// Zeroes at least the first `len` elements of a wave's own shared memory.
+template <class T> DEVICE void clear(T* array, u32 len) {
+    sk::wave_sync();
+    ROLLED for (u32 at = sk::lane_id(); at * 16 < len * (u32)sizeof(T); at += WAVE) ((Vector<u32>*)array)[at] = {};
+    sk::wave_sync();
+}
 
 // The sum of `value` over this lane and every `STRIDE`th before it.
 template <u32 STRIDE = 1, class T> DEVICE T sum_through_lane(T value) {

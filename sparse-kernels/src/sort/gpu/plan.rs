@@ -4,16 +4,14 @@
 use super::digits::{bits_for, even, highest_first};
 use super::params::{Form, Pass, SEGMENT_BYTES, SLOT_BYTES, TILE_BYTES, WORK_BYTES};
 use super::variant::{
-    ALIGNMENT, Entry, MAX_BITS, MAX_GROUP, MAX_SLOTS, SCAN_COLUMNS, SCAN_THREADS, COUNT_THREADS, Variant,
+    ALIGNMENT, Entry, MAX_BITS, GROUP, MAX_SLOTS, SCAN_COLUMNS, SCAN_THREADS, Variant,
 };
 use crate::sort::job::{Entries, Scratch, Sort};
 
-/// Counting takes a group of tiles to a block only if that leaves at least this many blocks.
-const MIN_GROUPS: usize = 256;
 /// The most blocks that split segments: about what the largest devices run at once.
 const MAX_SPLIT_BLOCKS: usize = 1024;
 /// Rows that one block surveys.
-const SURVEY_ROWS: usize = 16 * COUNT_THREADS;
+const SURVEY_ROWS: usize = 4096;
 /// Keeps blocks times threads below HIP's limit of 2^32. Kernels loop over what is left.
 const MAX_BLOCKS: usize = 1 << 21;
 
@@ -32,8 +30,6 @@ pub(super) struct Plan {
     variant: Variant,
     processors: usize,
     source_tiles: usize,
-    /// Each counting block takes 2 to this power of tiles.
-    group_bits: u32,
 }
 
 /// A pass's digit, and the most work that it can be given.
@@ -54,14 +50,12 @@ struct Level {
 impl Plan {
     pub fn new(sort: &Sort, variant: Variant, processors: usize, scratch: Scratch) -> Plan {
         let source_tiles = sort.len.div_ceil(variant.tile()).max(1);
-        let group_bits = (source_tiles / MIN_GROUPS).clamp(1, MAX_GROUP).ilog2();
         let mut plan = Plan {
             steps: Vec::new(),
             scratch,
             variant,
             processors,
             source_tiles,
-            group_bits,
         };
         if sort.has_sparse_keys() {
             plan.lowest_first(sort);
@@ -230,11 +224,10 @@ impl Plan {
         let Plan {
             variant,
             source_tiles,
-            group_bits,
             ..
         } = *self;
         let most = |cells: &dyn Fn(&Level) -> usize| levels.iter().map(cells).max().unwrap_or(0);
-        let groups = |rows: usize| rows.div_ceil(1 << group_bits);
+        let groups = |rows: usize| rows.div_ceil(GROUP);
         let slots = source_tiles * max_slots;
         let chunks = source_tiles * variant.threads / variant.lanes + 1;
         let survey_blocks = (sort.minor_bound / SURVEY_ROWS + 1).min(MAX_BLOCKS / 2);
@@ -265,7 +258,6 @@ impl Plan {
             minor_bits: sort.to.minors.map_or(0, |_| bits_for(sort.minor_bound)),
             levels: levels.len() as u32,
             max_slots: max_slots as u32,
-            group_bits,
             source_tiles: source_tiles as u32,
             survey_blocks: sort.from.offsets.map_or(0, |_| survey_blocks as u32),
             ..Pass::default()
@@ -274,13 +266,13 @@ impl Plan {
 
     fn launch(&mut self, pass: Pass, level: &Level) {
         let tiles = self.source_tiles + if pass.level == 0 { 0 } else { level.segments };
-        let groups = tiles.min(level.rows).div_ceil(1 << self.group_bits);
+        let groups = tiles.min(level.rows).div_ceil(GROUP);
         let strips = level.width.div_ceil(SCAN_COLUMNS);
         let splitters = level.counted.min(MAX_SPLIT_BLOCKS);
         let placers = tiles.min(self.processors * self.variant.place_blocks);
         let params = pass.to_bytes();
         for (entry, blocks, threads) in [
-            (Entry::Count, groups + pass.survey_blocks as usize, COUNT_THREADS),
+            (Entry::Count, groups + pass.survey_blocks as usize, GROUP * self.variant.lanes),
             (Entry::Scan, strips, SCAN_THREADS),
             (Entry::Split, splitters, self.variant.lanes.max(1 << level.bits)),
             (Entry::Place, placers, self.variant.threads),

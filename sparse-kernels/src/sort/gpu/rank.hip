@@ -4,56 +4,54 @@ DEVICE u32 highest(sk::Mask lanes) {
     return sizeof(lanes) == 4 ? 31 - __clz((u32)lanes) : 63 - __clzll(lanes);
 }
 
-// Keeps those of `lanes` whose `value` agrees with this lane's in its lowest BITS bits.
-template <u32 BITS> DEVICE sk::Mask agreeing(sk::Mask lanes, u32 value) {
-    UNROLL for (u32 bit = 0; bit < BITS; bit++) {
-        sk::Mask same;
+// The lanes whose `value` agrees with this lane's in the bit with this number.
+DEVICE sk::Mask agreeing(u32 value, u32 bit) {
 #ifdef __CUDACC_RTC__
-        // Left to itself the compiler spends twice the instructions on this, the sort's inner loop.
-        // Inverting by a product takes that step off the unit that the rest keeps busy.
-        asm volatile("{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
-                     "  vote.sync.ballot.b32 %0, set, 0xffffffff; @!set mad.lo.s32 %0, %0, %3, %3; }"
-                     : "=r"(same) : "r"(value), "r"(1u << bit), "r"(-(i32)blockDim.y));
+    // Left to itself the compiler spends twice the instructions on this, the sort's inner loop.
+    // Inverting by a product takes that step off the unit that the rest keeps busy.
+    u32 same;
+    asm volatile("{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
+                 "  vote.sync.ballot.b32 %0, set, 0xffffffff; @!set mad.lo.s32 %0, %0, %3, %3; }"
+                 : "=r"(same) : "r"(value), "r"(1u << bit), "r"(-(i32)blockDim.y));
+    return same;
 #else
-        bool set = value >> bit & 1;
-        same = sk::ballot(set);
-        same = set ? same : ~same;
+    bool set = value >> bit & 1;
+    sk::Mask votes = sk::ballot(set);
+    return set ? votes : ~votes;
 #endif
-        lanes &= same;
+}
+
+// Keeps those of `lanes` that agree with this lane in the lowest BITS bits of `value`.
+template <u32 BITS> DEVICE sk::Mask keep_agreeing(sk::Mask lanes, u32 value) {
+    UNROLL for (u32 bit = 0; bit < BITS; bit += 2) {
+        sk::Mask low = agreeing(value, bit), high = agreeing(value, bit + 1);
+#ifdef __CUDACC_RTC__
+        asm("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(lanes) : "r"(low), "r"(high));
+#else
+        lanes &= low & high;
+#endif
     }
     return lanes;
 }
 
-// Where a digit lies in a key.
-struct Digit {
-    u32 shift, bits;
-    DEVICE u32 bins() const { return 1u << bits; }
-    DEVICE u32 of(Word key) const { return (u32)(key >> shift) & (bins() - 1); }
-};
-
-DEVICE void clear_counts(u16* counts, Digit digit) {
-    ROLLED for (u32 at = sk::lane_id(); at * 8 < digit.bins(); at += WAVE) ((Vector<u32>*)counts)[at] = {};
-    sk::wave_sync();
-}
-
 // Ranks each item among its wave's items of the same digit, and counts them in `counts`.
-DEVICE void rank_in_wave(const Word (&keys)[ITEMS], Digit digit, u16* counts, u32 (&ranks)[ITEMS]) {
+DEVICE void rank_in_wave(const Word (&keys)[ITEMS], Share share, Digit digit, u16* counts, u32 (&ranks)[ITEMS]) {
     constexpr u32 BATCH = 2;
     static_assert(MAX_BITS == 10, "the rounds below cover any digit");
     sk::Mask before = ((sk::Mask)1 << sk::lane_id()) - 1, after = ~before << 1;
     // NVIDIA's assembler tests a byte's bits all at once, and fails if that takes all its predicates.
     // A shift that it cannot see through keeps it to four.
     u32 four = 4 * blockDim.y;
-    UNROLL for (u32 first = 0; first < ITEMS; first += BATCH) {
+    UNROLL for (u32 first = 0; first < ITEMS && first < share.steps; first += BATCH) {
         u32 bins[BATCH];
         sk::Mask peers[BATCH];
         UNROLL for (u32 i = 0; i < BATCH; i++) {
             bins[i] = digit.of(keys[first + i]);
             peers[i] = ~(sk::Mask)0 >> (8 * sizeof(sk::Mask) - WAVE);
-            peers[i] = agreeing<4>(agreeing<4>(peers[i], bins[i]), bins[i] >> four);
+            peers[i] = keep_agreeing<4>(keep_agreeing<4>(peers[i], bins[i]), bins[i] >> four);
         }
         if (digit.bits > 8) {
-            UNROLL for (u32 i = 0; i < BATCH; i++) peers[i] = agreeing<2>(peers[i], bins[i] >> 8);
+            UNROLL for (u32 i = 0; i < BATCH; i++) peers[i] = keep_agreeing<2>(peers[i], bins[i] >> 8);
         }
         UNROLL for (u32 i = 0; i < BATCH; i++) {
             ranks[first + i] = counts[bins[i]] + sk::count(peers[i] & before);
@@ -79,7 +77,7 @@ DEVICE void scan_counts(u16 (&counts)[WAVES][MAX_BINS], u32 bins, u32 (&wave_sum
     if (first_lanes(active)) {
         Bins totals = 0;
         if (active) {
-            _Pragma("unroll 4") for (u32 w = 0; w < WAVES; w++) totals += ((Bins*)counts[w])[threadIdx.x];
+            UNROLL for (u32 w = 0; w < WAVES; w++) totals += ((Bins*)counts[w])[threadIdx.x];
         }
         Bins ends = totals * ONES;
         u32 total = ends >> 48, through = sum_through_lane(total);
@@ -91,7 +89,7 @@ DEVICE void scan_counts(u16 (&counts)[WAVES][MAX_BINS], u32 bins, u32 (&wave_sum
     if (!active) return;
     ROLLED for (u32 w = 0; w < wave; w++) before += wave_sums[w];
     starts += before * ONES;
-    _Pragma("unroll 4") for (u32 w = 0; w < WAVES; w++) {
+    UNROLL for (u32 w = 0; w < WAVES; w++) {
         Bins& own = ((Bins*)counts[w])[threadIdx.x];
         Bins count = own;
         own = starts;

@@ -52,7 +52,8 @@ struct Rows {
 
 // Loads the offsets that `find_rows` will need.
 DEVICE void load_starts(const Index* offsets, Rows rows, Index (&starts)[ITEMS]) {
-    load_chunk(offsets + rows.first + 1, rows.few() ? (u32)(rows.last - rows.first) : 0, ~(Index)0, starts);
+    u32 len = first_lanes(rows.few() ? (u32)(rows.last - rows.first) : 0);
+    load_items(offsets + rows.first + 1, {0, len, (len + 2 * WAVE - 1) / (2 * WAVE) * 2}, ~(Index)0, starts);
 }
 
 // Makes each of a wave's marks the largest so far.

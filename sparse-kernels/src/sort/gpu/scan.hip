@@ -5,7 +5,7 @@
 extern "C" __global__ void __launch_bounds__(SCAN_THREADS) sort_scan(Context context, Pass pass) {
     constexpr u32 RUNS = SCAN_THREADS / SCAN_COLUMNS, AT_ONCE = 8;
     __shared__ Position wave_sums[SCAN_THREADS / WAVE][SCAN_COLUMNS];
-    u32 groups = pass.groups(pass.work.in(context)[pass.level].rows);
+    u32 groups = groups_of(pass.work.in(context)[pass.level].rows);
     if (context.status->faulted | (groups == 0)) return;
 
     u32 lane = sk::lane_id(), wave = threadIdx.x / WAVE, own = threadIdx.x % SCAN_COLUMNS;

@@ -18,7 +18,7 @@ DEVICE u64 sum_before(u64 value, Splitting& shared) {
 // Whether every source tile holds few enough first digits for the first two passes to be one.
 DEVICE bool can_merge(const Context& context, const Pass& pass) {
     if (pass.level != 0 || pass.max_slots == 0) return false;
-    u32 crowded = 0, groups = pass.groups(pass.source_tiles);
+    u32 crowded = 0, groups = groups_of(pass.source_tiles);
     _Pragma("unroll 16") for (u32 group = threadIdx.x; group < groups; group += blockDim.x)
         crowded |= pass.crowded.in(context)[group];
     return !__syncthreads_or(crowded);

@@ -7,22 +7,20 @@ use sparse_core::__private::{GpuInfo, PLATFORM, Program};
 
 use crate::sort::job::{Place, Sort};
 
-/// Threads in a block that counts.
-pub(super) const COUNT_THREADS: usize = 256;
 /// The widest digit: a wave's 16-bit counts of it take 2 KiB.
 pub(super) const MAX_BITS: u32 = 10;
 /// The most first digits that a tile may hold if the first two passes are to be one.
 pub(super) const MAX_SLOTS: usize = 8;
 /// The most tiles whose running counts fit 16 bits.
-pub(super) const MAX_GROUP: usize = 8;
+pub(super) const GROUP: usize = 8;
 /// Threads in a block that scans.
 pub(super) const SCAN_THREADS: usize = 512;
 /// Table columns for each such block: few, so that a narrow table still makes many blocks.
 pub(super) const SCAN_COLUMNS: usize = 4;
 /// The threads of a placing block and the entries of each, best first. Long tiles write long runs.
-const TILES: [(usize, usize); 3] = [(512, 8), (256, 8), (256, 4)];
+const TILES: [(usize, usize); 3] = [(256, 16), (256, 8), (256, 4)];
 /// The placing threads that a processor should hold at once, to hide each other's waits.
-const PLACE_THREADS: usize = 1024;
+const PLACE_THREADS: usize = 512;
 /// The same in counting blocks.
 const COUNT_BLOCKS: usize = 4;
 /// Entries to a cache line, on which tiles start where they can.
@@ -97,7 +95,7 @@ impl Variant {
             (variant.threads, variant.items) = tile;
             let fit = gpu.max_shared_bytes as usize / variant.place_shared_bytes();
             variant.place_blocks = fit.clamp(1, PLACE_THREADS / variant.threads);
-            if fit > 0 {
+            if fit > 0 && 2 * variant.items * variant.lanes <= 1 << MAX_BITS {
                 break;
             }
         }
@@ -127,7 +125,7 @@ impl Variant {
             [self.index_bytes, self.word_bytes, self.position_bytes].map(|bytes| 8 * bytes);
         let (part, parts) = (8 * value_bytes.clamp(1, 4), value_bytes.div_ceil(4).max(1));
         let (has_values, shared_bytes) = (value_bytes > 0, self.place_shared_bytes());
-        let count_blocks = COUNT_BLOCKS - usize::from(self.index_bytes > 4);
+        let count_blocks = COUNT_BLOCKS;
         let prelude = format!(
             "typedef unsigned short u16;\n\
              typedef u{index} Index;\n\
@@ -135,8 +133,8 @@ impl Variant {
              typedef u{position} Position;\n\
              struct alignas({value_alignment}) Value {{ u{part} parts[{parts}]; }};\n\
              constexpr bool HAS_VALUES = {has_values};\n\
-             constexpr u32 THREADS = {threads}, ITEMS = {items}, COUNT_THREADS = {COUNT_THREADS};\n\
-             constexpr u32 MAX_BITS = {MAX_BITS}, MAX_SLOTS = {MAX_SLOTS}, MAX_GROUP = {MAX_GROUP};\n\
+             constexpr u32 THREADS = {threads}, ITEMS = {items};\n\
+             constexpr u32 MAX_BITS = {MAX_BITS}, MAX_SLOTS = {MAX_SLOTS}, GROUP = {GROUP};\n\
              constexpr u32 SCAN_THREADS = {SCAN_THREADS}, SCAN_COLUMNS = {SCAN_COLUMNS};\n\
              constexpr u32 PLACE_SHARED_BYTES = {shared_bytes}, ALIGNMENT = {ALIGNMENT};\n\
              constexpr u32 PLACE_BLOCKS = {place_blocks}, COUNT_BLOCKS = {count_blocks};\n"
