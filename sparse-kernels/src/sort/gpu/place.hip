@@ -1,7 +1,7 @@
 // ---- Last kernel of a pass: each tile is sorted in shared memory and written out in runs ----
 //
 // A block stays for many tiles. It loads the next one into registers while it writes the last one out.
-#define WB 4
+#define WB 3
 #define LATE 1
 #define SECTOR 8
 #define PF 0
@@ -133,7 +133,7 @@ template <Kind KIND> struct Placer {
         else load_items(long_leads(context, pass) + first, share, ~(Word)0, keys);
 
         if (from_offsets) load_starts(from.offsets.in(context), {turn.rows[wave], turn.rows[wave + 1]}, minors);
-        else if (packed || !pass.minor_bits) return;
+        else if (packed || !HAS_MINORS) return;
         else if (SOURCE) load_items((const Index*)from.minors.in(context) + first, share, (Index)pass.base, minors);
         else load_items((const Word*)from.minors.in(context) + first, share, (Index)0, minors);
     }
@@ -155,7 +155,7 @@ template <Kind KIND> struct Placer {
         if (from_offsets) {
             Index first = (Index)turn.begin + share.first + pass.base;
             find_rows(from.offsets.in(context), first, {turn.rows[wave], turn.rows[wave + 1]}, (u32*)shared.counts[wave], minors);
-        } else if (SOURCE && pass.minor_bits) {
+        } else if (SOURCE && HAS_MINORS) {
             Checker checker{pass.base};
             EACH_ITEM(i) minors[i] = checker(minors[i]);
             if (lane < share.len) checker.report(context, pass, BAD_MINOR, pass.minor_bound);
@@ -217,59 +217,74 @@ template <Kind KIND> struct Placer {
             offsets[bin] = begin + (bin ? shared.counts[0][bin] : turn.skew);
     }
 
-    // Writes the sorted tile's values, and has `store(place, indices)` write the rest.
-    //
     // Writing part of a cache sector costs several times as much as writing all of it. So the waves'
-    // windows on the tile overlap, and each writes the sectors that lie wholly within it.
-    template <class Store> DEVICE void write(const Turn& turn, Digit digit, Store store) const {
-        constexpr u32 OVERLAP = WHOLE ? 0 : SECTOR - 1, WINDOW = WAVE - OVERLAP, STRIDE = WINDOW * WAVES;
-        u32 skew = WHOLE ? turn.skew : 0, len = first_lanes(turn.len);
-        Value* to_values = pass.to.values.in(context);
-        Position begin = turn.begin;
-        ROLLED for (u32 first = wave * WINDOW; first < len + OVERLAP; first += WB * STRIDE) {
-            Indices indices[WB];
-            Value moved[WB];
-            Position places[WB];
-            bool inside[WB];
-            UNROLL for (u32 i = 0; i < WB; i++) {
-                i32 at = first + lane - OVERLAP + i * STRIDE;
-                inside[i] = at - skew < len - skew;
-                if (!inside[i]) at = 0;
-                indices[i] = shared.indices[at];
-                if (HAS_VALUES) moved[i] = shared.values[at];
-                places[i] = (WHOLE ? begin : shared.targets[digit.of(indices[i].key)]) + at;
-            }
-            UNROLL for (u32 i = 0; i < WB; i++) {
-                if (sizeof(Value) >= 8) moved[i].parts[sizeof(Value) / sizeof(moved[i].parts[0]) - 1] ^= pass.sign_flip;
-                bool own = inside[i] && lane - (u32)(places[i] & OVERLAP) < WINDOW;
-                store(own, places[i], indices[i]);
-                if (HAS_VALUES) put(own, to_values + places[i], moved[i]);
-            }
+    // windows on the sorted tile overlap, and each writes the sectors that lie wholly within it.
+    static constexpr u32 OVERLAP = WHOLE ? 0 : SECTOR - 1, WINDOW = WAVE - OVERLAP, STRIDE = WINDOW * WAVES;
+
+    // Writes this lane's entry of N windows, the first of them at `at`.
+    template <u32 N, class Store> DEVICE void write_windows(Position begin, Digit digit, u32 at, Store store) const {
+        Indices indices[N];
+        Value moved[N];
+        Position places[N];
+        UNROLL for (u32 i = 0; i < N; i++) {
+            indices[i] = (shared.indices + at)[i * STRIDE];
+            if (HAS_VALUES) moved[i] = (shared.values + at)[i * STRIDE];
+            places[i] = (WHOLE ? begin : shared.targets[digit.of(indices[i].key)]) + at + i * STRIDE;
+        }
+        UNROLL for (u32 i = 0; i < N; i++) {
+            if (sizeof(Value) >= 8) moved[i].parts[sizeof(Value) / sizeof(moved[i].parts[0]) - 1] ^= pass.sign_flip;
+            if (!WHOLE && lane - ((u32)places[i] & OVERLAP) >= WINDOW) continue;
+            store(places[i], indices[i], moved[i]);
         }
     }
 
-    template <class T> static DEVICE void put(bool own, T* to, T value) { if (own) *to = value; }
+    // Writes the sorted tile's values, and has `store(place, indices)` write the rest.
+    template <class Store> DEVICE void write(const Turn& turn, Digit digit, Store store) const {
+        constexpr u32 AT_ONCE = WB;
+        u32 skew = WHOLE ? turn.skew : 0, len = first_lanes(turn.len), first = wave * WINDOW, own = lane - OVERLAP;
+        Position begin = turn.begin;
+        Value* to_values = pass.to.values.in(context);
+        auto store_all = [&](Position to, Indices entry, Value value) {
+            store(to, entry);
+            if (HAS_VALUES) to_values[to] = value;
+        };
+        ROLLED while (first < len + OVERLAP) {
+            if (first >= STRIDE && first + (AT_ONCE - 1) * STRIDE + WINDOW <= len) {
+                write_windows<AT_ONCE>(begin, digit, first + own, store_all);
+                first += AT_ONCE * STRIDE;
+            } else {
+                if (first + own - skew < len - skew) write_windows<1>(begin, digit, first + own, store_all);
+                first += STRIDE;
+            }
+        }
+    }
 
     // Writes the keys and minor indices as the caller holds them.
     DEVICE void write_stored(const Turn& turn, Digit digit) const {
         Index *to_keys = (Index*)pass.to.keys.in(context), *to_minors = (Index*)pass.to.minors.in(context);
         if (!pass.to.keys.present())
-            return write(turn, digit, [&](bool own, Position to, Indices entry) { put(own, to_minors + to, (Index)entry.minor + pass.base); });
+            return write(turn, digit, [&](Position to, Indices entry) { to_minors[to] = (Index)entry.minor + pass.base; });
+        auto write_both = [&](Position to, Word key, Word minor) {
+            to_keys[to] = (Index)key + pass.base;
+            if (HAS_MINORS) to_minors[to] = (Index)minor + pass.base;
+        };
+        if (SOURCE && merged)
+            return write(turn, digit, [&](Position to, Indices entry) {
+                u32 slot = entry.key >> pass.bits;
+                write_both(to, entry.key ^ (slot ^ turn.slots[slot].digit) << pass.bits, entry.minor);
+            });
         Word first_key = SOURCE ? 0 : WHOLE ? (Word)turn.segment << pass.bits : shared.first_key;
-        write(turn, digit, [&](bool own, Position to, Indices entry) {
-            Word key = SOURCE ? entry.key : first_key + digit.of(entry.key);
-            if (merged) key = (Word)turn.slots[(key >> pass.bits) % MAX_SLOTS].digit << pass.bits | (key & (pass.bins() - 1));
-            put(own, to_keys + to, (Index)key + pass.base);
-            put(own && pass.minor_bits, to_minors + to, (Index)entry.minor + pass.base);
+        write(turn, digit, [&](Position to, Indices entry) {
+            write_both(to, SOURCE ? entry.key : first_key + (entry.key & (pass.bins() - 1)), entry.minor);
         });
     }
 
     template <class Key> DEVICE void write_apart(const Turn& turn, Digit digit) const {
         Key* to_keys = (Key*)pass.to.keys.in(context);
         Word* to_minors = (Word*)pass.to.minors.in(context);
-        write(turn, digit, [&](bool own, Position to, Indices entry) {
-            put(own, to_keys + to, (Key)entry.key);
-            put(own && pass.minor_bits, to_minors + to, entry.minor);
+        write(turn, digit, [&](Position to, Indices entry) {
+            to_keys[to] = (Key)entry.key;
+            if (HAS_MINORS) to_minors[to] = entry.minor;
         });
     }
 
@@ -278,7 +293,7 @@ template <Kind KIND> struct Placer {
         if (pass.to.form == SHORT_KEYS) return write_apart<u16>(turn, digit);
         if (pass.to.form == LONG_KEYS) return write_apart<Word>(turn, digit);
         Word* words = (Word*)pass.to.minors.in(context);
-        write(turn, digit, [&](bool own, Position to, Indices entry) { put(own, words + to, entry.key << pass.minor_bits | entry.minor); });
+        write(turn, digit, [&](Position to, Indices entry) { words[to] = entry.key << pass.minor_bits | entry.minor; });
     }
 
     // Tiles are claimed in order, so that neighbours are written together and share cache lines.
@@ -319,7 +334,7 @@ template <Kind KIND> struct Placer {
             scan_counts(shared.counts, digit.bins(), shared.wave_sums);
             __syncthreads();
 
-            EACH_STEP(i, share) ranks[i] += counts[digit.of(keys[i])];
+            EACH_ITEM(i) ranks[i] += counts[digit.of(keys[i])];
             EACH_STEP(i, share) {
                 shared.indices[ranks[i]] = {keys[i], (Word)minors[i]};
                 if (HAS_VALUES) shared.values[ranks[i]] = values[i];

@@ -56,6 +56,7 @@ pub(super) struct Variant {
     pub position_bytes: usize,
     pub value_bytes: usize,
     pub value_alignment: usize,
+    pub has_minors: bool,
     pub lanes: usize,
     /// The threads of a placing block, and the entries that each has of a tile.
     pub threads: usize,
@@ -86,6 +87,7 @@ impl Variant {
             } else {
                 sort.value_bytes / 2
             },
+            has_minors: sort.to.minors.is_some(),
             lanes: gpu.lanes as usize,
             threads: 0,
             items: 0,
@@ -116,6 +118,7 @@ impl Variant {
         let Variant {
             value_bytes,
             value_alignment,
+            has_minors,
             threads,
             items,
             place_blocks,
@@ -132,7 +135,7 @@ impl Variant {
              typedef u{word} Word;\n\
              typedef u{position} Position;\n\
              struct alignas({value_alignment}) Value {{ u{part} parts[{parts}]; }};\n\
-             constexpr bool HAS_VALUES = {has_values};\n\
+             constexpr bool HAS_VALUES = {has_values}, HAS_MINORS = {has_minors};\n\
              constexpr u32 THREADS = {threads}, ITEMS = {items};\n\
              constexpr u32 MAX_BITS = {MAX_BITS}, MAX_SLOTS = {MAX_SLOTS}, GROUP = {GROUP};\n\
              constexpr u32 SCAN_THREADS = {SCAN_THREADS}, SCAN_COLUMNS = {SCAN_COLUMNS};\n\
