@@ -92,7 +92,6 @@ struct Pass {
     Table<u16> slot_counts;
     Table<u32> crowded;
     u64 len, key_bound, minor_bound;
-    // `minor_bits` is zero if entries have no minor index.
     u32 base, site, sign_flip, minor_bits;
     u32 level, levels, shift, bits;
     u32 next_bits, max_slots, table_width;

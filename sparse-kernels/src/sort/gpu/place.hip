@@ -1,10 +1,6 @@
 // ---- Last kernel of a pass: each tile is sorted in shared memory and written out in runs ----
 //
 // A block stays for many tiles. It loads the next one into registers while it writes the last one out.
-#define WB 3
-#define LATE 1
-#define SECTOR 8
-#define PF 0
 
 struct alignas(2 * sizeof(Word)) Indices {
     Word key, minor;
@@ -70,9 +66,10 @@ template <Kind KIND> struct Placer {
 
     // Most tiles are full, but whole segments are not, and are shared out evenly.
     DEVICE Share share_of(const Turn& turn) const {
-        u32 len = first_lanes(turn.len), steps = WHOLE ? (len + 2 * THREADS - 1) / (2 * THREADS) * 2 : ITEMS;
-        u32 first = wave * steps * WAVE, left = first < len ? len - first : 0;
-        return {first, left < steps * WAVE ? left : steps * WAVE, steps};
+        u32 len = first_lanes(turn.len), pairs = WHOLE ? (len + 2 * WAVE - 1) / (2 * WAVE) : WAVES * ITEMS / 2;
+        u32 first = (pairs * wave + WAVES - 1) / WAVES * 2 * WAVE, end = (pairs * (wave + 1) + WAVES - 1) / WAVES * 2 * WAVE;
+        u32 steps = WHOLE ? (end - first) / WAVE : ITEMS;
+        return {first, (end < len ? end : len) - (first < len ? first : len), steps};
     }
 
     // One wave looks a turn up, each lane its own part.
@@ -93,22 +90,7 @@ template <Kind KIND> struct Placer {
         return found;
     }
 
-    template <class T> DEVICE void prefetch(const T* begin, u32 len) const {
-#ifdef __CUDACC_RTC__
-        UNROLL for (u32 first = 0; first < TILE; first += WAVE * 128 / sizeof(T)) {
-            u32 at = first + lane * (128 / sizeof(T));
-            if (at < len) asm volatile("prefetch.global.L2 [%0];" ::"l"(begin + at));
-        }
-#endif
-    }
-
     DEVICE void publish(const Found& found, Turn& turn) const {
-        if (PF) {
-            Tile t = found.tile;
-            if (SOURCE) prefetch((const Index*)from.keys.in(context) + t.begin, t.len);
-            else if (from.form == SHORT_KEYS) prefetch((const u16*)from.keys.in(context) + t.begin, t.len);
-            if (!from_offsets) prefetch((const Word*)from.minors.in(context) + t.begin, t.len);
-        }
         if (SOURCE && lane <= WAVES) turn.rows[lane] = found.row;
         if (SOURCE && lane < MAX_SLOTS) turn.slots[lane] = found.slot;
         if (lane != 0) return;
@@ -240,7 +222,7 @@ template <Kind KIND> struct Placer {
 
     // Writes the sorted tile's values, and has `store(place, indices)` write the rest.
     template <class Store> DEVICE void write(const Turn& turn, Digit digit, Store store) const {
-        constexpr u32 AT_ONCE = WB;
+        constexpr u32 AT_ONCE = 3;
         u32 skew = WHOLE ? turn.skew : 0, len = first_lanes(turn.len), first = wave * WINDOW, own = lane - OVERLAP;
         Position begin = turn.begin;
         Value* to_values = pass.to.values.in(context);
@@ -312,7 +294,6 @@ template <Kind KIND> struct Placer {
         u32 claimed = claim();
         Share share = share_of(shared.turns[0]);
         load_indices(shared.turns[0], share);
-        if (!LATE) load_values(shared.turns[0], share);
         for (u32 side = 0; first_lanes(shared.turns[side].index) < tiles; side ^= 1) {
             const Turn& turn = shared.turns[side];
             Turn& next = shared.turns[side ^ 1];
@@ -322,10 +303,9 @@ template <Kind KIND> struct Placer {
             Found found = look_up(scout ? gridDim.x + claimed : NONE);
             Terms terms = load_terms(turn, digit);
             Word first_key = SOURCE || WHOLE ? 0 : (Word)pass.segments.in(context)[turn.segment].first_key;
-            if (LATE) load_values(turn, share);
+            load_values(turn, share);
             u16* counts = shared.counts[wave];
             u32 ranks[ITEMS] = {};
-            clear(counts, digit.bins());
             rank_in_wave(keys, share, digit, counts, ranks);
             __syncthreads();
 
@@ -344,7 +324,6 @@ template <Kind KIND> struct Placer {
             share = share_of(next);
             claimed = claim();
             load_indices(next, share);
-            if (!LATE) load_values(next, share);
             __syncthreads();
 
             write_tile(turn, digit);

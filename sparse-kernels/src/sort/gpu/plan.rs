@@ -4,12 +4,14 @@
 use super::digits::{bits_for, even, highest_first};
 use super::params::{Form, Pass, SEGMENT_BYTES, SLOT_BYTES, TILE_BYTES, WORK_BYTES};
 use super::variant::{
-    ALIGNMENT, Entry, MAX_BITS, GROUP, MAX_SLOTS, SCAN_COLUMNS, SCAN_THREADS, Variant,
+    ALIGNMENT, Entry, GROUP, MAX_BITS, MAX_SLOTS, SCAN_COLUMNS, SCAN_THREADS, Variant,
 };
 use crate::sort::job::{Entries, Scratch, Sort};
 
 /// The most blocks that split segments: about what the largest devices run at once.
 const MAX_SPLIT_BLOCKS: usize = 1024;
+/// The tiles in an average last segment from which keys are better written from their offsets.
+const MIN_EXPANDED_TILES: usize = 4;
 /// Rows that one block surveys.
 const SURVEY_ROWS: usize = 4096;
 /// Keeps blocks times threads below HIP's limit of 2^32. Kernels loop over what is left.
@@ -60,10 +62,52 @@ impl Plan {
         if sort.has_sparse_keys() {
             plan.lowest_first(sort);
         } else {
-            let digits = highest_first(sort.key_bound, sort.len, variant.tile());
-            plan.passes(sort, &digits, 0);
+            plan.highest_first(sort);
         }
         plan
+    }
+
+    fn highest_first(&mut self, sort: &Sort) {
+        let tile = self.variant.tile();
+        let digits = highest_first(sort.key_bound, sort.len, tile);
+        let segments = sort.key_bound.div_ceil(1 << digits[digits.len() - 1]);
+        let offsets_fit = (sort.len + sort.base()) >> (8 * sort.index_bytes - 1) == 0;
+        if sort.to.keys.is_none() || sort.len < segments * MIN_EXPANDED_TILES * tile || !offsets_fit
+        {
+            return self.passes(sort, &digits, 0);
+        }
+        // The last pass will write short runs, which are slow. Keys need not be among them.
+        let offsets = self.scratch.take((sort.key_bound + 1) * sort.index_bytes);
+        let to = Entries {
+            keys: None,
+            offsets,
+            ..sort.to
+        };
+        self.passes(&Sort { to, ..*sort }, &digits, 0);
+        let from = Entries {
+            offsets,
+            ..Entries::default()
+        };
+        let pass = Pass {
+            to: (sort.to, Form::Stored),
+            ..self.source(&Sort {
+                from,
+                minor_bound: sort.key_bound,
+                ..*sort
+            })
+        };
+        self.push(
+            Entry::Count,
+            pass.survey_blocks as usize,
+            self.variant.count_threads(),
+            &pass,
+        );
+        self.push(
+            Entry::Expand,
+            self.source_tiles,
+            self.variant.threads,
+            &pass,
+        );
     }
 
     /// Sorts by each digit in turn, between the scratch and the output.
@@ -133,7 +177,7 @@ impl Plan {
                 next_capacity: next.map_or(0, |next| next.capacity as u32),
                 ..pass
             };
-            self.launch(pass, level);
+            self.launch(&pass, level);
         }
     }
 
@@ -219,74 +263,88 @@ impl Plan {
         sides
     }
 
-    /// What all the passes share, with the first pass's one segment as `next_segments`.
-    fn first_pass(&mut self, sort: &Sort, levels: &[Level], max_slots: usize) -> Pass {
-        let Plan {
-            variant,
-            source_tiles,
+    /// What a kernel must know of the entries that go in.
+    fn source(&mut self, sort: &Sort) -> Pass {
+        let Variant {
+            threads,
+            lanes,
+            word_bytes,
             ..
-        } = *self;
-        let most = |cells: &dyn Fn(&Level) -> usize| levels.iter().map(cells).max().unwrap_or(0);
-        let groups = |rows: usize| rows.div_ceil(GROUP);
-        let slots = source_tiles * max_slots;
-        let chunks = source_tiles * variant.threads / variant.lanes + 1;
+        } = self.variant;
+        let chunks = self.source_tiles * threads / lanes + 1;
         let survey_blocks = (sort.minor_bound / SURVEY_ROWS + 1).min(MAX_BLOCKS / 2);
-        let scratch = &mut self.scratch;
+        let offsets = sort.from.offsets;
         Pass {
             source: sort.from,
-            chunk_rows: sort
-                .from
-                .offsets
-                .and_then(|_| scratch.take(chunks * variant.word_bytes)),
+            chunk_rows: offsets.and_then(|_| self.scratch.take(chunks * word_bytes)),
+            survey_blocks: offsets.map_or(0, |_| survey_blocks as u32),
+            len: sort.len as u64,
+            key_bound: sort.key_bound as u64,
+            minor_bound: sort.minor_bound as u64,
+            minor_bits: bits_for(sort.minor_bound),
+            base: sort.base() as u32,
+            site: sort.site.code(),
+            source_tiles: self.source_tiles as u32,
+            ..Pass::default()
+        }
+    }
+
+    /// What all the passes share, with the first pass's one segment as `next_segments`.
+    fn first_pass(&mut self, sort: &Sort, levels: &[Level], max_slots: usize) -> Pass {
+        let source = self.source(sort);
+        let most = |cells: &dyn Fn(&Level) -> usize| levels.iter().map(cells).max().unwrap_or(0);
+        let (slots, position_bytes) = (self.source_tiles * max_slots, self.variant.position_bytes);
+        let groups = most(&|level| level.rows.div_ceil(GROUP) * level.width);
+        let scratch = &mut self.scratch;
+        Pass {
             tile_counts: scratch.take(2 * most(&|level| level.rows * level.width)),
-            group_counts: scratch
-                .take(variant.position_bytes * most(&|level| groups(level.rows) * level.width)),
-            bases: scratch
-                .take(variant.position_bytes * most(&|level| level.counted << level.bits)),
+            group_counts: scratch.take(position_bytes * groups),
+            bases: scratch.take(position_bytes * most(&|level| level.counted << level.bits)),
             work: scratch.take(WORK_BYTES * levels.len()),
             next_segments: scratch.take(SEGMENT_BYTES),
             slots: scratch.take(SLOT_BYTES * slots),
             slot_counts: levels
                 .get(1)
                 .and_then(|second| scratch.take((2 * slots) << second.bits)),
-            crowded: scratch.take(4 * groups(source_tiles)),
-            len: sort.len as u64,
-            key_bound: sort.key_bound as u64,
-            minor_bound: sort.minor_bound as u64,
-            base: sort.base() as u32,
-            site: sort.site.code(),
-            minor_bits: sort.to.minors.map_or(0, |_| bits_for(sort.minor_bound)),
+            crowded: scratch.take(4 * self.source_tiles.div_ceil(GROUP)),
             levels: levels.len() as u32,
             max_slots: max_slots as u32,
-            source_tiles: source_tiles as u32,
-            survey_blocks: sort.from.offsets.map_or(0, |_| survey_blocks as u32),
-            ..Pass::default()
+            ..source
         }
     }
 
-    fn launch(&mut self, pass: Pass, level: &Level) {
+    fn launch(&mut self, pass: &Pass, level: &Level) {
+        let variant = self.variant;
         let tiles = self.source_tiles + if pass.level == 0 { 0 } else { level.segments };
-        let groups = tiles.min(level.rows).div_ceil(GROUP);
-        let strips = level.width.div_ceil(SCAN_COLUMNS);
+        let counters = tiles.min(level.rows).div_ceil(GROUP).max(1) + pass.survey_blocks as usize;
         let splitters = level.counted.min(MAX_SPLIT_BLOCKS);
-        let placers = tiles.min(self.processors * self.variant.place_blocks);
-        let params = pass.to_bytes();
-        for (entry, blocks, threads) in [
-            (Entry::Count, groups + pass.survey_blocks as usize, GROUP * self.variant.lanes),
-            (Entry::Scan, strips, SCAN_THREADS),
-            (Entry::Split, splitters, self.variant.lanes.max(1 << level.bits)),
-            (Entry::Place, placers, self.variant.threads),
-        ] {
-            self.steps.push(Step {
-                entry,
-                blocks: blocks.clamp(1, MAX_BLOCKS),
-                threads,
-                shared_bytes: match entry {
-                    Entry::Place => self.variant.place_shared_bytes(),
-                    _ => 0,
-                },
-                params: params.clone(),
-            });
-        }
+        let placers = tiles.min(self.processors * variant.place_blocks);
+        self.push(Entry::Count, counters, variant.count_threads(), pass);
+        self.push(
+            Entry::Scan,
+            level.width.div_ceil(SCAN_COLUMNS),
+            SCAN_THREADS,
+            pass,
+        );
+        self.push(
+            Entry::Split,
+            splitters,
+            variant.lanes.max(1 << level.bits),
+            pass,
+        );
+        self.push(Entry::Place, placers, variant.threads, pass);
+    }
+
+    fn push(&mut self, entry: Entry, blocks: usize, threads: usize, pass: &Pass) {
+        self.steps.push(Step {
+            entry,
+            blocks: blocks.clamp(1, MAX_BLOCKS),
+            threads,
+            shared_bytes: match entry {
+                Entry::Place => self.variant.place_shared_bytes(),
+                _ => 0,
+            },
+            params: pass.to_bytes(),
+        });
     }
 }

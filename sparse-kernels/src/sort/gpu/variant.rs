@@ -11,7 +11,7 @@ use crate::sort::job::{Place, Sort};
 pub(super) const MAX_BITS: u32 = 10;
 /// The most first digits that a tile may hold if the first two passes are to be one.
 pub(super) const MAX_SLOTS: usize = 8;
-/// The most tiles whose running counts fit 16 bits.
+/// The tiles of a counting block: the most whose running counts fit 16 bits.
 pub(super) const GROUP: usize = 8;
 /// Threads in a block that scans.
 pub(super) const SCAN_THREADS: usize = 512;
@@ -21,12 +21,14 @@ pub(super) const SCAN_COLUMNS: usize = 4;
 const TILES: [(usize, usize); 3] = [(256, 16), (256, 8), (256, 4)];
 /// The placing threads that a processor should hold at once, to hide each other's waits.
 const PLACE_THREADS: usize = 512;
-/// The same in counting blocks.
+/// The counting blocks that a processor should hold. More would leave each too few registers.
 const COUNT_BLOCKS: usize = 4;
+/// Indices to a sector, the part of a cache line that memory takes in one piece.
+const SECTOR: usize = 8;
 /// Entries to a cache line, on which tiles start where they can.
 pub(super) const ALIGNMENT: usize = 32;
 
-const FILES: [&str; 8] = [
+const FILES: [&str; 9] = [
     include_str!("pass.hip"),
     include_str!("load.hip"),
     include_str!("rank.hip"),
@@ -35,6 +37,7 @@ const FILES: [&str; 8] = [
     include_str!("scan.hip"),
     include_str!("split.hip"),
     include_str!("place.hip"),
+    include_str!("expand.hip"),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,10 +46,17 @@ pub(super) enum Entry {
     Scan,
     Split,
     Place,
+    Expand,
 }
 
 /// In the order of [`Entry`].
-const ENTRIES: [&str; 4] = ["sort_count", "sort_scan", "sort_split", "sort_place"];
+const ENTRIES: [&str; 5] = [
+    "sort_count",
+    "sort_scan",
+    "sort_split",
+    "sort_place",
+    "sort_expand",
+];
 
 /// All that is fixed when the kernels are compiled. pass.hip says what each type is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -108,13 +118,17 @@ impl Variant {
         self.threads * self.items
     }
 
+    pub fn count_threads(&self) -> usize {
+        GROUP * self.lanes
+    }
+
     /// The size of `Placing` in place.hip, with room for its small fields.
     pub fn place_shared_bytes(&self) -> usize {
         let for_bin = 2 * self.threads / self.lanes + self.position_bytes;
         self.tile() * (2 * self.word_bytes + self.value_bytes) + (for_bin << MAX_BITS) + 768
     }
 
-    fn source(&self) -> String {
+    pub fn source(&self) -> String {
         let Variant {
             value_bytes,
             value_alignment,
@@ -128,7 +142,6 @@ impl Variant {
             [self.index_bytes, self.word_bytes, self.position_bytes].map(|bytes| 8 * bytes);
         let (part, parts) = (8 * value_bytes.clamp(1, 4), value_bytes.div_ceil(4).max(1));
         let (has_values, shared_bytes) = (value_bytes > 0, self.place_shared_bytes());
-        let count_blocks = COUNT_BLOCKS;
         let prelude = format!(
             "typedef unsigned short u16;\n\
              typedef u{index} Index;\n\
@@ -139,8 +152,8 @@ impl Variant {
              constexpr u32 THREADS = {threads}, ITEMS = {items};\n\
              constexpr u32 MAX_BITS = {MAX_BITS}, MAX_SLOTS = {MAX_SLOTS}, GROUP = {GROUP};\n\
              constexpr u32 SCAN_THREADS = {SCAN_THREADS}, SCAN_COLUMNS = {SCAN_COLUMNS};\n\
-             constexpr u32 PLACE_SHARED_BYTES = {shared_bytes}, ALIGNMENT = {ALIGNMENT};\n\
-             constexpr u32 PLACE_BLOCKS = {place_blocks}, COUNT_BLOCKS = {count_blocks};\n"
+             constexpr u32 PLACE_SHARED_BYTES = {shared_bytes}, ALIGNMENT = {ALIGNMENT}, SECTOR = {SECTOR};\n\
+             constexpr u32 PLACE_BLOCKS = {place_blocks}, COUNT_BLOCKS = {COUNT_BLOCKS};\n"
         );
         [PLATFORM, &prelude, &FILES.join("\n")].join("\n")
     }
