@@ -9,12 +9,17 @@
 //! lets the last pass skip the counting for a segment that fits one tile. Where no tile holds more
 //! than a few first digits, as in a banded matrix, the device makes the first two passes one.
 //!
+//! Short runs are the slowest thing to write. So a last pass that makes them writes offsets in place
+//! of the keys, and `sort_expand` fills the keys in from those.
+//!
 //! Keys much sparser than the entries would give mostly empty segments. Those are sorted from the
 //! lowest digit up, by a row of one-pass sorts.
 
 mod digits;
 mod params;
 mod plan;
+#[cfg(test)]
+mod tests;
 mod variant;
 
 use std::sync::LazyLock;

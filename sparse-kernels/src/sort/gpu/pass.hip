@@ -1,4 +1,4 @@
-// ---- What the four kernels of a pass share ----
+// ---- What the kernels share ----
 //
 // The host has defined, for this variant:
 //   Index     an index as the caller stores it, unsigned
@@ -56,7 +56,7 @@ struct alignas(16) Tile {
     u32 len, segment;
 };
 
-// How much work the pass before has found for a pass, and how many tiles blocks have since claimed.
+// How much work the pass before has found for a pass, and how many tiles of each kind have been claimed.
 struct Work {
     u32 segments, rows, whole_tiles, merged, claimed[2];
 };
@@ -79,7 +79,7 @@ struct Digit {
     DEVICE u32 of(Word key) const { return (u32)(key >> shift) & (bins() - 1); }
 };
 
-// Mirrors `Pass` in params.rs.
+// Mirrors `Pass` in params.rs, with no padding.
 struct Pass {
     Entries source, from, to;
     Table<Word> chunk_rows;

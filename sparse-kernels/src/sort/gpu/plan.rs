@@ -4,7 +4,8 @@
 use super::digits::{bits_for, even, highest_first};
 use super::params::{Form, Pass, SEGMENT_BYTES, SLOT_BYTES, TILE_BYTES, WORK_BYTES};
 use super::variant::{
-    ALIGNMENT, Entry, GROUP, MAX_BITS, MAX_SLOTS, SCAN_COLUMNS, SCAN_THREADS, Variant,
+    ALIGNMENT, Entry, GROUP, MAX_BITS, MAX_SLOTS, PLACE_BLOCKS, SCAN_COLUMNS, SCAN_THREADS,
+    THREADS, Variant,
 };
 use crate::sort::job::{Entries, Scratch, Sort};
 
@@ -102,12 +103,7 @@ impl Plan {
             self.variant.count_threads(),
             &pass,
         );
-        self.push(
-            Entry::Expand,
-            self.source_tiles,
-            self.variant.threads,
-            &pass,
-        );
+        self.push(Entry::Expand, self.source_tiles, THREADS, &pass);
     }
 
     /// Sorts by each digit in turn, between the scratch and the output.
@@ -266,12 +262,9 @@ impl Plan {
     /// What a kernel must know of the entries that go in.
     fn source(&mut self, sort: &Sort) -> Pass {
         let Variant {
-            threads,
-            lanes,
-            word_bytes,
-            ..
+            lanes, word_bytes, ..
         } = self.variant;
-        let chunks = self.source_tiles * threads / lanes + 1;
+        let chunks = self.source_tiles * THREADS / lanes + 1;
         let survey_blocks = (sort.minor_bound / SURVEY_ROWS + 1).min(MAX_BLOCKS / 2);
         let offsets = sort.from.offsets;
         Pass {
@@ -318,7 +311,7 @@ impl Plan {
         let tiles = self.source_tiles + if pass.level == 0 { 0 } else { level.segments };
         let counters = tiles.min(level.rows).div_ceil(GROUP).max(1) + pass.survey_blocks as usize;
         let splitters = level.counted.min(MAX_SPLIT_BLOCKS);
-        let placers = tiles.min(self.processors * variant.place_blocks);
+        let placers = tiles.min(self.processors * PLACE_BLOCKS);
         self.push(Entry::Count, counters, variant.count_threads(), pass);
         self.push(
             Entry::Scan,
@@ -332,7 +325,7 @@ impl Plan {
             variant.lanes.max(1 << level.bits),
             pass,
         );
-        self.push(Entry::Place, placers, variant.threads, pass);
+        self.push(Entry::Place, placers, THREADS, pass);
     }
 
     fn push(&mut self, entry: Entry, blocks: usize, threads: usize, pass: &Pass) {

@@ -85,7 +85,7 @@ DEVICE void rank_in_wave(const Word (&keys)[ITEMS], Share share, Digit digit, u1
 // A thread looks after neighbouring bins, as 16-bit fields of one integer.
 constexpr u32 OWN_BINS = 4;
 typedef u64 __attribute__((may_alias)) Bins;
-static_assert(OWN_BINS * THREADS >= MAX_BINS, "every bin has a thread");
+static_assert(OWN_BINS * THREADS == MAX_BINS, "every bin has a thread");
 
 // Turns each wave's count of each digit into the place in the sorted tile where they start.
 DEVICE void scan_counts(u16 (&counts)[WAVES][MAX_BINS], u32 bins, u32 (&wave_sums)[WAVES]) {

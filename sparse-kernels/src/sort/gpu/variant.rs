@@ -17,10 +17,12 @@ pub(super) const GROUP: usize = 8;
 pub(super) const SCAN_THREADS: usize = 512;
 /// Table columns for each such block: few, so that a narrow table still makes many blocks.
 pub(super) const SCAN_COLUMNS: usize = 4;
-/// The threads of a placing block and the entries of each, best first. Long tiles write long runs.
-const TILES: [(usize, usize); 3] = [(256, 16), (256, 8), (256, 4)];
-/// The placing threads that a processor should hold at once, to hide each other's waits.
-const PLACE_THREADS: usize = 512;
+/// Threads in a block that places.
+pub(super) const THREADS: usize = 256;
+/// The entries that each may have of a tile, best first: long tiles write long runs.
+const ITEMS: [usize; 3] = [16, 8, 4];
+/// The placing blocks for each processor, which hide each other's waits. A third would spill registers.
+pub(super) const PLACE_BLOCKS: usize = 2;
 /// The counting blocks that a processor should hold. More would leave each too few registers.
 const COUNT_BLOCKS: usize = 4;
 /// Indices to a sector, the part of a cache line that memory takes in one piece.
@@ -28,7 +30,7 @@ const SECTOR: usize = 8;
 /// Entries to a cache line, on which tiles start where they can.
 pub(super) const ALIGNMENT: usize = 32;
 
-const FILES: [&str; 9] = [
+const FILES: [&str; 12] = [
     include_str!("pass.hip"),
     include_str!("load.hip"),
     include_str!("rank.hip"),
@@ -36,6 +38,9 @@ const FILES: [&str; 9] = [
     include_str!("count.hip"),
     include_str!("scan.hip"),
     include_str!("split.hip"),
+    include_str!("turn.hip"),
+    include_str!("items.hip"),
+    include_str!("write.hip"),
     include_str!("place.hip"),
     include_str!("expand.hip"),
 ];
@@ -68,11 +73,10 @@ pub(super) struct Variant {
     pub value_alignment: usize,
     pub has_minors: bool,
     pub lanes: usize,
-    /// The threads of a placing block, and the entries that each has of a tile.
-    pub threads: usize,
+    /// The entries that a placing thread has of a tile.
     pub items: usize,
-    /// The placing blocks that fit one processor.
-    pub place_blocks: usize,
+    /// The placing blocks that share a processor's registers.
+    pub resident_blocks: usize,
 }
 
 impl Variant {
@@ -87,7 +91,7 @@ impl Variant {
                 _ => true,
             });
         let word_bytes = bytes_for(sort.key_bound.max(sort.minor_bound));
-        let mut variant = Variant {
+        let longest = Variant {
             index_bytes: sort.index_bytes,
             word_bytes,
             position_bytes: bytes_for(sort.len),
@@ -99,43 +103,47 @@ impl Variant {
             },
             has_minors: sort.to.minors.is_some(),
             lanes: gpu.lanes as usize,
-            threads: 0,
-            items: 0,
-            place_blocks: 0,
+            items: ITEMS[0],
+            resident_blocks: 1,
         };
-        for tile in TILES {
-            (variant.threads, variant.items) = tile;
-            let fit = gpu.max_shared_bytes as usize / variant.place_shared_bytes();
-            variant.place_blocks = fit.clamp(1, PLACE_THREADS / variant.threads);
-            if fit > 0 && 2 * variant.items * variant.lanes <= 1 << MAX_BITS {
-                break;
-            }
+        let room = gpu.max_shared_bytes as usize;
+        // A wave marks its entries' rows in the place of its counts, at twice the width.
+        let fits = |variant: &Variant| {
+            variant.place_shared_bytes() <= room
+                && 2 * variant.items * variant.lanes <= 1 << MAX_BITS
+        };
+        let choices = ITEMS.map(|items| Variant { items, ..longest });
+        let mut variant = choices
+            .into_iter()
+            .find(fits)
+            .unwrap_or(choices[ITEMS.len() - 1]);
+        if word_bytes.max(variant.position_bytes) == 4 {
+            variant.resident_blocks = (room / variant.place_shared_bytes()).clamp(1, PLACE_BLOCKS);
         }
         variant
     }
 
     pub fn tile(&self) -> usize {
-        self.threads * self.items
+        THREADS * self.items
     }
 
     pub fn count_threads(&self) -> usize {
         GROUP * self.lanes
     }
 
-    /// The size of `Placing` in place.hip, with room for its small fields.
+    /// The size of `Placing` in turn.hip, with room for its small fields.
     pub fn place_shared_bytes(&self) -> usize {
-        let for_bin = 2 * self.threads / self.lanes + self.position_bytes;
+        let for_bin = 2 * THREADS / self.lanes + self.position_bytes;
         self.tile() * (2 * self.word_bytes + self.value_bytes) + (for_bin << MAX_BITS) + 768
     }
 
-    pub fn source(&self) -> String {
+    fn source(&self) -> String {
         let Variant {
             value_bytes,
             value_alignment,
             has_minors,
-            threads,
             items,
-            place_blocks,
+            resident_blocks,
             ..
         } = *self;
         let [index, word, position] =
@@ -149,11 +157,11 @@ impl Variant {
              typedef u{position} Position;\n\
              struct alignas({value_alignment}) Value {{ u{part} parts[{parts}]; }};\n\
              constexpr bool HAS_VALUES = {has_values}, HAS_MINORS = {has_minors};\n\
-             constexpr u32 THREADS = {threads}, ITEMS = {items};\n\
+             constexpr u32 THREADS = {THREADS}, ITEMS = {items};\n\
              constexpr u32 MAX_BITS = {MAX_BITS}, MAX_SLOTS = {MAX_SLOTS}, GROUP = {GROUP};\n\
              constexpr u32 SCAN_THREADS = {SCAN_THREADS}, SCAN_COLUMNS = {SCAN_COLUMNS};\n\
              constexpr u32 PLACE_SHARED_BYTES = {shared_bytes}, ALIGNMENT = {ALIGNMENT}, SECTOR = {SECTOR};\n\
-             constexpr u32 PLACE_BLOCKS = {place_blocks}, COUNT_BLOCKS = {COUNT_BLOCKS};\n"
+             constexpr u32 RESIDENT_BLOCKS = {resident_blocks}, COUNT_BLOCKS = {COUNT_BLOCKS};\n"
         );
         [PLATFORM, &prelude, &FILES.join("\n")].join("\n")
     }

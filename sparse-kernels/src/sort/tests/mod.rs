@@ -2,6 +2,7 @@
 //! more program to compile, so most tests keep to `f32` and `i32`.
 
 mod faults;
+mod huge;
 mod matrix;
 
 use fastrand::Rng;
@@ -131,6 +132,19 @@ fn bands_whose_first_two_passes_merge() {
     let mut strays = banded(20_000, 1, &[0], One);
     strays.entries.extend((0..20).map(|at| (19_999, at * 1000)));
     strays.check::<_, i32>(&stream, &TRANSPOSES, &NUMBERED);
+}
+
+#[test]
+fn keys_that_repeat_across_many_tiles() {
+    let (stream, sortings) = (stream(), [Sorting::TransposeCoo, Sorting::Keys]);
+    skewed(8, 900, 1000, 20_001, One).check::<_, i32>(&stream, &sortings, &NUMBERED);
+    // Two passes, and long gaps between the keys that occur.
+    let mut gaps = scattered(9, 50, 40, 280_000, Zero);
+    gaps.shape.cols = 2000;
+    gaps.entries
+        .iter_mut()
+        .for_each(|entry| entry.1 += entry.1 / 20 * 1500);
+    gaps.check::<_, i32>(&stream, &sortings[..1], &NUMBERED);
 }
 
 #[test]

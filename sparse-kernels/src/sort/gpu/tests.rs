@@ -1,0 +1,123 @@
+//! What can be known of the GPUs' sort without one.
+
+use std::path::Path;
+
+use sparse_core::IndexBase;
+
+use super::*;
+use crate::sort::fault::{Axis, Operation, Site};
+use crate::sort::job::{Entries, Place};
+
+fn gpu(target: &str) -> GpuInfo {
+    GpuInfo {
+        lanes: if target.starts_with("gfx9") { 64 } else { 32 },
+        processors: 100,
+        max_shared_bytes: match target {
+            "sm_90" => 227 << 10,
+            "sm_86" => 99 << 10,
+            _ => 64 << 10,
+        },
+        spare: 0,
+    }
+}
+
+fn transpose(
+    csr: bool,
+    [rows, cols, len]: [usize; 3],
+    [index_bytes, value_bytes]: [usize; 2],
+) -> Sort {
+    let array = |present: bool| present.then_some(Place::Address(0));
+    let (values, offsets) = (array(value_bytes > 0), array(csr));
+    Sort {
+        from: Entries {
+            keys: array(true),
+            minors: array(!csr),
+            values,
+            offsets,
+        },
+        to: Entries {
+            keys: array(!csr),
+            minors: array(true),
+            values,
+            offsets,
+        },
+        len,
+        key_bound: cols,
+        minor_bound: rows,
+        index_bytes,
+        value_bytes,
+        sign_flip: 0,
+        site: Site {
+            operation: Operation::TransposeCsr,
+            keys: Axis::Columns,
+            base: IndexBase::Zero,
+        },
+    }
+}
+
+#[test]
+fn a_transposes_scratch_is_at_most_twice_the_matrix() {
+    /// The tables of one tile.
+    const FIXED_BYTES: usize = 64 << 10;
+    let mut rng = fastrand::Rng::with_seed(1);
+    for round in 0..6000 {
+        let widths = [[4, 4], [4, 8], [4, 16], [8, 4], [8, 8], [8, 16]][round % 6];
+        let [index_bytes, value_bytes] = widths;
+        let sizes @ [rows, cols, len] = [(); 3].map(|()| {
+            let bits = rng.u32(1..if index_bytes == 4 { 32 } else { 36 });
+            rng.usize(1 << (bits - 1)..1 << bits)
+        });
+        let target = ["sm_90", "gfx942", "gfx1100"][rng.usize(..3)];
+        let csr = rng.bool();
+        let sort = transpose(csr, sizes, widths);
+        let plan = Plan::new(
+            &sort,
+            Variant::new(&sort, &gpu(target)),
+            100,
+            Scratch::default(),
+        );
+        let indices = len + if csr { rows.max(cols) } else { len };
+        let matrix = indices * index_bytes + len * value_bytes;
+        let scratch = plan.scratch.bytes;
+        assert!(
+            scratch <= 2 * matrix + FIXED_BYTES,
+            "{scratch} bytes for {matrix} on {target}: {sort:?}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs hiprtc and NVRTC"]
+fn real_compilers_take_the_narrowest_and_the_widest_types() {
+    for (name, size, widths, targets) in [
+        (
+            "f32_i32",
+            1 << 20,
+            [4, 4],
+            &["gfx90a", "gfx942", "gfx1100", "gfx1201", "sm_90"][..],
+        ),
+        ("f64_i64", 1 << 20, [8, 8], &["gfx942", "gfx1100"]),
+        (
+            "c64_i64_huge",
+            1 << 40,
+            [8, 16],
+            &["gfx942", "gfx1100", "sm_86"],
+        ),
+    ] {
+        let sort = transpose(true, [size; 3], widths);
+        for target in targets {
+            let code = Variant::new(&sort, &gpu(target))
+                .program()
+                .compile(target)
+                .unwrap();
+            assert!(code.starts_with(b"\x7fELF"), "{name} for {target}");
+            if let Some(folder) = std::env::var_os("CODE_OBJECTS") {
+                std::fs::write(
+                    Path::new(&folder).join(format!("sort_{name}.{target}")),
+                    code,
+                )
+                .unwrap();
+            }
+        }
+    }
+}

@@ -1,0 +1,82 @@
+// ---- What a placing block holds, and how it finds its tiles ----
+
+struct alignas(2 * sizeof(Word)) Indices {
+    Word key, minor;
+};
+
+// All that a block must know of a tile before it can load its entries.
+struct Turn {
+    Position begin;
+    // A whole segment is padded in front, by `skew`, to start on a cache line going in and coming out.
+    u32 len, skew, index, segment;
+    Word rows[WAVES + 1];
+    Slot slots[MAX_SLOTS];
+};
+
+typedef Vector<Position, OWN_BINS> Targets;
+
+// `Variant::place_shared_bytes` allows for its size.
+struct Placing {
+    Turn turns[2];
+    // Of the segment that the tile is a part of.
+    Word first_key;
+    u32 wave_sums[WAVES];
+    alignas(128) Indices indices[TILE];
+    Value values[HAS_VALUES ? TILE : 16];
+    // Before its counts, a wave keeps here its marks and then its table of flips.
+    alignas(16) u16 counts[WAVES][MAX_BINS];
+    // Added to a place in the sorted tile, a bin's target gives the place in the output.
+    Position targets[MAX_BINS];
+};
+static_assert(sizeof(Placing) <= PLACE_SHARED_BYTES && 2 * CHUNK <= MAX_BINS, "all fits");
+
+// Where tiles come from. Each kind is compiled on its own, without what only the others need.
+enum Kind { SOURCE_TILES, PARTS_OF_SEGMENTS, WHOLE_SEGMENTS };
+
+// What each part of the placing knows.
+struct Block {
+    const Context& context;
+    const Pass& pass;
+    Placing& shared;
+    const u32 tiles;
+    const bool merged;
+    const u32 wave = first_lanes(threadIdx.x / WAVE), lane = sk::lane_id();
+};
+
+// A block's last wave claims its tiles and looks them up, each lane its own part.
+template <Kind KIND> struct Scout : Block {
+    static constexpr bool SOURCE = KIND == SOURCE_TILES, WHOLE = KIND == WHOLE_SEGMENTS;
+
+    DEVICE bool on_duty() const { return wave == WAVES - 1; }
+
+    // Tiles are claimed in order, so that neighbours are written together and share cache lines.
+    DEVICE u32 claim() const {
+        return threadIdx.x == THREADS - WAVE ? atomicAdd(&pass.work.in(context)[pass.level].claimed[WHOLE], 1u) : 0;
+    }
+
+    struct Found {
+        u32 index;
+        Tile tile;
+        Word row;
+        Slot slot;
+    };
+
+    DEVICE Found look_up(u32 index) const {
+        Found found{index, {}, 0, {NONE, 0}};
+        if (index >= tiles) return found;
+        // Tiles with a table row are listed from the front, and whole segments from the back.
+        found.tile = SOURCE ? source_tile(pass, index) : pass.tiles.in(context)[WHOLE ? pass.capacity - 1 - index : index];
+        if (SOURCE && pass.source.offsets.present() && lane <= WAVES) found.row = pass.chunk_rows.in(context)[(u64)index * WAVES + lane];
+        if (merged && lane < pass.max_slots) found.slot = pass.slots.in(context)[(u64)index * pass.max_slots + lane];
+        return found;
+    }
+
+    DEVICE void publish(const Found& found, Turn& turn) const {
+        if (SOURCE && lane <= WAVES) turn.rows[lane] = found.row;
+        if (SOURCE && lane < MAX_SLOTS) turn.slots[lane] = found.slot;
+        if (lane != 0) return;
+        u32 skew = WHOLE ? found.tile.begin % ALIGNMENT : 0;
+        turn.index = found.index, turn.segment = found.tile.segment;
+        turn.begin = found.tile.begin - skew, turn.len = found.tile.len + skew, turn.skew = skew;
+    }
+};
