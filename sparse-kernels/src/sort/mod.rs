@@ -2,6 +2,7 @@
 //!
 //! Each works out of place, gives the same result on every back end, never waits for the device and
 //! can be captured. Wrong lengths are an error at once; a bad index or offset is the stream's fault.
+//! On a GPU a transpose's scratch is at most twice the matrix, if its values have four bytes or more.
 
 mod call;
 mod cpu;

@@ -39,15 +39,19 @@ template <class T, class Visit> DEVICE bool each_batch(const T* array, const Til
     return true;
 }
 
-template <class T, class Lead>
-DEVICE void count_digits(const T* array, const Tile& tile, Digit digit, u32* counts, Lead&& lead) {
+template <class T, class KeyOf>
+DEVICE void count_digits(const T* array, const Tile& tile, Digit digit, u32* counts, KeyOf&& key_of) {
     each_batch(array, tile, [&](Batch<T>& batch) {
         EACH_OF(i, batch) {
-            u32 bin = digit.of(lead(batch.of[i]));
+            u32 bin = digit.of(key_of(batch.of[i]));
             if (i < batch.len) atomicAdd(&counts[bin], 1u);
         }
         return true;
     });
+}
+
+DEVICE const Index* source_keys(const Context& context, const Pass& pass) {
+    return (const Index*)pass.source.keys.in(context);
 }
 
 // Counts a source tile by slot and second digit, and from that by first digit. Gives up, with nothing
@@ -56,7 +60,7 @@ DEVICE bool count_slots(const Context& context, const Pass& pass, Counting& own,
     const Digit first{pass.shift, pass.bits}, second{pass.shift - pass.next_bits, pass.next_bits};
     u32 lane = sk::lane_id(), taken = 0, slot_digit = NONE;
     clear(own.slot_of, first.bins());
-    bool fits = each_batch((const Index*)pass.source.keys.in(context), source_tile(pass, tile), [&](Batch<Index>& batch) {
+    bool fits = each_batch(source_keys(context, pass), source_tile(pass, tile), [&](Batch<Index>& batch) {
         EACH_OF(i, batch) batch.of[i] = checker(batch.of[i]);
         u32 slots[Batch<Index>::SIZE];
         for (;; taken++) {
@@ -72,7 +76,10 @@ DEVICE bool count_slots(const Context& context, const Pass& pass, Counting& own,
             if (lane == taken) own.slot_of[slot_digit = missing] = taken + 1;
             sk::wave_sync();
         }
-        EACH_OF(i, batch) if (i < batch.len) atomicAdd(&own.counts[(slots[i] - 1) * second.bins() + second.of(batch.of[i])], 1u);
+        EACH_OF(i, batch) {
+            u32 bin = (slots[i] - 1) * second.bins() + second.of(batch.of[i]);
+            if (i < batch.len) atomicAdd(&own.counts[bin], 1u);
+        }
         return true;
     });
     sk::wave_sync();
@@ -101,7 +108,7 @@ DEVICE bool count_source_tile(const Context& context, const Pass& pass, Counting
     Checker checker{pass.base};
     Tile tile = source_tile(pass, index);
     bool crowded = !pass.max_slots || !count_slots(context, pass, own, index, checker);
-    if (crowded) count_digits((const Index*)pass.source.keys.in(context), tile, {pass.shift, pass.bits}, own.counts, checker);
+    if (crowded) count_digits(source_keys(context, pass), tile, {pass.shift, pass.bits}, own.counts, checker);
     if (tile.len) checker.report(context, pass, BAD_KEY, pass.key_bound);
     return crowded;
 }
@@ -109,9 +116,11 @@ DEVICE bool count_source_tile(const Context& context, const Pass& pass, Counting
 DEVICE void count_listed_tile(const Context& context, const Pass& pass, Counting& own, u32 index) {
     Tile tile = pass.tiles.in(context)[index];
     Digit digit{pass.from.form == PACKED ? pass.minor_bits : pass.shift, pass.bits};
-    auto same = [](Word lead) { return lead; };
-    if (pass.from.form == SHORT_KEYS) count_digits((const u16*)pass.from.keys.in(context), tile, digit, own.counts, same);
-    else count_digits(long_leads(context, pass), tile, digit, own.counts, same);
+    auto same = [](Word key) { return key; };
+    const u8 *keys = pass.from.keys.in(context), *minors = pass.from.minors.in(context);
+    if (pass.from.form == SHORT_KEYS) count_digits((const u16*)keys, tile, digit, own.counts, same);
+    else if (pass.from.form == PACKED) count_digits((const Word*)minors, tile, digit, own.counts, same);
+    else count_digits((const u32*)keys, tile, digit, own.counts, same);
 }
 
 DEVICE void count_group(const Context& context, const Pass& pass, Counting (&shared)[GROUP], u32 group, u32 rows) {
@@ -143,8 +152,8 @@ DEVICE void gather_groups(const Context& context, const Pass& pass, u32 groups, 
     const Bins* slot_counts = (const Bins*)pass.slot_counts.in(context);
     Bins* tile_counts = (Bins*)pass.tile_counts.in(context);
     u32 width_bits = pass.bits - 2;
-    u64 cells = (u64)groups << width_bits;
-    for (u64 cell = (u64)blockIdx.x * COUNT_THREADS + threadIdx.x; cell < cells; cell += (u64)gridDim.x * COUNT_THREADS) {
+    u64 cells = (u64)groups << width_bits, stride = (u64)gridDim.x * COUNT_THREADS;
+    for (u64 cell = (u64)blockIdx.x * COUNT_THREADS + threadIdx.x; cell < cells; cell += stride) {
         u32 first = (u32)(cell >> width_bits) * GROUP, column = cell & ((1u << width_bits) - 1);
         u32 len = rows - first < GROUP ? rows - first : GROUP;
         Bins counts[GROUP], sums = 0;
@@ -178,5 +187,6 @@ extern "C" __global__ void BOUNDS(COUNT_THREADS, COUNT_BLOCKS) sort_count(Contex
     u32 groups = groups_of(work.rows);
     if (work.merged) return gather_groups(context, pass, groups, work.rows);
     // From the back, which was written last, to the front, which is placed first: the cache has both.
-    for (u32 done = block; done < groups; done += blocks) count_group(context, pass, shared, groups - 1 - done, work.rows);
+    for (u32 done = block; done < groups; done += blocks)
+        count_group(context, pass, shared, groups - 1 - done, work.rows);
 }

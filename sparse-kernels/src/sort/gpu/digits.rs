@@ -31,10 +31,14 @@ pub(super) fn highest_first(key_bound: usize, len: usize, tile: usize) -> Vec<u3
     // An eighth of the tile is left for segments above the average.
     let keys_in_tile = key_bound as u128 * (tile - tile / 8) as u128 / len.max(1) as u128;
     let last = keys_in_tile.max(1).ilog2();
-    let last = last.clamp(MIN_BITS, MAX_BITS.min(bits - MIN_BITS));
+    // With fewer than four entries of a tile to a bin, the tables would rival the entries.
+    let widest = (tile.ilog2() - 2).min(MAX_BITS);
+    let last = last.clamp(MIN_BITS, widest.min(bits - MIN_BITS));
     if bits - last > upper_passes * MAX_UPPER_BITS {
         let mut digits = even(bits, upper_passes + 1);
-        digits.reverse();
+        if digits[0] > MAX_UPPER_BITS {
+            digits.reverse();
+        }
         return digits;
     }
     let mut digits = even(bits - last, upper_passes);

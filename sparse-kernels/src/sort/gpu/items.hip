@@ -14,10 +14,13 @@ template <Kind KIND> struct Items : Block {
     // Most tiles are full, but whole segments are not, and are shared out evenly.
     DEVICE Share share_of(const Turn& turn) const {
         u32 len = first_lanes(turn.len), pairs = WHOLE ? (len + 2 * WAVE - 1) / (2 * WAVE) : WAVES * ITEMS / 2;
-        u32 first = (pairs * wave + WAVES - 1) / WAVES * 2 * WAVE, end = (pairs * (wave + 1) + WAVES - 1) / WAVES * 2 * WAVE;
+        u32 first = (pairs * wave + WAVES - 1) / WAVES * 2 * WAVE;
+        u32 end = (pairs * (wave + 1) + WAVES - 1) / WAVES * 2 * WAVE;
         u32 steps = WHOLE ? (end - first) / WAVE : ITEMS;
         return {first, (end < len ? end : len) - (first < len ? first : len), steps};
     }
+
+    DEVICE Rows rows_of(const Turn& turn) const { return {turn.rows[wave], turn.rows[wave + 1]}; }
 
     // The value that stands for a position, where the caller asked for those.
     DEVICE Value numbered(u64 position) const {
@@ -32,9 +35,10 @@ template <Kind KIND> struct Items : Block {
         Position first = turn.begin + share.first;
         if (SOURCE) load_items((const Index*)from.keys.in(context) + first, share, (Word)pass.base - 1, keys);
         else if (from.form == SHORT_KEYS) load_items((const u16*)from.keys.in(context) + first, share, ~(Word)0, keys);
-        else load_items(long_leads(context, pass) + first, share, ~(Word)0, keys);
+        else if (packed) load_items((const Word*)from.minors.in(context) + first, share, ~(Word)0, keys);
+        else load_items((const u32*)from.keys.in(context) + first, share, ~(Word)0, keys);
 
-        if (from_offsets) load_starts(from.offsets.in(context), {turn.rows[wave], turn.rows[wave + 1]}, minors);
+        if (from_offsets) load_starts(from.offsets.in(context), rows_of(turn), minors);
         else if (packed || !HAS_MINORS) return;
         else if (SOURCE) load_items((const Index*)from.minors.in(context) + first, share, (Index)pass.base, minors);
         else load_items((const Word*)from.minors.in(context) + first, share, (Index)0, minors);
@@ -56,7 +60,7 @@ template <Kind KIND> struct Items : Block {
         }
         if (from_offsets) {
             Index first = (Index)turn.begin + share.first + pass.base;
-            find_rows(from.offsets.in(context), first, {turn.rows[wave], turn.rows[wave + 1]}, (u32*)shared.counts[wave], minors);
+            find_rows(from.offsets.in(context), first, rows_of(turn), (u32*)shared.counts[wave], minors);
         } else if (SOURCE && HAS_MINORS) {
             Checker checker{pass.base};
             EACH_ITEM(i) minors[i] = checker(minors[i]);

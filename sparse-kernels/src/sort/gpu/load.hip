@@ -43,9 +43,3 @@ struct Checker {
         if (largest >= bound) raise(context, pass, cause, largest + base, bound);
     }
 };
-
-// An entry's lead is the word that holds its key. These are the leads between passes, unless they
-// are short keys.
-DEVICE const Word* long_leads(const Context& context, const Pass& pass) {
-    return (const Word*)(pass.from.form == PACKED ? pass.from.minors : pass.from.keys).in(context);
-}

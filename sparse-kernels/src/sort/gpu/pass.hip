@@ -34,6 +34,7 @@ template <class T> struct Table {
 };
 
 // How entries are held: as the caller's indices, or between passes in as few bytes as will do.
+// Long keys have 32 bits and short ones 16.
 // A packed entry has what is left of its key above its minor index, in one Word of `minors`.
 enum Form : u32 { STORED, LONG_KEYS, SHORT_KEYS, PACKED };
 struct Entries {

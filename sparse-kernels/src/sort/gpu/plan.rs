@@ -150,8 +150,18 @@ impl Plan {
             _ => 0,
         };
         let levels = self.levels(sort, digits, low_bits, max_slots);
+        // The slots' counts are done with before any entry is placed, so they share the entries' room.
+        let mut overlay = self.scratch;
+        let slots = self.source_tiles * max_slots;
+        let slot_counts = digits
+            .get(1)
+            .and_then(|second| overlay.take((2 * slots) << second));
         let sides = self.sides(sort, &levels);
-        let mut pass = self.first_pass(sort, &levels, max_slots);
+        self.scratch.bytes = self.scratch.bytes.max(overlay.bytes);
+        let mut pass = Pass {
+            slot_counts,
+            ..self.first_pass(sort, &levels, max_slots)
+        };
         for (number, level) in levels.iter().enumerate() {
             let next = levels.get(number + 1);
             pass = Pass {
@@ -249,7 +259,8 @@ impl Plan {
             let (form, key_bytes) = match level.shift {
                 _ if left == 1 && packs => (Form::Packed, 0),
                 ..=16 => (Form::ShortKeys, 2),
-                _ => (Form::LongKeys, word_bytes),
+                // More than 32 bits would be left only of more keys than any device has bytes.
+                _ => (Form::LongKeys, 4),
             };
             // Keys only shrink, so the first use of a home needs the most room.
             let home = &mut homes[left % 2];
@@ -296,9 +307,6 @@ impl Plan {
             work: scratch.take(WORK_BYTES * levels.len()),
             next_segments: scratch.take(SEGMENT_BYTES),
             slots: scratch.take(SLOT_BYTES * slots),
-            slot_counts: levels
-                .get(1)
-                .and_then(|second| scratch.take((2 * slots) << second.bits)),
             crowded: scratch.take(4 * self.source_tiles.div_ceil(GROUP)),
             levels: levels.len() as u32,
             max_slots: max_slots as u32,

@@ -46,7 +46,8 @@ DEVICE Peers vote_on_bits(const u32 (&digits)[2], u32 bits) {
     u32 four = 4 * blockDim.y;
     constexpr sk::Mask ALL = ~(sk::Mask)0 >> (8 * sizeof(sk::Mask) - WAVE);
     Peers peers;
-    UNROLL for (u32 i = 0; i < 2; i++) peers.of[i] = keep_agreeing<4>(keep_agreeing<4>(ALL, digits[i]), digits[i] >> four);
+    UNROLL for (u32 i = 0; i < 2; i++)
+        peers.of[i] = keep_agreeing<4>(keep_agreeing<4>(ALL, digits[i]), digits[i] >> four);
     if (bits > 8) {
         UNROLL for (u32 i = 0; i < 2; i++) peers.of[i] = keep_agreeing<2>(peers.of[i], digits[i] >> 8);
     }
@@ -75,11 +76,14 @@ DEVICE void rank_in_wave(const Word (&keys)[ITEMS], Share share, Digit digit, u1
 #ifdef __CUDACC_RTC__
     // NVIDIA has an instruction for this, whose time grows with the number of different digits.
     constexpr u32 FEW_DIGITS = 8;
-    auto match = [](const u32 (&digits)[2]) { return Peers{{__match_any_sync(~0u, digits[0]), __match_any_sync(~0u, digits[1])}}; };
+    auto match = [](const u32 (&digits)[2]) {
+        return Peers{{__match_any_sync(~0u, digits[0]), __match_any_sync(~0u, digits[1])}};
+    };
     if (sk::count(sk::ballot(sk::lowest(__match_any_sync(~0u, digit.of(keys[0]))) == sk::lane_id())) <= FEW_DIGITS)
         return rank_by(match, keys, share, digit, counts, ranks);
 #endif
-    rank_by([&](const u32 (&digits)[2]) { return vote_on_bits(digits, digit.bits); }, keys, share, digit, counts, ranks);
+    auto vote = [&](const u32 (&digits)[2]) { return vote_on_bits(digits, digit.bits); };
+    rank_by(vote, keys, share, digit, counts, ranks);
 }
 
 // A thread looks after neighbouring bins, as 16-bit fields of one integer.

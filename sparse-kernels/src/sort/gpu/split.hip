@@ -59,7 +59,8 @@ DEVICE void list_work(const Context& context, const Pass& pass, Splitting& share
     for (sk::Mask lanes = sk::ballot(rows && !merged); lanes; lanes &= lanes - 1) {
         Cut cut = sk::shuffle(Cut{begin, begin + len, first_row, segment}, sk::lowest(lanes));
         u32 row = cut.first_row + sk::lane_id();
-        ROLLED for (u64 at = cut.begin - cut.begin % ALIGNMENT + sk::lane_id() * TILE; at < cut.end; at += WAVE * TILE) {
+        u64 line = cut.begin - cut.begin % ALIGNMENT;
+        ROLLED for (u64 at = line + sk::lane_id() * TILE; at < cut.end; at += WAVE * TILE) {
             u64 from = at > cut.begin ? at : cut.begin, to = at + TILE < cut.end ? at + TILE : cut.end;
             tiles[row] = Tile{from, (u32)(to - from), cut.segment};
             row += WAVE;

@@ -55,34 +55,36 @@ fn transpose(
     }
 }
 
-#[test]
-fn a_transposes_scratch_is_at_most_twice_the_matrix() {
+fn check_scratch(target: &str, csr: bool, sizes: [usize; 3], widths: [usize; 2]) {
     /// The tables of one tile.
     const FIXED_BYTES: usize = 64 << 10;
-    let mut rng = fastrand::Rng::with_seed(1);
-    for round in 0..6000 {
-        let widths = [[4, 4], [4, 8], [4, 16], [8, 4], [8, 8], [8, 16]][round % 6];
-        let [index_bytes, value_bytes] = widths;
-        let sizes @ [rows, cols, len] = [(); 3].map(|()| {
-            let bits = rng.u32(1..if index_bytes == 4 { 32 } else { 36 });
-            rng.usize(1 << (bits - 1)..1 << bits)
-        });
-        let target = ["sm_90", "gfx942", "gfx1100"][rng.usize(..3)];
-        let csr = rng.bool();
-        let sort = transpose(csr, sizes, widths);
-        let plan = Plan::new(
-            &sort,
-            Variant::new(&sort, &gpu(target)),
-            100,
-            Scratch::default(),
-        );
-        let indices = len + if csr { rows.max(cols) } else { len };
-        let matrix = indices * index_bytes + len * value_bytes;
-        let scratch = plan.scratch.bytes;
-        assert!(
-            scratch <= 2 * matrix + FIXED_BYTES,
-            "{scratch} bytes for {matrix} on {target}: {sort:?}"
-        );
+    let ([_, cols, len], [index_bytes, value_bytes]) = (sizes, widths);
+    let sort = transpose(csr, sizes, widths);
+    let variant = Variant::new(&sort, &gpu(target));
+    let scratch = Plan::new(&sort, variant, 100, Scratch::default())
+        .scratch
+        .bytes;
+    let matrix = (len + if csr { cols } else { len }) * index_bytes + len * value_bytes;
+    assert!(
+        scratch <= 2 * matrix + FIXED_BYTES,
+        "{scratch} bytes for {matrix} on {target}: {sort:?}"
+    );
+}
+
+#[test]
+fn the_scratch_of_a_transpose_is_at_most_twice_the_matrix() {
+    for widths in [[4, 4], [4, 8], [4, 16], [8, 4], [8, 8], [8, 16]] {
+        let most_bits = if widths[0] == 4 { 31 } else { 35 };
+        for (col_bits, len_bits) in
+            (1..=most_bits).flat_map(|cols| (1..=most_bits).map(move |len| (cols, len)))
+        {
+            // The fewest keys with so many bits, and the most entries, are the worst case.
+            let (cols, len) = ((1 << (col_bits - 1)) + 1, (1 << len_bits) - 1);
+            for target in ["sm_90", "gfx942", "gfx1100"] {
+                check_scratch(target, true, [cols, cols, len], widths);
+                check_scratch(target, false, [1 << most_bits, cols, len], widths);
+            }
+        }
     }
 }
 

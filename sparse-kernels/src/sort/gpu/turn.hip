@@ -65,8 +65,10 @@ template <Kind KIND> struct Scout : Block {
         Found found{index, {}, 0, {NONE, 0}};
         if (index >= tiles) return found;
         // Tiles with a table row are listed from the front, and whole segments from the back.
-        found.tile = SOURCE ? source_tile(pass, index) : pass.tiles.in(context)[WHOLE ? pass.capacity - 1 - index : index];
-        if (SOURCE && pass.source.offsets.present() && lane <= WAVES) found.row = pass.chunk_rows.in(context)[(u64)index * WAVES + lane];
+        u32 listed = WHOLE ? pass.capacity - 1 - index : index;
+        found.tile = SOURCE ? source_tile(pass, index) : pass.tiles.in(context)[listed];
+        if (SOURCE && pass.source.offsets.present() && lane <= WAVES)
+            found.row = pass.chunk_rows.in(context)[(u64)index * WAVES + lane];
         if (merged && lane < pass.max_slots) found.slot = pass.slots.in(context)[(u64)index * pass.max_slots + lane];
         return found;
     }

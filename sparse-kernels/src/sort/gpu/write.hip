@@ -18,8 +18,9 @@ template <Kind KIND> struct Writer : Block {
         terms.bases = *(const Targets*)&pass.bases.in(context)[((u64)found.digit << pass.bits) + column];
         if (found.row == 0) return terms;
         u32 above = found.row - 1;
-        terms.groups = *(const Targets*)&pass.group_counts.in(context)[(u64)(above / GROUP) * pass.table_width + column];
-        terms.tiles = *(const Bins*)&pass.tile_counts.in(context)[(u64)above * pass.table_width + column];
+        u64 width = pass.table_width;
+        terms.groups = *(const Targets*)&pass.group_counts.in(context)[above / GROUP * width + column];
+        terms.tiles = *(const Bins*)&pass.tile_counts.in(context)[above * width + column];
         return terms;
     }
 
@@ -28,7 +29,8 @@ template <Kind KIND> struct Writer : Block {
         Bins starts = ((const Bins*)shared.counts[0])[threadIdx.x];
         Targets targets;
         UNROLL for (u32 k = 0; k < OWN_BINS; k++)
-            targets.of[k] = terms.bases.of[k] + terms.groups.of[k] + (u16)(terms.tiles >> 16 * k) - (u16)(starts >> 16 * k);
+            targets.of[k] = terms.bases.of[k] + terms.groups.of[k] + (u16)(terms.tiles >> 16 * k)
+                            - (u16)(starts >> 16 * k);
         ((Targets*)shared.targets)[threadIdx.x] = targets;
     }
 
@@ -85,7 +87,9 @@ template <Kind KIND> struct Writer : Block {
     DEVICE void write_stored(const Turn& turn, Digit digit) const {
         Index *to_keys = (Index*)pass.to.keys.in(context), *to_minors = (Index*)pass.to.minors.in(context);
         if (!pass.to.keys.present())
-            return write(turn, digit, [&](Position to, Indices entry) { to_minors[to] = (Index)entry.minor + pass.base; });
+            return write(turn, digit, [&](Position to, Indices entry) {
+                if (HAS_MINORS) to_minors[to] = (Index)entry.minor + pass.base;
+            });
         auto write_both = [&](Position to, Word key, Word minor) {
             to_keys[to] = (Index)key + pass.base;
             if (HAS_MINORS) to_minors[to] = (Index)minor + pass.base;
@@ -113,7 +117,7 @@ template <Kind KIND> struct Writer : Block {
     DEVICE void write_tile(const Turn& turn, Digit digit) const {
         if (WHOLE || pass.to.form == STORED) return write_stored(turn, digit);
         if (pass.to.form == SHORT_KEYS) return write_apart<u16>(turn, digit);
-        if (pass.to.form == LONG_KEYS) return write_apart<Word>(turn, digit);
+        if (pass.to.form == LONG_KEYS) return write_apart<u32>(turn, digit);
         Word* words = (Word*)pass.to.minors.in(context);
         write(turn, digit, [&](Position to, Indices entry) { words[to] = entry.key << pass.minor_bits | entry.minor; });
     }
