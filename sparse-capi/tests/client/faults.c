@@ -36,6 +36,14 @@ void test_faults(void) {
            "col_ind");
     FAULTS(rocsparse_csrsort(handle, 2, 2, 2, descr, good, put_ints((int[]){0, 2}, 2, base), NULL, buffer),
            "col_ind");
+    FAULTS(rocsparse_coosort_by_row(handle, 2, 2, 2, put_ints((int[]){0, 3}, 2, 0), put_ints((int[]){0, 1}, 2, 0),
+                                    NULL, buffer),
+           "row_ind");
+    int* beyond = put_ints((int[]){0, 1, 3}, 3, base);
+    FAULTS(ANY(csrmv, handle, none, 2, 2, 2, one, descr, x, beyond, good, NULL, x, one, y), "length 2");
+    FAULTS(rocsparse_csr2coo(handle, beyond, 2, 2, out, base), "length 2");
+    FAULTS(ANY(csr2csc, handle, 2, 2, 2, x, beyond, good, y, out, out_ptr, rocsparse_action_numeric, base, buffer),
+           "row_ptr");
 
     rocsparse_mat_info info;
     OK(rocsparse_create_mat_info(&info));

@@ -90,11 +90,31 @@ static void test_waits(hipStream_t stream) {
     OK(rocsparse_destroy_mat_info(info));
 }
 
+/* Queued work and a graph both outlive the handle that made them. */
+static void test_lifetimes(hipStream_t stream) {
+    const value y[] = {1, 2};
+    void *d_y = put_values(y, 2), *d_x = put_values(y, 2);
+    int* ind = put_ints((int[]){1, 0}, 2, base);
+    rocsparse_handle brief;
+    OK(rocsparse_create_handle(&brief));
+    OK(rocsparse_set_stream(brief, stream));
+    capture_begin(stream);
+    OK(ANY(axpyi, brief, 2, put_scalar(1), d_x, ind, d_y, base));
+    void* graph = capture_end(stream);
+    OK(ANY(gthr, brief, 2, d_y, d_x, ind, base));
+    OK(rocsparse_destroy_handle(brief));
+
+    graph_launch(graph, stream);
+    CHECK(values_are(d_y, (value[]){2, 4}, 2));
+    graph_destroy(graph);
+}
+
 void test_graphs(void) {
     hipStream_t stream = stream_create();
     test_gather(stream);
     test_chain(stream);
     test_waits(stream);
+    test_lifetimes(stream);
     OK(rocsparse_set_stream(handle, NULL));
     stream_destroy(stream);
 }
