@@ -123,7 +123,8 @@ pub fn cg_start<T: Scalar, I: SparseIndex>(
     *status = verdict(*residual, tolerance, *steps, max_steps);
 }
 
-/// One whole step. Once `status` has left `RUNNING` it changes nothing, so the host may run ahead.
+/// One whole step. Once `status` has left `RUNNING` it keeps `x` and the scalars as they are, so the
+/// host may run ahead.
 #[sparse_kernel]
 pub fn cg_step<T: Scalar, I: SparseIndex>(
     val: &[T],
@@ -156,14 +157,10 @@ pub fn cg_step<T: Scalar, I: SparseIndex>(
     let length = alpha * *b_norm;
     let mut rr = T::Real::ZERO;
     let mut rz_next = T::Real::ZERO;
-    for i in 0..x.len() {
-        if advance {
-            let left = r[i] - alpha as T * q[i];
-            x[i] += length as T * p[i];
-            r[i] = left;
-            rr += left.norm_sqr();
-            rz_next += weight(inverse, i) * left.norm_sqr();
-        }
+    for i in 0..r.len() {
+        r[i] -= alpha as T * q[i];
+        rr += r[i].norm_sqr();
+        rz_next += weight(inverse, i) * r[i].norm_sqr();
     }
     let beta = rz_next / *rz;
     if advance {
@@ -174,9 +171,12 @@ pub fn cg_step<T: Scalar, I: SparseIndex>(
     } else if *status == RUNNING {
         *status = BREAKDOWN;
     }
+    // `x` moves here, where `p` is read anyway.
     for i in 0..p.len() {
+        let moved = x[i] + length as T * p[i];
+        p[i] = weight(inverse, i) as T * r[i] + beta as T * p[i];
         if advance {
-            p[i] = weight(inverse, i) as T * r[i] + beta as T * p[i];
+            x[i] = moved;
         }
     }
 }
