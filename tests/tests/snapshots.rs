@@ -48,6 +48,9 @@ fn the_complete_source_of_gthr() {
 #[test]
 fn no_kernel_is_missing_from_the_list() {
     fn count(path: &Path) -> usize {
+        if path.file_stem() == Some("tests".as_ref()) {
+            return 0;
+        }
         if path.is_dir() {
             let entries = fs::read_dir(path).unwrap();
             return entries.map(|entry| count(&entry.unwrap().path())).sum();

@@ -189,6 +189,9 @@ macro_rules! common_methods {
         }
 
         /// As [`transpose`](Self::transpose), over a matrix with the right shape, `nnz` and base.
+        ///
+        /// A graph or a solver keeps the [`Offsets`] that it recorded. If this gives `out` another
+        /// pattern, make those that read `out` anew.
         pub fn transpose_into(&self, stream: &Stream, out: &mut Self) -> Result<(), Error> {
             self.write_transpose(stream, out, false)
         }
