@@ -72,6 +72,7 @@ pub mod __private {
         Array, ArrayMut, Complex32, Complex64, DeviceScalar, Element, Error, IndexBase, Kernel,
         Real, Scalar, SparseIndex, Stream, Value,
     };
+    pub use core::{file, line, result::Result};
     #[cfg(feature = "half")]
     pub use half::{bf16, f16};
 }

@@ -30,7 +30,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             launcher(&kernel)
         );
         table += &format!(
-            "Case {{ seed: {seed}, kernel: &s{seed}::k{seed}::KERNEL, launch: s{seed}::launch }},\n"
+            "Case {{ seed: {seed}, kernel: s{seed}::k{seed}::KERNEL, launch: s{seed}::launch }},\n"
         );
     }
     text += &format!("pub static CASES: &[Case] = &[\n{table}];\n");

@@ -87,6 +87,11 @@ pub fn fault(site: u32, first: usize, second: usize) -> Fault {
 }
 
 #[inline(always)]
+pub fn len<T, const N: usize>(_: [T; N]) -> usize {
+    N
+}
+
+#[inline(always)]
 pub fn element<T, const N: usize>(local: &[T; N], index: usize, site: u32) -> Result<&T, Fault> {
     local.get(index).ok_or_else(|| fault(site, index, N))
 }

@@ -4,11 +4,12 @@ use super::expr::bare;
 use super::finish::Postponed;
 use super::infer::Literal;
 use super::stmt::never;
-use super::{Binding, Lowered, Lowering};
+use super::{Binding, Lowered, Lowering, Name};
 use crate::ir::{Block, Expr, ExprKind, Need, Op, Stmt, Ty};
 use crate::limits;
 use proc_macro2::Span;
 use syn::Pat;
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
 /// Statements, and the value that follows them.
@@ -117,6 +118,15 @@ impl Lowering<'_> {
                 ),
             ));
         }
+        for arm in &choice.arms[..choice.arms.len() - 1] {
+            if let (Pat::Ident(name), None) = (&arm.pat, &arm.guard)
+                && name.subpat.is_none()
+                && !is_constant(&name.ident)
+            {
+                let message = "this name would take every value, so that no later arm runs: a constant in a pattern is in capitals, or has a path";
+                return Err(self.errors.on(name, message));
+            }
+        }
         let subject = self.value(&choice.expr)?;
         self.require(&subject.ty, Need::Bits, "`match`", subject.span);
         let subject = self.reusable("matched", subject);
@@ -169,10 +179,6 @@ impl Lowering<'_> {
 
     /// The condition under which the pattern matches. `ranges` gets the values that it is known to match.
     fn test(&mut self, pattern: &Pat, subject: &Expr, ranges: &mut Vec<(i128, i128)>) -> Lowered {
-        let is_constant = |name: &syn::Ident| {
-            !name.to_string().chars().any(char::is_lowercase)
-                && name.to_string().chars().any(char::is_uppercase)
-        };
         let value = match pattern {
             Pat::Paren(inner) => return self.test(&inner.pat, subject, ranges),
             Pat::Ident(name) if is_constant(&name.ident) && name.subpat.is_none() => self.constant(&name.ident.clone().into()),
@@ -181,7 +187,7 @@ impl Lowering<'_> {
                     Some(var) => var,
                     None => self.function.bind("matched", subject.clone(), &mut self.out).as_var().ok_or(crate::errors::Failed)?,
                 };
-                self.scope.push((syn::ext::IdentExt::unraw(&name.ident).to_string(), Binding::Var(var)));
+                self.scope.push((Name::of(&name.ident), Binding::Var(var)));
                 let anything: Pat = syn::parse_quote!(_);
                 return self.test(name.subpat.as_ref().map_or(&anything, |(_, inner)| inner), subject, ranges);
             }
@@ -241,6 +247,12 @@ impl Lowering<'_> {
             .reduce(|a, b| a.op(Op::And, b))
             .unwrap_or_else(|| Expr::bool(true, subject.span)))
     }
+}
+
+/// A macro cannot see what a name in a pattern means, so it goes by Rust's conventions.
+fn is_constant(name: &syn::Ident) -> bool {
+    let name = name.unraw().to_string();
+    !name.chars().any(char::is_lowercase) && name.chars().any(char::is_uppercase)
 }
 
 fn known(value: &Expr) -> Option<i128> {

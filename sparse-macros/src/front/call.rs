@@ -57,7 +57,14 @@ impl Lowering<'_> {
         let kind = match self.types.head(&value.ty) {
             Ty::Array(_, Len::Literal(len)) => ExprKind::Int(len.into()),
             Ty::Array(_, Len::Constant(constant)) => ExprKind::Constant(constant),
-            _ => return Err(self.errors.on(receiver, "only an array parameter, or a local array of a written-out length, has a `len()` here")),
+            _ if self.types.is_foreign(&value.ty) => {
+                return Ok(Expr::new(
+                    ExprKind::Op(Op::Len, vec![value]),
+                    Ty::USIZE,
+                    span,
+                ));
+            }
+            _ => return Err(self.errors.on(receiver, "only an array has a `len()`")),
         };
         if value.may_fault() {
             self.discard(value);

@@ -47,12 +47,34 @@ enum Binding {
     Array(ArrayId),
 }
 
+#[derive(PartialEq)]
+struct Name {
+    text: String,
+    /// Tells apart the expansions that wrote it. If rustc does not say, all names have the same.
+    author: Option<String>,
+}
+
+impl Name {
+    fn new(text: &str, span: Span) -> Self {
+        // Stable Rust shows a span's hygiene only in its debug form, such as `#4 bytes(10..11)`.
+        let shown = format!("{span:?}");
+        Self {
+            text: text.to_owned(),
+            author: shown.split_once(" bytes(").map(|parts| parts.0.to_owned()),
+        }
+    }
+
+    fn of(ident: &Ident) -> Self {
+        Self::new(&ident.unraw().to_string(), ident.span())
+    }
+}
+
 struct Lowering<'e> {
     function: Function,
     errors: &'e mut Errors,
     types: Inference,
     /// Innermost last.
-    scope: Vec<(String, Binding)>,
+    scope: Vec<(Name, Binding)>,
     /// The block that statements are being added to.
     out: Block,
     /// How many loops are open.
@@ -81,10 +103,13 @@ impl<'e> Lowering<'e> {
     fn bind_parameters(&mut self) {
         for param in self.function.params.clone() {
             match param {
-                Param::Array(array) => self.scope.push((
-                    self.function.arrays[array].name.clone(),
-                    Binding::Array(array),
-                )),
+                Param::Array(array) => {
+                    let declared = &self.function.arrays[array];
+                    self.scope.push((
+                        Name::new(&declared.name, declared.span),
+                        Binding::Array(array),
+                    ));
+                }
                 Param::Value(mut var) => {
                     let Var {
                         name,
@@ -100,7 +125,7 @@ impl<'e> Lowering<'e> {
                         self.function.vars[var].mutable = true;
                         self.out.push(Stmt::Let(var, Some(value)));
                     }
-                    self.scope.push((name, Binding::Var(var)));
+                    self.scope.push((Name::new(&name, span), Binding::Var(var)));
                 }
             }
         }
@@ -114,17 +139,20 @@ impl<'e> Lowering<'e> {
         let name = ident.unraw().to_string();
         let var = self.function.temporary(&name, ty, ident.span());
         self.function.vars[var].mutable = mutable;
-        self.scope.push((name, Binding::Var(var)));
+        self.scope.push((Name::of(ident), Binding::Var(var)));
         var
     }
 
+    /// As in Rust, a name that a `macro_rules!` wrote does not hide the same name of its caller.
     fn lookup(&self, ident: &Ident) -> Option<Binding> {
-        let name = ident.unraw().to_string();
-        self.scope
+        let name = Name::of(ident);
+        let mut alike = self
+            .scope
             .iter()
             .rev()
-            .find(|entry| entry.0 == name)
-            .map(|entry| entry.1)
+            .filter(|entry| entry.0.text == name.text);
+        let exact = alike.clone().find(|entry| entry.0.author == name.author);
+        exact.or_else(|| alike.next()).map(|entry| entry.1)
     }
 
     /// Runs `lower` in a scope of its own, and hands back the statements that it made.

@@ -1,6 +1,6 @@
 //! A function's type parameters, parameters and result.
 
-use super::{Lowered, Lowering};
+use super::{Lowered, Lowering, Name};
 use crate::errors::Errors;
 use crate::ir::{Array, Bound, Class, Function, Generic, Param, Promise, Role, Storage, Ty};
 use crate::limits;
@@ -168,17 +168,16 @@ impl Lowering<'_> {
                     .on(receiver, "write a free function, not a method"));
             }
         };
-        if self.lookup(&pattern.ident).is_some() {
+        let name = Name::of(&pattern.ident);
+        if self.scope.iter().any(|entry| entry.0 == name) {
             return Err(self
                 .errors
                 .on(&pattern.ident, "another parameter has this name"));
         }
         let param = if let Type::Reference(reference) = super::types::bare(&input.ty) {
             let array = self.array_parameter(&pattern.ident, reference)?;
-            self.scope.push((
-                array.name.clone(),
-                super::Binding::Array(self.function.arrays.len()),
-            ));
+            self.scope
+                .push((name, super::Binding::Array(self.function.arrays.len())));
             self.function.arrays.push(array);
             Param::Array(self.function.arrays.len() - 1)
         } else {

@@ -142,6 +142,9 @@ impl Printer<'_> {
             }
             ExprKind::Op(op, operands) => match self.infix(*op, operands) {
                 Some(infix) => return infix,
+                None if *op == Op::Len => {
+                    format!("{}.LEN", self.operand(&operands[0], Tightness::Whole))
+                }
                 None if *op == Op::FromParts => {
                     format!("sk::from_parts<{}>({})", ty(), self.list(operands))
                 }

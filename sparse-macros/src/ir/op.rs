@@ -32,6 +32,8 @@ pub enum Op {
     /// `is_nan` and `is_inf`.
     Test(&'static str),
     Conj,
+    /// Of a local array whose type only rustc knows.
+    Len,
     /// `re`, `im` and `norm_sqr`, which give `T::Real`.
     Part(&'static str),
     /// A method of `Real` whose operands and result have one type.
@@ -134,7 +136,7 @@ impl Op {
                 Need::Bits
             }
             Self::Shl | Self::Shr => Need::Integer,
-            Self::Eq | Self::Ne => Need::Value,
+            Self::Eq | Self::Ne | Self::Len => Need::Value,
             Self::Lt | Self::Le | Self::Gt | Self::Ge => Need::Comparable,
             Self::Test(_) | Self::Conj => Need::Element,
             Self::Part(_) => Need::Scalar,

@@ -1,6 +1,6 @@
 //! Expressions. Each is printed whole, so that it needs no brackets around it.
 
-use super::{Printer, own};
+use super::{Printer, at, own};
 use crate::ir::{Argument, Expr, ExprKind, Fold, Named, Op, Prim, SiteId, Ty};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -10,8 +10,8 @@ pub fn site(site: SiteId) -> Literal {
 }
 
 pub fn operation(name: &str, span: Span) -> TokenStream {
-    let name = Ident::new(name, span);
-    quote_spanned!(span=> __sk::ops::#name)
+    let name = Ident::new(name, at(span));
+    quote_spanned!(at(span)=> __sk::ops::#name)
 }
 
 pub fn identity(fold: Fold) -> TokenStream {
@@ -35,7 +35,7 @@ impl Printer<'_> {
         ) && expr.children()[0].ty.has_hole();
         if is_foreign || is_part_of_foreign || (expr.ty.has_hole() && expr.as_var().is_none()) {
             let witness = self.witness(&expr.ty);
-            return quote_spanned!(expr.span=> __sk::tie(#witness, #value));
+            return quote_spanned!(at(expr.span)=> __sk::tie(#witness, #value));
         }
         value
     }
@@ -92,12 +92,12 @@ impl Printer<'_> {
                 {
                     Some(sign) => {
                         let (left, right) = (&operands[0], &operands[1]);
-                        quote_spanned!(span=> (#left #sign #right))
+                        quote_spanned!(at(span)=> (#left #sign #right))
                     }
                     None if *op == Op::FromParts => {
-                        quote_spanned!(span=> #function::<#ty>(#(#operands),*))
+                        quote_spanned!(at(span)=> #function::<#ty>(#(#operands),*))
                     }
-                    None => quote_spanned!(span=> #function(#(#operands),*)),
+                    None => quote_spanned!(at(span)=> #function(#(#operands),*)),
                 }
             }
             ExprKind::Checked(op, operands, number) => {
@@ -106,11 +106,11 @@ impl Printer<'_> {
                     self.list(operands),
                     site(*number),
                 );
-                quote_spanned!(span=> #function(#(#operands,)* #site)?)
+                quote_spanned!(at(span)=> #function(#(#operands,)* #site)?)
             }
             ExprKind::Cast(value) => {
                 let value = self.expr(value);
-                quote_spanned!(span=> __sk::ops::cast::<#ty, _>(#value))
+                quote_spanned!(at(span)=> __sk::ops::cast::<#ty, _>(#value))
             }
             ExprKind::Select(parts) => {
                 let [condition, then, otherwise] = parts.each_ref().map(|part| self.expr(part));
@@ -122,7 +122,7 @@ impl Printer<'_> {
             }
             ExprKind::Field(whole, n) => {
                 let (whole, n) = (self.expr(whole), syn::Index { index: *n, span });
-                quote_spanned!(span=> (#whole).#n)
+                quote_spanned!(at(span)=> (#whole).#n)
             }
             ExprKind::List(elements) => {
                 let elements = self.list(elements);
@@ -140,7 +140,7 @@ impl Printer<'_> {
             ExprKind::Element(parts, number) => {
                 let (whole, index, site) =
                     (self.expr(&parts[0]), self.expr(&parts[1]), site(*number));
-                quote_spanned!(span=> (*__sk::ops::element(&#whole, #index, #site)?))
+                quote_spanned!(at(span)=> (*__sk::ops::element(&#whole, #index, #site)?))
             }
             ExprKind::Call(call, args) => self.call(*call, args, span),
         }
@@ -160,7 +160,7 @@ impl Printer<'_> {
                 array.to_token_stream()
             }
         });
-        quote_spanned!(span=> __sk::ops::called(#path::__run #types(#lane, #(#args),*), #path::__SITES)?)
+        quote_spanned!(at(span)=> __sk::ops::called(#path::__run #types(#lane, #(#args),*), #path::__SITES)?)
     }
 
     pub(super) fn type_arguments(&self, call: usize) -> TokenStream {
@@ -209,9 +209,9 @@ fn integer(value: i128, ty: &Ty, span: Span) -> TokenStream {
     } else {
         String::new()
     };
-    let digits = syn::LitInt::new(&format!("{}{suffix}", value.unsigned_abs()), span);
+    let digits = syn::LitInt::new(&format!("{}{suffix}", value.unsigned_abs()), at(span));
     if value < 0 {
-        quote_spanned!(span=> (-#digits))
+        quote_spanned!(at(span)=> (-#digits))
     } else {
         quote!(#digits)
     }
@@ -227,6 +227,6 @@ fn float(digits: &str, ty: &Ty, name: &TokenStream, span: Span) -> TokenStream {
     match ty {
         Ty::Prim(Prim::F32) => narrow,
         Ty::Prim(Prim::F64) => quote!(#wide),
-        _ => quote_spanned!(span=> __sk::ops::literal::<#name>(#narrow, #wide)),
+        _ => quote_spanned!(at(span)=> __sk::ops::literal::<#name>(#narrow, #wide)),
     }
 }

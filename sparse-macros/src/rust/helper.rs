@@ -1,6 +1,6 @@
 //! The expansion of a `#[sparse_fn]`.
 
-use super::{Printer, own, raw_string, support};
+use super::{Printer, at, own, raw_string, support};
 use crate::hip::Names;
 use crate::ir::{Function, Param, Storage, Ty};
 use proc_macro2::TokenStream;
@@ -27,7 +27,7 @@ pub fn helper(function: &Function, hip: &str) -> TokenStream {
         .calls
         .iter()
         .map(|call| &call.path)
-        .map(|path| quote_spanned!(path.span()=> #path::__NO_RECURSION));
+        .map(|path| quote_spanned!(at(path.span())=> #path::__NO_RECURSION));
     let items = quote! {
         #[doc(hidden)]
         impl #name {
@@ -36,7 +36,7 @@ pub fn helper(function: &Function, hip: &str) -> TokenStream {
             pub const __NO_RECURSION: () = { #(#callees;)* };
 
             #[inline(always)]
-            pub fn __run<#generics>(#lane: &__sk::Lane, #params) -> Result<#result, __sk::Fault> {
+            pub fn __run<#generics>(#lane: &__sk::Lane, #params) -> __sk::Result<#result, __sk::Fault> {
                 #holes
                 #body
             }
@@ -105,7 +105,7 @@ impl Printer<'_> {
         let given = given.chain([&function.result]).map(|ty| self.ty(ty));
         let inference = (function.holes > 0).then(|| {
             let (holes, params, result) = (self.declare_holes(), self.params(true), self.ty(&function.result));
-            quote!(#holes let _ = |#lane: &__sk::Lane, #params| -> Result<#result, __sk::Fault> { #body };)
+            quote!(#holes let _ = |#lane: &__sk::Lane, #params| -> __sk::Result<#result, __sk::Fault> { #body };)
         });
         let (witnesses, typedefs) = (
             (0..function.generics.len()).map(|param| self.witness(&Ty::Param(param))),

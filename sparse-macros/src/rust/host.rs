@@ -86,7 +86,7 @@ impl Printer<'_> {
                 quote!(#sizes #ranges.push(#start..#end);)
             });
         quote! {
-            fn __host<const __LINK: bool, #generics>(#task: __sk::Task<'_>) -> Result<(), __sk::Fault> {
+            fn __host<const __LINK: bool, #generics>(#task: __sk::Task<'_>) -> __sk::Result<(), __sk::Fault> {
                 #holes
                 if !__LINK {
                     match #task {

@@ -2,7 +2,7 @@
 
 use super::host::numbers;
 use super::ty::prim;
-use super::{Printer, own, raw_string, support};
+use super::{Printer, at, own, raw_string, support};
 use crate::hip::{self, Names};
 use crate::ir::{ArrayId, Function, Param, Prim, Storage, visit_accesses_mut};
 use crate::plan::{Parallel, Plan, Requirement, Schedule, Stage};
@@ -276,6 +276,6 @@ impl Printer<'_> {
                 .map(|&constant| &self.function.constants[constant].path);
             quote!(#coefficient #(* #paths as i128)*)
         });
-        quote_spanned!(*span=> const _: () = ::core::assert!((#(#terms)+*) >= 0, "{}", #message);)
+        quote_spanned!(at(*span)=> const _: () = ::core::assert!((#(#terms)+*) >= 0, "{}", #message);)
     }
 }

@@ -1,7 +1,7 @@
 //! The code that tells the runtime what the HIP text leaves open: inferred types, constants and helpers.
 
 use super::ty::hole;
-use super::{Printer, own};
+use super::{Printer, at, own};
 use crate::hip::{Names, undefines};
 use crate::ir::{Class, Expr, ExprKind, Stmt, Ty, visit_exprs};
 use proc_macro2::TokenStream;
@@ -41,7 +41,7 @@ impl Printer<'_> {
                 }),
             );
             code.extend(
-                quote_spanned!(path.span()=> #links.#method(#name, __sk::tie(#witness, #path));),
+                quote_spanned!(at(path.span())=> #links.#method(#name, __sk::tie(#witness, #path));),
             );
         }
         for (number, (call, alias)) in function.calls.iter().zip(&names.calls).enumerate() {
@@ -52,7 +52,7 @@ impl Printer<'_> {
                     .iter()
                     .chain([&call.result])
                     .map(|ty| self.witness(ty));
-                code.extend(quote_spanned!(path.span()=> #path::__link #types(#links, #alias, #(__sk::hole_of(#witnesses)),*);));
+                code.extend(quote_spanned!(at(path.span())=> #path::__link #types(#links, #alias, #(__sk::hole_of(#witnesses)),*);));
             }
         }
         let mut casts: Vec<(Ty, Ty)> = Vec::new();

@@ -30,6 +30,12 @@ fn own(name: &str) -> Ident {
     Ident::new(name, Span::mixed_site())
 }
 
+/// For generated tokens whose errors belong at the user's `span`. They stay the macro's own, so they have its edition, and
+/// no lint of the user's applies to them.
+fn at(span: Span) -> Span {
+    Span::call_site().located_at(span)
+}
+
 /// The path of the runtime's support for macros, through whichever crate the user depends on, by whatever name.
 fn support() -> TokenStream {
     let found = ["sparse-core", "sparse-kernels"]
@@ -63,14 +69,14 @@ impl<'a> Printer<'a> {
 
     fn var(&self, var: VarId, span: Span) -> Ident {
         Ident::new(
-            &format!("{}_{var}", self.function.vars[var].name),
+            &format!("__{}_{var}", self.function.vars[var].name),
             Span::mixed_site().located_at(span),
         )
     }
 
     fn array(&self, array: ArrayId) -> Ident {
         own(&format!(
-            "{}_array{array}",
+            "__{}_array{array}",
             self.function.arrays[array].name
         ))
     }
@@ -83,15 +89,17 @@ impl<'a> Printer<'a> {
             support(),
             &self.function.imported,
         );
+        let mut name = name.clone();
+        name.set_span(at(name.span()));
         quote! {
             #(#attrs)*
-            #[allow(non_camel_case_types, dead_code, unreachable_pub, clippy::empty_enums, unknown_lints)]
+            #[non_exhaustive]
             #vis enum #name {}
 
-            #[allow(warnings, unused, nonstandard_style, arithmetic_overflow, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+            #[allow(unreachable_code, clippy::all, clippy::float_cmp, clippy::unreadable_literal, clippy::useless_let_if_seq)]
             const _: () = {
                 use #support as __sk;
-                use ::core::result::Result::{self, Err, Ok};
+                use ::core::result::Result::{Err, Ok};
                 #(const _: __sk::Hole<#imported> = __sk::Hole::NEW;)*
                 #items
             };
@@ -101,7 +109,8 @@ impl<'a> Printer<'a> {
     fn sites(&self) -> TokenStream {
         let sites = self.function.sites.iter().map(|site| {
             let (cause, subject) = (own(&format!("{:?}", site.cause)), &site.subject);
-            let place = quote_spanned!(site.span=> file: ::core::file!(), line: ::core::line!());
+            // Only tokens that are wholly the user's give their own line.
+            let place = quote_spanned!(site.span=> file: __sk::file!(), line: __sk::line!());
             quote!(__sk::Site { cause: __sk::Cause::#cause, subject: #subject, #place })
         });
         quote!(&[#(#sites),*])

@@ -1,7 +1,7 @@
 //! Statements, and the loops that go to the CPU's schedules.
 
 use super::expr::{identity, operation, site};
-use super::{Printer, own};
+use super::{Printer, at, own};
 use crate::ir::{Adapter, Effects, Fold, For, Role, Stmt, VarId};
 use crate::plan::{Parallel, Schedule};
 use proc_macro2::{Span, TokenStream};
@@ -37,7 +37,7 @@ impl Printer<'_> {
                 let (mut indices, name, value) = (Vec::new(), own("__value"), self.expr(value));
                 let place = self.place(target, &mut indices);
                 if indices.is_empty() {
-                    quote_spanned!(target.span=> #place = #value;)
+                    quote_spanned!(at(target.span)=> #place = #value;)
                 } else {
                     quote!({ let #name = #value; #(#indices)* #place = #name; })
                 }
@@ -164,7 +164,7 @@ impl Printer<'_> {
             let integers = all
                 .iter()
                 .map(|&(var, _)| self.var(var, self.function.vars[var].span))
-                .map(|var| quote_spanned!(var.span()=> __sk::ops::running_total(#var);));
+                .map(|var| quote_spanned!(at(var.span())=> __sk::ops::running_total(#var);));
             let count = self.closure(parallel.var, &of_totals, &totals, count);
             let body = self.closure(
                 parallel.var,

@@ -143,7 +143,7 @@ impl Machine<'_> {
                 value => self.variables.push((names[0], value)),
             },
             Statement::Assign(place, operator, value) => {
-                let value = self.evaluate(value)?;
+                let value = self.before(value, [place])?;
                 self.assign(place, operator, value)?;
             }
             Statement::If(condition, then, otherwise) => {
@@ -294,7 +294,25 @@ impl Machine<'_> {
     }
 
     fn each<'e>(&mut self, items: impl IntoIterator<Item = &'e Expr>) -> Result<Vec<Value>, Exit> {
-        items.into_iter().map(|item| self.evaluate(item)).collect()
+        let items: Vec<&Expr> = items.into_iter().collect();
+        (0..items.len())
+            .map(|n| self.before(items[n], items[n + 1..].iter().copied()))
+            .collect()
+    }
+
+    /// Evaluates `first`. Where several operands fault, any may be reported, so those of the `later` ones count too.
+    fn before<'e>(
+        &mut self,
+        first: &Expr,
+        later: impl IntoIterator<Item = &'e Expr>,
+    ) -> Result<Value, Exit> {
+        let value = self.evaluate(first);
+        if let Err(Exit::Fault) = value {
+            later
+                .into_iter()
+                .for_each(|operand| _ = self.evaluate(operand));
+        }
+        value
     }
 
     fn evaluate(&mut self, expr: &Expr) -> Result<Value, Exit> {
@@ -309,17 +327,20 @@ impl Machine<'_> {
             Expr::Deref(name) => self.load(*name, 0)?,
             Expr::Field(name, n) => self.load(*name, *n as i128)?,
             Expr::Unary(operator, operand) => unary(operator, self.evaluate(operand)?),
-            Expr::Binary(left, operator, right) => match (self.evaluate(left)?, *operator) {
-                (decided @ Value::Bool(false), "&&") | (decided @ Value::Bool(true), "||") => {
-                    decided
-                }
-                (_, "&&" | "||") => self.evaluate(right)?,
-                (left, _) => binary(operator, &left, &self.evaluate(right)?)
-                    .ok_or_else(|| self.fault(Fault::Division))?,
+            Expr::Binary(left, operator @ ("&&" | "||"), right) => match self.evaluate(left)? {
+                decided if decided.is_true() == (*operator == "||") => decided,
+                _ => self.evaluate(right)?,
             },
-            Expr::Method(receiver, name, arguments) => {
-                method(name, self.evaluate(receiver)?, &self.each(arguments)?)
+            Expr::Binary(left, operator, right) => {
+                let left = self.before(left, [&**right])?;
+                binary(operator, &left, &self.evaluate(right)?)
+                    .ok_or_else(|| self.fault(Fault::Division))?
             }
+            Expr::Method(receiver, name, arguments) => method(
+                name,
+                self.before(receiver, arguments)?,
+                &self.each(arguments)?,
+            ),
             Expr::Cast(operand, ty) => cast(&self.evaluate(operand)?, ty.kind),
             Expr::FromParts(ty, parts) => {
                 let parts = self.each(&**parts)?;
