@@ -15,6 +15,9 @@ use crate::syntax::*;
 use crate::value::Kind;
 use fastrand::Rng;
 
+/// Below this seed, where the quick batch lies, no kernel is small. From it on, three in four are.
+const FIRST_SMALL: u64 = 100;
+
 /// The kernel of this seed.
 pub fn kernel(seed: u64) -> Kernel {
     let mut random = Rng::with_seed(seed);
@@ -31,6 +34,7 @@ pub fn kernel(seed: u64) -> Kernel {
             spelling: Spelling::Position,
         },
         reckless: random.u8(..5) == 0,
+        small: seed >= FIRST_SMALL && random.u8(..4) != 0,
         random,
         unused_names,
         names_taken: 0,
@@ -52,6 +56,8 @@ struct Generator {
     position: Type,
     /// Whether operations that can fault may go unguarded.
     reckless: bool,
+    /// One loop of a few statements, which compiles much faster, and whose failure is easy to read.
+    small: bool,
     unused_names: Vec<Name>,
     names_taken: usize,
     scope: Vec<Variable>,
@@ -265,7 +271,12 @@ impl Generator {
     }
 
     fn body(&mut self) {
-        for _ in 0..self.pick(&[1, 1, 1, 1, 1, 2, 2, 3]) {
+        let loops = if self.small {
+            1
+        } else {
+            self.pick(&[1, 1, 1, 1, 1, 2, 2, 3])
+        };
+        for _ in 0..loops {
             self.scalar_statements();
             let statements = self.parallel_loop();
             self.kernel.main.body.extend(statements);
@@ -288,7 +299,7 @@ impl Generator {
 
     /// What runs once, between the loops.
     fn scalar_statements(&mut self) {
-        while self.one_in(4) {
+        while self.one_in(if self.small { 16 } else { 4 }) {
             let statements = if self.one_in(3) {
                 let ty = self.type_where(Type::is_element);
                 let array = self.input(ty, Passing::Slice(Extent::Dense.plus(0)), Fill::Any);

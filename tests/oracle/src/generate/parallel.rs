@@ -20,7 +20,10 @@ pub struct Loop {
 impl Generator {
     /// The loop, after the declarations of what it reduces or counts.
     pub(super) fn parallel_loop(&mut self) -> Vec<Statement> {
-        let (row, has_total) = (self.unique_name(), self.one_in(5));
+        let (row, has_total) = (
+            self.unique_name(),
+            self.one_in(if self.small { 10 } else { 5 }),
+        );
         self.current = Loop {
             has_total,
             ..Loop::default()
@@ -43,7 +46,11 @@ impl Generator {
             let first = this.scope.len();
             this.declare(row, Type::USIZE, false);
             let mut body = this.several(2);
-            let ragged_loops = this.pick(&[0, 0, 0, 0, 0, 1, 1, 1, 2]);
+            let ragged_loops = if this.small {
+                this.one_in(6).into()
+            } else {
+                this.pick(&[0, 0, 0, 0, 0, 1, 1, 1, 2])
+            };
             for _ in 0..ragged_loops {
                 body.extend(this.ragged_loop());
             }
@@ -63,9 +70,12 @@ impl Generator {
     }
 
     fn several(&mut self, depth: u32) -> Vec<Statement> {
-        (0..self.random.u8(..3))
-            .flat_map(|_| self.statement(depth))
-            .collect()
+        let (count, depth) = if self.small {
+            (self.random.u8(..2), 1)
+        } else {
+            (self.random.u8(..3), depth)
+        };
+        (0..count).flat_map(|_| self.statement(depth)).collect()
     }
 
     /// Stores the variables from depth `first` on, so that a wrong one shows.
