@@ -23,6 +23,8 @@ mod check;
 mod convert;
 #[doc(hidden)]
 pub mod formulas;
+#[cfg(any(feature = "sprs", feature = "faer", feature = "nalgebra-sparse"))]
+mod interop;
 mod level1;
 pub mod market;
 mod matrix;
@@ -33,6 +35,8 @@ pub mod sort;
 pub use catalog::kernels;
 pub use cg::{CgOptions, CgReport, CgSolver, CgStatus, conjugate_gradient};
 pub use convert::{coo_permute, coo_to_csr, csr_to_coo};
+#[cfg(any(feature = "sprs", feature = "faer", feature = "nalgebra-sparse"))]
+pub use interop::{ForeignMatrix, OwnedForeignMatrix};
 pub use level1::{axpyi, dotci, dotci_into, doti, doti_into, gthr, gthrz, roti, sctr};
 pub use matrix::{CooMatrix, CsrMatrix, TransposePlan};
 pub use product::{Operation, coomv, csrmm, csrmv};

@@ -38,6 +38,8 @@ use sparse_core::{Element, Error, IndexBase, SparseIndex};
 pub use header::{Field, Header, Layout, Symmetry};
 #[doc(hidden)]
 pub use memory::check_memory;
+#[cfg(any(feature = "sprs", feature = "faer", feature = "nalgebra-sparse"))]
+pub(crate) use number::checked_add;
 pub use reader::Reader;
 pub use writer::Writer;
 

@@ -37,6 +37,12 @@ impl<T: Element> Codec<T> {
     }
 }
 
+/// The sum of two repeated entries, unless an integer overflows or `T` is a 16-bit float.
+#[cfg(any(feature = "sprs", feature = "faer", feature = "nalgebra-sparse"))]
+pub fn checked_add<T: Element>(a: T, b: T) -> Option<T> {
+    (Codec::find().ok()?.add)(a, b)
+}
+
 macro_rules! floats {
     ($type:ty, $name:literal, $field:ident, $read:expr, $quick:expr, $write:expr) => {
         &Codec::<$type> {
