@@ -1,0 +1,36 @@
+use sparse_core::prelude::*;
+
+#[sparse_kernel]
+fn expressions(x: &[f32], y: &mut [f32]) {
+    for i in 0..y.len() {
+        'rounds: for _ in 0..2 {}
+        loop {}
+        let twice = |v| v + v;
+        let element = &x[i];
+        let part = 0..i;
+        let point = Point { x: 1.0 };
+        unsafe {}
+        if let 0 = i {}
+        let fallible = i?;
+        let text = "one";
+        let wide = 1u128;
+        println!("{i}");
+        assert!(i > 0, "{}", i);
+    }
+}
+
+#[sparse_kernel]
+fn statements(x: &[f32], y: &mut [f32]) {
+    const N: usize = 3;
+    #[cfg(debug_assertions)]
+    let checked = true;
+    let 0 = x.len() else {};
+    let [a, b] = [1, 2];
+}
+
+#[sparse_kernel]
+fn no_value(n: usize) {
+    let nothing = {};
+}
+
+fn main() {}
