@@ -85,8 +85,13 @@ fn solve<T: Scalar, I: SparseIndex>(
     };
     memory::check::<T, I>(stream, &a, extra)?;
 
-    let b = b.map(Input::read_dense::<T>).transpose()?;
     let entries = a.read::<T, I>()?;
+    // The solver would find this too, but only after making room for every row.
+    ensure!(
+        !options.jacobi || entries.values.len() >= rows,
+        "{name} has too few entries to fill its diagonal, so it is not positive definite"
+    );
+    let b = b.map(Input::read_dense::<T>).transpose()?;
     if !is_hermitian(&entries) {
         say(&format!(
             "warning: {name} differs from its conjugate transpose, so conjugate gradients may not converge"

@@ -61,6 +61,7 @@ fn fails_and_writes_nothing_if_it_does_not_converge() {
         ("negative", "array real general\n1 1\n-1\n"),
         ("lopsided", "array real general\n2 2\n1\n5\n-5\n1\n"),
         ("b", "array real general\n2 2\n1\n1\n1\n-1\n"),
+        ("hollow", "coordinate real general\n1000 1000 1\n1 1 1\n"),
         ("nan", "array real general\n1 1\nnan\n"),
     ]);
     folder.refuses(
@@ -71,6 +72,7 @@ fn fails_and_writes_nothing_if_it_does_not_converge() {
         "solve indefinite b",
         "column 2: conjugate gradients did not converge: broke",
     );
+    folder.refuses("solve hollow", "too few entries to fill its diagonal");
     folder.refuses("solve negative", "not positive definite");
     folder.refuses(
         "solve lopsided",
