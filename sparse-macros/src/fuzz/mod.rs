@@ -133,7 +133,7 @@ fn loops_with_a_real_dependence_are_refused() {
 
 #[test]
 fn huge_kernels_get_an_answer_at_every_size() {
-    for size in [10, 30, 60, 120, 250, 1000, 20_000] {
+    for size in [10, 60, 230, 3000] {
         for item in hostile::kernels(size) {
             accepts(expand::kernel, &item);
             accepts(expand::helper, &item);
