@@ -27,68 +27,51 @@ pub fn csr_to_coo<I: SparseIndex>(row_ptr: &[I], row_ind: &mut [I]) {
     }
 }
 
-/// One row in this many is looked for among all entries; the others, between two of those.
-const SPAN: usize = 64;
+/// No iteration writes more offsets than this, however many rows in a row are empty.
+const SPAN: usize = 256;
 
 /// Compresses sorted row indices into the offsets of `row_ptr.len() - 1` rows.
 ///
-/// It reads only a few entries a row, so it cannot see that `row_ind` is out of order, and the offsets
-/// are then unspecified. [`CooMatrix::to_csr`](crate::CooMatrix::to_csr) takes entries in any order.
+/// Indices out of order are a fault. [`CooMatrix::to_csr`](crate::CooMatrix::to_csr) takes any order.
 #[sparse_kernel]
-pub fn coo_to_csr<I: SparseIndex>(row_ind: &[I], #[independent] row_ptr: &mut [I]) {
-    let rows = row_ptr.len() - 1;
-    let nnz = row_ind.len();
-    for span in 0..(rows + SPAN - 1) / SPAN + 1 {
-        assert!(nnz == 0 || row_ind[nnz - 1] < rows);
-        let row = rows.min(span * SPAN);
-        row_ptr[row] = bisect(row_ind, row, 0, nnz);
+pub fn coo_to_csr<I: SparseIndex>(row_ind: &[I], row_ptr: &mut [I]) {
+    let (rows, nnz) = (row_ptr.len() - 1, row_ind.len());
+    // In each span of rows, those up to its first entry and those after the last entry of all.
+    for span in 0..rows / SPAN + 1 {
+        let used_rows = if nnz > 0 { row_ind[nnz - 1] + 1 } else { 0 };
+        assert!(used_rows <= rows);
+        let (first, last) = (span * SPAN, rows.min(span * SPAN + SPAN - 1));
+        let k = count_below(row_ind, first);
+        if k < nnz {
+            for row in first..=last.min(row_ind[k]) {
+                row_ptr[row] = k;
+            }
+        }
+        for row in first.max(used_rows)..=last {
+            row_ptr[row] = nnz;
+        }
     }
-    for row in 0..rows {
-        let into = row % SPAN;
-        if into != 0 {
-            let low = row_ptr[row - into];
-            let high = row_ptr[rows.min(row - into + SPAN)];
-            row_ptr[row] = gallop(row_ind, row, low, high, low + (high - low) * into / SPAN);
+    // The others start where the row index changes.
+    for k in 1..nnz {
+        let (previous_row, next_row) = (row_ind[k - 1], row_ind[k]);
+        assert!(previous_row <= next_row);
+        for row in previous_row..next_row.min(previous_row | (SPAN - 1)) {
+            row_ptr[row + 1] = k;
         }
     }
 }
 
-/// The first position in `low..high` whose value is at least `key`, or `high`.
+/// The number of entries in the rows before `row`.
 #[sparse_fn]
-fn bisect<I: SparseIndex>(row_ind: &[I], key: usize, low: usize, high: usize) -> usize {
-    let (mut low, mut high) = (low, high);
+fn count_below<I: SparseIndex>(row_ind: &[I], row: usize) -> usize {
+    let (mut low, mut high) = (0, row_ind.len());
     while low < high {
         let middle = (low + high) / 2;
-        if row_ind[middle] < key {
+        if row_ind[middle] < row {
             low = middle + 1;
         } else {
             high = middle;
         }
     }
     low
-}
-
-/// As [`bisect`], in steps that grow with the distance from `guess` and not with the range.
-#[sparse_fn]
-fn gallop<I: SparseIndex>(
-    row_ind: &[I],
-    key: usize,
-    low: usize,
-    high: usize,
-    guess: usize,
-) -> usize {
-    let (mut low, mut high) = (low, high);
-    let (mut probe, mut step) = (guess, 1);
-    // A probe that steps below zero wraps, and so leaves the range as well.
-    while low <= probe && probe < high {
-        if row_ind[probe] < key {
-            low = probe + 1;
-            probe += step;
-        } else {
-            high = probe;
-            probe -= step;
-        }
-        step *= 4;
-    }
-    bisect(row_ind, key, low, high)
 }

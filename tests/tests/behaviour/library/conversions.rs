@@ -5,7 +5,7 @@ use sparse_kernels::{coo_permute, coo_to_csr, csr_to_coo};
 fn offsets_and_row_indices_convert_both_ways() -> Outcome {
     fn check<I: SparseIndex>(base: IndexBase) -> Outcome {
         let s = &stream();
-        let sizes = [63, 64, 65, 128]
+        let sizes = [255, 256, 257, 512]
             .map(|rows| Pattern::new("whole spans", 9, (0..rows).map(|row| noise(row, 9))));
         for a in Pattern::all().into_iter().chain(sizes) {
             let matrix = a.matrix::<u8, I>(s, &vec![0; a.nnz()], base);
@@ -23,6 +23,19 @@ fn offsets_and_row_indices_convert_both_ways() -> Outcome {
     }
     check::<i32>(Zero)?;
     check::<i64>(One)
+}
+
+#[test]
+fn coo_to_csr_finds_one_entry_out_of_order_anywhere() -> Outcome {
+    let s = &stream();
+    let mut row_ptr = s.zeros::<i32>(602)?;
+    for at in [0, 1, 3, 4, 7, 8, 255, 256, 1023, 1024, 1197, 1198] {
+        let mut rows: Vec<i32> = (0..1200).map(|k| k / 2).collect();
+        rows[at] = rows[at + 1] + 1;
+        let launch = coo_to_csr(s, &s.upload(&rows)?, &mut row_ptr, Zero);
+        assert_faults(s, launch, &["`coo_to_csr`", "previous_row <= next_row"]);
+    }
+    Ok(())
 }
 
 #[test]
