@@ -5,11 +5,13 @@ use sparse_core::Error;
 
 use super::input::{Input, Minors, Number};
 use super::output::Output;
+use super::values::{Values, for_width};
 use super::{GRAIN, zeros};
 
-pub(super) fn sort<I: Number, const N: usize>(
-    input: &Input<I, N>,
-    output: Output<I, N>,
+pub(super) fn sort<I: Number>(
+    input: &Input<I>,
+    output: Output<I>,
+    values: Values,
 ) -> Result<(), Error> {
     input.key_span(0..input.keys.len())?;
     let mut order = zeros::<(I, usize)>(input.keys.len())?;
@@ -23,15 +25,18 @@ pub(super) fn sort<I: Number, const N: usize>(
         .enumerate()
         .for_each(|(at, &(key, entry))| {
             let minor = match input.minors {
-                Minors::None => I::default(),
-                Minors::Indices(minors) => minors[entry],
+                Minors::None => None,
+                Minors::Indices(minors) => Some(minors[entry]),
                 Minors::Offsets(offsets) => {
-                    I::new(input.row_of(offsets, entry) + input.sort.base())
+                    Some(I::new(input.row_of(offsets, entry) + input.sort.base()))
                 }
             };
-            // SAFETY: each `at` comes up once.
+            // SAFETY: each `at` comes up once, and the arrays have an element for each entry.
             unsafe {
-                output.write(at, minor, input.value(entry));
+                for_width!(values.bytes, N => values.carry::<N>(entry, at));
+                if let Some(minor) = minor {
+                    output.minors.write(at, minor);
+                }
                 if let Some(keys) = &output.keys {
                     keys.write(at, key);
                 }

@@ -1,6 +1,7 @@
 //! A counting sort. Each thread takes one run of the entries, and counts only the window of keys
 //! that its run spans, so on a banded matrix all the counts together are about one for each key.
 
+use std::mem::replace;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -8,6 +9,7 @@ use sparse_core::Error;
 
 use super::input::{Input, Minors, Number};
 use super::output::Output;
+use super::values::{Values, for_width};
 use super::{GRAIN, zeros};
 
 /// One thread's entries.
@@ -19,27 +21,36 @@ struct Run<C> {
 }
 
 /// Sorts with counts of type `C`, which must hold the number of entries.
-pub(super) fn sort<I: Number, C: Number, const N: usize>(
-    input: &Input<I, N>,
-    output: Output<I, N>,
+pub(super) fn sort<I: Number, C: Number>(
+    input: &Input<I>,
+    output: Output<I>,
+    values: Values,
 ) -> Result<(), Error> {
-    let mut runs = cut::<I, C, N>(input)?;
+    let mut runs = cut::<I, C>(input)?;
     runs.par_iter_mut().try_for_each(|run| run.count(input))?;
-    assign_places(input, &output, &mut runs);
+    assign_places(input, output, &mut runs);
+    let place =
+        for_width!(values.bytes, N => Run::<C>::place::<I, N> as unsafe fn(&mut _, &_, _, _));
     // SAFETY: each run now has, for each key, as many places of its own as it has such entries.
     runs.par_iter_mut()
-        .for_each(|run| unsafe { run.place(input, output) });
+        .for_each(|run| unsafe { place(run, input, output, values) });
     Ok(())
 }
 
 /// A run for each thread, or fewer if their counts would outgrow the matrix.
-fn cut<I: Number, C: Number, const N: usize>(input: &Input<I, N>) -> Result<Vec<Run<C>>, Error> {
-    let len = input.keys.len();
+fn cut<I: Number, C: Number>(input: &Input<I>) -> Result<Vec<Run<C>>, Error> {
+    let (len, bound) = (input.keys.len(), input.sort.key_bound);
     let count = rayon::current_num_threads().min(len / GRAIN).max(1);
+    // Finding the windows takes a pass over the entries, which a few more counts are not worth.
+    let whole = (count - 1).saturating_mul(bound) <= len / 8;
     let run = |number: usize| {
         let entries = len * number / count..len * (number + 1) / count;
         Ok(Run {
-            keys: input.key_span(entries.clone())?,
+            keys: if whole {
+                0..bound
+            } else {
+                input.key_span(entries.clone())?
+            },
             entries,
             cursors: Vec::new(),
         })
@@ -48,7 +59,7 @@ fn cut<I: Number, C: Number, const N: usize>(input: &Input<I, N>) -> Result<Vec<
         .into_par_iter()
         .map(run)
         .collect::<Result<Vec<Run<C>>, Error>>()?;
-    let budget = input.sort.key_bound.max(2 * len);
+    let budget = bound.max(2 * len);
     while runs.iter().map(|run| run.keys.len()).sum::<usize>() > budget {
         let join = |pair: &[Run<C>]| {
             let (first, last) = (&pair[0], &pair[pair.len() - 1]);
@@ -64,47 +75,53 @@ fn cut<I: Number, C: Number, const N: usize>(input: &Input<I, N>) -> Result<Vec<
 }
 
 impl<C: Number> Run<C> {
-    fn count<I: Number, const N: usize>(&mut self, input: &Input<I, N>) -> Result<(), Error> {
+    fn count<I: Number>(&mut self, input: &Input<I>) -> Result<(), Error> {
         self.cursors = zeros(self.keys.len())?;
         let (counts, lowest) = (&mut self.cursors[..], self.keys.start + input.sort.base());
-        for key in &input.keys[self.entries.clone()] {
-            let count = &mut counts[key.get() - lowest];
+        for &key in &input.keys[self.entries.clone()] {
+            let Some(count) = counts.get_mut(key.get().wrapping_sub(lowest)) else {
+                return Err(input.bad_key(key));
+            };
             *count = C::new(count.get() + 1);
         }
         Ok(())
     }
 
     /// # Safety
-    /// The places that the cursors will pass over must be this run's alone.
+    /// The run must have been counted, the places that its cursors will pass over must be its own,
+    /// and a value must have `N` bytes.
     unsafe fn place<I: Number, const N: usize>(
         &mut self,
-        input: &Input<I, N>,
-        output: Output<I, N>,
+        input: &Input<I>,
+        output: Output<I>,
+        values: Values,
     ) {
-        // Copies, which the compiler knows that no write to the output changes.
-        let sort = *input.sort;
-        let input = Input {
-            sort: &sort,
-            ..*input
-        };
-        let (base, entries) = (sort.base(), self.entries.clone());
+        let (base, keys, entries) = (input.sort.base(), input.keys, self.entries.clone());
         let (cursors, lowest) = (&mut self.cursors[..], self.keys.start + base);
-        let mut place = |entry: usize, minor: I| {
-            let cursor = &mut cursors[input.keys[entry].get() - lowest];
-            let at = cursor.get();
-            *cursor = C::new(at + 1);
-            // SAFETY: the caller's promise.
-            unsafe { output.write(at, minor, input.value(entry)) }
+        // SAFETY: the caller's promise; counting has shown that every key has a cursor.
+        let mut place = |entry: usize, minor: Option<I>| unsafe {
+            let cursor = cursors.get_unchecked_mut(keys.get_unchecked(entry).get() - lowest);
+            let at = replace(cursor, C::new(cursor.get() + 1)).get();
+            values.carry::<N>(entry, at);
+            if let Some(minor) = minor {
+                output.minors.write(at, minor);
+            }
         };
         match input.minors {
-            Minors::None => entries.for_each(|entry| place(entry, I::default())),
-            Minors::Indices(minors) => entries.for_each(|entry| place(entry, minors[entry])),
+            Minors::None => entries.for_each(|entry| place(entry, None)),
+            Minors::Indices(minors) => {
+                let own = entries.clone().zip(&minors[entries]);
+                own.for_each(|(entry, &minor)| place(entry, Some(minor)));
+            }
             Minors::Offsets(offsets) => {
-                let (mut row, mut entry) = (input.row_of(offsets, entries.start), entries.start);
-                while entry < entries.end {
-                    let end = entries.end.min(offsets[row + 1].get() - base);
-                    (entry..end).for_each(|entry| place(entry, I::new(row + base)));
-                    (row, entry) = (row + 1, end);
+                let (row, mut entry) = (input.row_of(offsets, entries.start), entries.start);
+                for (minor, end) in (row + base..).zip(&offsets[row + 1..]) {
+                    let end = entries.end.min(end.get() - base);
+                    (entry..end).for_each(|entry| place(entry, Some(I::new(minor))));
+                    if end == entries.end {
+                        break;
+                    }
+                    entry = end;
                 }
             }
         }
@@ -115,11 +132,7 @@ impl<C: Number> Run<C> {
 type Part<'a, C> = (usize, &'a mut [C]);
 
 /// Turns the counts into places, by key and then by run, and writes the keys or their offsets.
-fn assign_places<I: Number, C: Number, const N: usize>(
-    input: &Input<I, N>,
-    output: &Output<I, N>,
-    runs: &mut [Run<C>],
-) {
+fn assign_places<I: Number, C: Number>(input: &Input<I>, output: Output<I>, runs: &mut [Run<C>]) {
     let (base, bound) = (input.sort.base(), input.sort.key_bound);
     let mut blocks: Vec<Vec<Part<C>>> = (0..bound.div_ceil(GRAIN)).map(|_| Vec::new()).collect();
     for run in runs {
@@ -131,50 +144,51 @@ fn assign_places<I: Number, C: Number, const N: usize>(
             (key, counts) = (next, rest);
         }
     }
-    let total = |parts: &Vec<Part<C>>| {
-        parts
-            .iter()
-            .flat_map(|part| &*part.1)
-            .map(|count| count.get())
-            .sum()
-    };
+    let sum = |(_, counts): &Part<C>| counts.iter().map(|count| count.get()).sum::<usize>();
+    let total = |parts: &Vec<Part<C>>| parts.iter().map(sum).sum();
     let mut starts: Vec<usize> = blocks.par_iter().map(total).collect();
     starts
         .iter_mut()
-        .fold(0, |start, total| start + std::mem::replace(total, start));
+        .fold(0, |start, total| start + replace(total, start));
 
-    blocks
-        .par_iter_mut()
-        .zip(starts)
-        .enumerate()
-        .for_each(|(block, (parts, mut start))| {
-            let first_key = block * GRAIN;
-            let mut next = vec![C::default(); GRAIN.min(bound - first_key)];
-            for (skip, counts) in parts.iter() {
-                for (total, count) in next[*skip..].iter_mut().zip(counts.iter()) {
-                    *total = C::new(total.get() + count.get());
-                }
-            }
-            for (key, next) in (first_key..).zip(&mut next) {
-                let end = start + std::mem::replace(next, C::new(start)).get();
+    let numbered = blocks.par_iter_mut().zip(starts).enumerate();
+    numbered.for_each(|(block, (parts, mut start))| {
+        let first_key = block * GRAIN;
+        let width = GRAIN.min(bound - first_key);
+        let mut scan = move |totals: &mut [C]| {
+            for (key, total) in (first_key..).zip(totals) {
+                let end = start + replace(total, C::new(start)).get();
                 // SAFETY: a key belongs to one block, and so do the entries that have it.
                 unsafe {
-                    if let Some(offsets) = &output.offsets {
+                    if let Some(offsets) = output.offsets {
                         offsets.write(key, I::new(start + base));
                     }
-                    if let Some(keys) = &output.keys {
+                    if let Some(keys) = output.keys {
                         (start..end).for_each(|at| keys.write(at, I::new(key + base)));
                     }
                 }
                 start = end;
             }
-            for (skip, counts) in parts {
-                for (next, count) in next[*skip..].iter_mut().zip(counts.iter_mut()) {
-                    (*count, *next) = (*next, C::new(next.get() + count.get()));
+        };
+        match &mut parts[..] {
+            [(_, counts)] if counts.len() == width => scan(counts),
+            parts => {
+                let mut next = vec![C::default(); width];
+                for (skip, counts) in parts.iter() {
+                    for (total, count) in next[*skip..].iter_mut().zip(counts.iter()) {
+                        *total = C::new(total.get() + count.get());
+                    }
+                }
+                scan(&mut next);
+                for (skip, counts) in parts {
+                    for (next, count) in next[*skip..].iter_mut().zip(counts.iter_mut()) {
+                        (*count, *next) = (*next, C::new(next.get() + count.get()));
+                    }
                 }
             }
-        });
-    if let Some(offsets) = &output.offsets {
+        }
+    });
+    if let Some(offsets) = output.offsets {
         // SAFETY: the other threads are done.
         unsafe { offsets.write(bound, I::new(input.keys.len() + base)) }
     }

@@ -1,4 +1,4 @@
-//! The entries that go in, and their checks.
+//! The indices that go in, and their checks.
 
 use std::ops::Range;
 
@@ -45,15 +45,13 @@ pub(super) enum Minors<'a, I> {
     Offsets(&'a [I]),
 }
 
-pub(super) struct Input<'a, I, const N: usize> {
+pub(super) struct Input<'a, I> {
     pub sort: &'a Sort,
     pub keys: &'a [I],
     pub minors: Minors<'a, I>,
-    /// Absent, an entry's value is its position.
-    pub values: Option<&'a [[u8; N]]>,
 }
 
-impl<I: Number, const N: usize> Input<'_, I, N> {
+impl<I: Number> Input<'_, I> {
     /// The range that `indices` span, counted from zero, or an error if it reaches past `bound`.
     fn span(&self, indices: &[I], bound: usize, cause: Cause) -> Result<Range<usize>, Error> {
         let base = self.sort.base();
@@ -73,6 +71,12 @@ impl<I: Number, const N: usize> Input<'_, I, N> {
     /// The range that some of the keys span, or an error if one is out of range.
     pub fn key_span(&self, entries: Range<usize>) -> Result<Range<usize>, Error> {
         self.span(&self.keys[entries], self.sort.key_bound, Cause::BadKey)
+    }
+
+    pub fn bad_key(&self, key: I) -> Error {
+        self.sort
+            .site
+            .error(Cause::BadKey, key.signed(), self.sort.key_bound)
     }
 
     pub fn check_minors(&self) -> Result<(), Error> {
@@ -95,16 +99,17 @@ impl<I: Number, const N: usize> Input<'_, I, N> {
         } = *self.sort;
         let base = self.sort.base();
         let falls = |pair: &[I]| pair[1].signed() < pair[0].signed();
+        let first_fall = |chunk: usize| {
+            let first = chunk * GRAIN;
+            let mut pairs = offsets[first..=rows.min(first + GRAIN)].windows(2);
+            // A loop that cannot end early is vectorised.
+            let any = pairs.clone().fold(false, |any, pair| any | falls(pair));
+            any.then(|| Some(first + pairs.position(falls)?))?
+        };
+        let chunks = (0..rows.div_ceil(GRAIN)).into_par_iter();
         if offsets[0].get() != base {
             Err(site.error(Cause::BadFirstOffset, offsets[0].signed(), base))
-        } else if let Some(row) =
-            (0..rows.div_ceil(GRAIN))
-                .into_par_iter()
-                .find_map_first(|chunk| {
-                    let (first, last) = (chunk * GRAIN, rows.min((chunk + 1) * GRAIN));
-                    Some(first + offsets[first..=last].windows(2).position(falls)?)
-                })
-        {
+        } else if let Some(row) = chunks.find_map_first(first_fall) {
             Err(site.error(Cause::FallingOffset, row as i64 + 1, 0))
         } else if offsets[rows].get() != len + base {
             Err(site.error(Cause::BadLastOffset, offsets[rows].signed(), len + base))
@@ -116,22 +121,5 @@ impl<I: Number, const N: usize> Input<'_, I, N> {
     /// The row, counted from zero, in which checked `offsets` put an entry.
     pub fn row_of(&self, offsets: &[I], entry: usize) -> usize {
         offsets.partition_point(|offset| offset.get() <= entry + self.sort.base()) - 1
-    }
-
-    /// An entry's value as it goes out.
-    #[inline(always)]
-    pub fn value(&self, entry: usize) -> [u8; N] {
-        let Some(values) = self.values else {
-            let position = ((entry + self.sort.base()) as u128).to_le_bytes();
-            return std::array::from_fn(|byte| position[byte]);
-        };
-        let mut value = values[entry];
-        if N >= 8
-            && let Some(last) = value.last_chunk_mut()
-        {
-            *last =
-                (u64::from_le_bytes(*last) ^ u64::from(self.sort.sign_flip) << 32).to_le_bytes();
-        }
-        value
     }
 }

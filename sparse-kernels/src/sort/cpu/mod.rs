@@ -4,6 +4,7 @@ mod comparing;
 mod counting;
 mod input;
 mod output;
+mod values;
 
 use std::ptr;
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use sparse_core::{Error, ErrorKind};
 use super::job::{Place, Scratch, Sort};
 use input::{Input, Minors, Number};
 use output::{Column, Output};
+use values::Values;
 
 /// The fewest entries, or keys, that are worth a thread.
 const GRAIN: usize = 1 << 14;
@@ -30,8 +32,8 @@ pub(super) unsafe fn work(sorts: Vec<Sort>, scratch: Scratch) -> Work {
         // SAFETY: this function's own promise, and `memory` holds all that `scratch` laid out.
         sorts.iter().try_for_each(|sort| unsafe {
             match sort.index_bytes {
-                4 => with_index::<u32>(sort, scratch),
-                _ => with_index::<u64>(sort, scratch),
+                4 => run::<u32>(sort, scratch),
+                _ => run::<u64>(sort, scratch),
             }
         })
     });
@@ -53,34 +55,18 @@ fn zeros<T: Default + Clone>(len: usize) -> Result<Vec<T>, Error> {
 }
 
 /// # Safety
-/// As for [`run`], whatever its `N`.
-unsafe fn with_index<I: Number>(sort: &Sort, scratch: *mut u8) -> Result<(), Error> {
-    // SAFETY: the caller's promise; these are the sizes of all the elements.
-    unsafe {
-        match sort.value_bytes {
-            0 => run::<I, 0>(sort, scratch),
-            1 => run::<I, 1>(sort, scratch),
-            2 => run::<I, 2>(sort, scratch),
-            4 => run::<I, 4>(sort, scratch),
-            8 => run::<I, 8>(sort, scratch),
-            16 => run::<I, 16>(sort, scratch),
-            bytes => unreachable!("no element has {bytes} bytes"),
-        }
-    }
-}
-
-/// # Safety
-/// As for [`work`], with the sort's scratch at `scratch`, indices of `I` and values of `N` bytes.
-unsafe fn run<I: Number, const N: usize>(sort: &Sort, scratch: *mut u8) -> Result<(), Error> {
+/// As for [`work`], with the sort's scratch at `scratch` and indices of `I`.
+unsafe fn run<I: Number>(sort: &Sort, scratch: *mut u8) -> Result<(), Error> {
     let pointer = |place| match place {
         Place::Address(address) => ptr::with_exposed_provenance_mut::<u8>(address as usize),
         Place::Scratch(offset) => scratch.wrapping_add(offset),
     };
+    let or_null = |place: Option<Place>| place.map_or(ptr::null_mut(), pointer);
     let Sort { from, to, len, .. } = *sort;
     // SAFETY: the arrays have the lengths that `Sort` states, and outputs overlap nothing.
     let (input, output) = unsafe {
         let indices = |place, len| std::slice::from_raw_parts(pointer(place).cast::<I>(), len);
-        let input = Input::<I, N> {
+        let input = Input::<I> {
             sort,
             keys: from.keys.map_or(&[], |keys| indices(keys, len)),
             minors: match (from.minors, from.offsets) {
@@ -88,26 +74,23 @@ unsafe fn run<I: Number, const N: usize>(sort: &Sort, scratch: *mut u8) -> Resul
                 (_, Some(offsets)) => Minors::Offsets(indices(offsets, sort.minor_bound + 1)),
                 _ => Minors::None,
             },
-            values: from
-                .values
-                .map(|values| std::slice::from_raw_parts(pointer(values).cast(), len)),
         };
-        let output = Output::<I, N> {
+        let output = Output::<I> {
             keys: to.keys.map(|keys| Column::new(pointer(keys), len)),
-            minors: to.minors.map(|minors| Column::new(pointer(minors), len)),
-            values: to.values.map(|values| Column::new(pointer(values), len)),
+            minors: Column::new(or_null(to.minors), to.minors.map_or(0, |_| len)),
             offsets: to
                 .offsets
                 .map(|offsets| Column::new(pointer(offsets), sort.key_bound + 1)),
         };
         (input, output)
     };
+    let values = Values::new(sort, or_null(from.values), or_null(to.values));
     input.check_minors()?;
     if sort.has_sparse_keys() {
-        comparing::sort(&input, output)
+        comparing::sort(&input, output, values)
     } else if len <= u32::MAX as usize {
-        counting::sort::<I, u32, N>(&input, output)
+        counting::sort::<I, u32>(&input, output, values)
     } else {
-        counting::sort::<I, u64, N>(&input, output)
+        counting::sort::<I, u64>(&input, output, values)
     }
 }

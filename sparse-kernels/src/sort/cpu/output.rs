@@ -1,4 +1,4 @@
-//! The arrays that come out, which all threads write at once.
+//! The indices that come out, which all threads write at once.
 
 use std::marker::PhantomData;
 
@@ -25,40 +25,19 @@ impl<T> Column<'_, T> {
     }
 
     /// # Safety
-    /// No other thread may be writing element `at`.
+    /// Element `at` must exist, and no other thread may be writing it.
     #[inline(always)]
     pub unsafe fn write(&self, at: usize, value: T) {
-        assert!(at < self.len);
+        debug_assert!(at < self.len);
         // SAFETY: the element exists, and is this thread's alone.
         unsafe { self.start.add(at).write(value) }
     }
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Output<'a, I, const N: usize> {
+pub(super) struct Output<'a, I> {
     pub keys: Option<Column<'a, I>>,
-    pub minors: Option<Column<'a, I>>,
-    pub values: Option<Column<'a, [u8; N]>>,
+    /// Empty if entries have no minor index.
+    pub minors: Column<'a, I>,
     pub offsets: Option<Column<'a, I>>,
-}
-
-impl<I, const N: usize> Output<'_, I, N> {
-    /// Writes an entry but for its key.
-    ///
-    /// # Safety
-    /// No other thread may be writing entry `at`.
-    #[inline(always)]
-    pub unsafe fn write(&self, at: usize, minor: I, value: [u8; N]) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            if let Some(minors) = &self.minors {
-                minors.write(at, minor);
-            }
-            if N > 0
-                && let Some(values) = &self.values
-            {
-                values.write(at, value);
-            }
-        }
-    }
 }
