@@ -73,6 +73,7 @@ DEVICE bool count_slots(const Context& context, const Pass& pass, Counting& own,
             if (!lanes) break;
             if (taken == pass.max_slots) return false;
             missing = sk::shuffle(missing, sk::lowest(lanes));
+            sk::wave_sync();
             if (lane == taken) own.slot_of[slot_digit = missing] = taken + 1;
             sk::wave_sync();
         }
@@ -186,7 +187,5 @@ extern "C" __global__ void BOUNDS(COUNT_THREADS, COUNT_BLOCKS) sort_count(Contex
     if (pass.level == 0 && block == 0 && threadIdx.x == 0) begin_sort(context, pass);
     u32 groups = groups_of(work.rows);
     if (work.merged) return gather_groups(context, pass, groups, work.rows);
-    // From the back, which was written last, to the front, which is placed first: the cache has both.
-    for (u32 done = block; done < groups; done += blocks)
-        count_group(context, pass, shared, groups - 1 - done, work.rows);
+    for (u32 group = block; group < groups; group += blocks) count_group(context, pass, shared, group, work.rows);
 }

@@ -34,56 +34,32 @@ template <u32 BITS> DEVICE sk::Mask keep_agreeing(sk::Mask lanes, u32 value) {
     return lanes;
 }
 
-// For each of two digits, the lanes that have the same one.
-struct Peers {
-    sk::Mask of[2];
-};
-
-DEVICE Peers vote_on_bits(const u32 (&digits)[2], u32 bits) {
+// Ranks each item among its wave's items of the same digit, and counts them in `counts`.
+DEVICE void rank_in_wave(const Word (&keys)[ITEMS], Share share, Digit digit, u16* counts, u32 (&ranks)[ITEMS]) {
     static_assert(MAX_BITS == 10, "the rounds below cover any digit");
+    constexpr sk::Mask ALL = ~(sk::Mask)0 >> (8 * sizeof(sk::Mask) - WAVE);
+    sk::Mask before = ((sk::Mask)1 << sk::lane_id()) - 1, after = ~before << 1;
     // NVIDIA's assembler tests a byte's bits all at once, and fails if that takes all its predicates.
     // A shift that it cannot see through keeps it to four.
     u32 four = 4 * blockDim.y;
-    constexpr sk::Mask ALL = ~(sk::Mask)0 >> (8 * sizeof(sk::Mask) - WAVE);
-    Peers peers;
-    UNROLL for (u32 i = 0; i < 2; i++)
-        peers.of[i] = keep_agreeing<4>(keep_agreeing<4>(ALL, digits[i]), digits[i] >> four);
-    if (bits > 8) {
-        UNROLL for (u32 i = 0; i < 2; i++) peers.of[i] = keep_agreeing<2>(peers.of[i], digits[i] >> 8);
-    }
-    return peers;
-}
-
-template <class FindPeers>
-DEVICE void rank_by(FindPeers find_peers, const Word (&keys)[ITEMS], Share share, Digit digit, u16* counts,
-                    u32 (&ranks)[ITEMS]) {
-    sk::Mask before = ((sk::Mask)1 << sk::lane_id()) - 1, after = ~before << 1;
+    clear(counts, digit.bins());
     UNROLL for (u32 first = 0; first < ITEMS && first < share.steps; first += 2) {
-        u32 digits[2] = {digit.of(keys[first]), digit.of(keys[first + 1])};
-        Peers peers = find_peers(digits);
+        u32 digits[2];
+        sk::Mask peers[2];
         UNROLL for (u32 i = 0; i < 2; i++) {
-            ranks[first + i] = counts[digits[i]] + sk::count(peers.of[i] & before);
+            digits[i] = digit.of(keys[first + i]);
+            peers[i] = keep_agreeing<4>(keep_agreeing<4>(ALL, digits[i]), digits[i] >> four);
+        }
+        if (digit.bits > 8) {
+            UNROLL for (u32 i = 0; i < 2; i++) peers[i] = keep_agreeing<2>(peers[i], digits[i] >> 8);
+        }
+        UNROLL for (u32 i = 0; i < 2; i++) {
+            ranks[first + i] = counts[digits[i]] + sk::count(peers[i] & before);
             sk::wave_sync();
-            if (!(peers.of[i] & after)) counts[digits[i]] = ranks[first + i] + 1;
+            if (!(peers[i] & after)) counts[digits[i]] = ranks[first + i] + 1;
             sk::wave_sync();
         }
     }
-}
-
-// Ranks each item among its wave's items of the same digit, and counts them in `counts`.
-DEVICE void rank_in_wave(const Word (&keys)[ITEMS], Share share, Digit digit, u16* counts, u32 (&ranks)[ITEMS]) {
-    clear(counts, digit.bins());
-#ifdef __CUDACC_RTC__
-    // NVIDIA has an instruction for this, whose time grows with the number of different digits.
-    constexpr u32 FEW_DIGITS = 8;
-    auto match = [](const u32 (&digits)[2]) {
-        return Peers{{__match_any_sync(~0u, digits[0]), __match_any_sync(~0u, digits[1])}};
-    };
-    if (sk::count(sk::ballot(sk::lowest(__match_any_sync(~0u, digit.of(keys[0]))) == sk::lane_id())) <= FEW_DIGITS)
-        return rank_by(match, keys, share, digit, counts, ranks);
-#endif
-    auto vote = [&](const u32 (&digits)[2]) { return vote_on_bits(digits, digit.bits); };
-    rank_by(vote, keys, share, digit, counts, ranks);
 }
 
 // A thread looks after neighbouring bins, as 16-bit fields of one integer.
