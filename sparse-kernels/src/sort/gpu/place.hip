@@ -57,7 +57,7 @@ template <Kind KIND> DEVICE void place_tiles(const Block& block) {
             shared.indices[ranks[i]] = {items.keys[i], (Word)items.minors[i]};
             if (HAS_VALUES) shared.values[ranks[i]] = items.values[i];
         }
-        if (KIND != WHOLE_SEGMENTS) writer.set_targets(terms);
+        if (KIND != WHOLE_SEGMENTS) writer.set_targets(terms, turn, digit);
         else if (pass.to.offsets.present()) writer.write_offsets(turn);
 
         // And these during the writing.

@@ -25,7 +25,7 @@ const ITEMS: [usize; 3] = [16, 8, 4];
 pub(super) const PLACE_BLOCKS: usize = 2;
 /// The counting blocks that a processor should hold. More would leave each too few registers.
 const COUNT_BLOCKS: usize = 4;
-/// Indices to a sector, the part of a cache line that memory takes in one piece.
+/// Four-byte indices to a sector, the part of a cache line that memory takes in one piece.
 const SECTOR: usize = 8;
 /// Entries to a cache line, on which tiles start where they can.
 pub(super) const ALIGNMENT: usize = 32;

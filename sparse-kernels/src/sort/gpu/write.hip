@@ -24,14 +24,38 @@ template <Kind KIND> struct Writer : Block {
         return terms;
     }
 
+    // A run's first sector is shared with the tile before, and the cache must read a sector of which
+    // only a part is written. NVIDIA's does that much faster if it is asked ahead.
+    DEVICE void prefetch_seam(Position place) const {
+#ifdef __CUDACC_RTC__
+        auto fetch = [&](const void* array, u32 bytes) {
+            u64 address = (u64)array + (u64)place * bytes;
+            if (address % (4 * SECTOR)) asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+        };
+        const Entries& to = pass.to;
+        u32 key_bytes = to.form == STORED ? sizeof(Index) : to.form == SHORT_KEYS ? 2 : 4;
+        if (to.form != PACKED && to.keys.present()) fetch(to.keys.in(context), key_bytes);
+        if (HAS_MINORS) fetch(to.minors.in(context), to.form == STORED ? sizeof(Index) : sizeof(Word));
+        if (HAS_VALUES) fetch(to.values.in(context), sizeof(Value));
+#endif
+    }
+
     // A bin starts where the first wave's items of it do.
-    DEVICE void set_targets(const Terms& terms) const {
+    DEVICE void set_targets(const Terms& terms, const Turn& turn, Digit digit) const {
         Bins starts = ((const Bins*)shared.counts[0])[threadIdx.x];
+        auto field = [](Bins bins, u32 k) { return (u32)(u16)(bins >> 16 * k); };
         Targets targets;
         UNROLL for (u32 k = 0; k < OWN_BINS; k++)
-            targets.of[k] = terms.bases.of[k] + terms.groups.of[k] + (u16)(terms.tiles >> 16 * k)
-                            - (u16)(starts >> 16 * k);
+            targets.of[k] = terms.bases.of[k] + terms.groups.of[k] + field(terms.tiles, k) - field(starts, k);
         ((Targets*)shared.targets)[threadIdx.x] = targets;
+
+        u32 next_bin = (threadIdx.x + 1) * OWN_BINS;
+        if (next_bin > digit.bins()) return;
+        Bins ends = starts >> 16 | (Bins)(next_bin < digit.bins() ? shared.counts[0][next_bin] : TILE) << 48;
+        UNROLL for (u32 k = 0; k < OWN_BINS; k++) {
+            u32 start = field(starts, k);
+            if (start < field(ends, k) && start < turn.len) prefetch_seam(targets.of[k] + start);
+        }
     }
 
     DEVICE void write_offsets(const Turn& turn) const {
