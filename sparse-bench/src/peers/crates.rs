@@ -1,4 +1,4 @@
-//! sprs and faer, through their calls that write into the caller's arrays. Each function is a `host::Run`.
+//! sprs and faer. Each public function is a `host::Run`.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::sparse::linalg::matmul::sparse_dense_matmul;
@@ -73,15 +73,14 @@ unsafe fn faer_view<T>(problem: &Problem) -> SparseRowMatRef<'_, u32, T> {
     }
 }
 
-pub unsafe fn sprs_product<T: sparse_kernels::Real + MulAcc + sprs::num_kinds::PrimitiveKind>(
-    problem: &Problem,
-) where
+pub unsafe fn sprs_product<T: Copy + Default + MulAcc>(problem: &Problem)
+where
     for<'a> &'a mut [T]: sprs::DenseVectorMut<Scalar = T>,
     for<'a> &'a [T]: sprs::DenseVector<Scalar = T>,
 {
     // SAFETY: the caller's problem is a product.
     let (a, (x, y)) = unsafe { (sprs_view::<T>(problem), vectors::<T>(problem)) };
-    y.fill(T::ZERO);
+    y.fill(T::default());
     sprs::prod::mul_acc_mat_vec_csr::<T, T, T, _, _, _, _>(a, x, y);
 }
 
@@ -93,11 +92,19 @@ pub unsafe fn faer_product<T: faer::traits::ComplexField>(problem: &Problem) {
     sparse_dense_matmul(y, Accum::Replace, a, x, T::one_impl(), Par::rayon(0));
 }
 
-pub unsafe fn sprs_transpose<T: Clone>(problem: &Problem) {
+/// sprs has no public transpose into the caller's arrays, so its time includes allocating the result.
+pub unsafe fn sprs_transpose<T: Copy + Default>(problem: &Problem) {
+    // SAFETY: the caller's problem is a transpose.
+    std::hint::black_box(unsafe { sprs_view::<T>(problem) }.to_other_storage());
+}
+
+pub unsafe fn deliver_sprs_transpose<T: Copy + Default>(problem: &Problem) {
     // SAFETY: the caller's problem is a transpose.
     let (a, (offsets, columns, values)) = unsafe { (sprs_view::<T>(problem), transposed(problem)) };
-    offsets.fill(0);
-    sprs::sparse::csmat::raw::convert_mat_storage(a, offsets, columns, values);
+    let result = a.to_other_storage().into_raw_storage();
+    offsets.copy_from_slice(&result.0);
+    columns.copy_from_slice(&result.1);
+    values.copy_from_slice(&result.2);
 }
 
 pub unsafe fn faer_transpose<T: Clone>(problem: &Problem) {

@@ -5,6 +5,8 @@ use std::{ptr, slice};
 use anyhow::Result;
 use rayon::prelude::*;
 
+#[cfg(feature = "cpu-peers")]
+use super::crates;
 use super::{Difference, Output, Peer, Problem, Task};
 use crate::types::ValueType;
 
@@ -12,50 +14,70 @@ use crate::types::ValueType;
 /// The problem holds the valid host arrays of the peer's task, and nothing else is using its outputs.
 pub type Run = unsafe fn(&Problem);
 
-pub fn peers(task: Task, problem: &Problem) -> Vec<(&'static str, Run)> {
-    if !problem.value.is_real() || problem.index_bytes != 4 {
-        return Vec::new();
+#[derive(Clone, Copy)]
+pub struct Routine {
+    pub name: &'static str,
+    run: Run,
+    /// Fills the outputs, if `run` does not.
+    deliver: Option<Run>,
+}
+
+pub fn routines(task: Task, problem: &Problem) -> Vec<Routine> {
+    macro_rules! of {
+        ($t:ty) => {{
+            let routine = |name, run: Run| Routine {
+                name,
+                run,
+                deliver: None,
+            };
+            match task {
+                Task::Gather => vec![routine("unchecked rayon loop", gather::<$t>)],
+                #[cfg(feature = "cpu-peers")]
+                Task::Product => vec![
+                    routine("sprs", crates::sprs_product::<$t>),
+                    routine("faer", crates::faer_product::<$t>),
+                ],
+                #[cfg(feature = "cpu-peers")]
+                Task::CsrTranspose => vec![
+                    routine("faer", crates::faer_transpose::<$t>),
+                    Routine {
+                        deliver: Some(crates::deliver_sprs_transpose::<$t>),
+                        ..routine("sprs", crates::sprs_transpose::<$t>)
+                    },
+                ],
+                _ => Vec::new(),
+            }
+        }};
     }
-    let pick = |single: Run, double: Run| {
-        if problem.value == ValueType::F32 {
-            single
-        } else {
-            double
-        }
-    };
-    #[cfg(feature = "cpu-peers")]
-    use super::crates::{faer_product, faer_transpose, sprs_product, sprs_transpose};
-    match task {
-        Task::Gather => vec![("unchecked rayon loop", pick(gather::<f32>, gather::<f64>))],
-        #[cfg(feature = "cpu-peers")]
-        Task::Product => vec![
-            ("sprs", pick(sprs_product::<f32>, sprs_product::<f64>)),
-            ("faer", pick(faer_product::<f32>, faer_product::<f64>)),
-        ],
-        #[cfg(feature = "cpu-peers")]
-        Task::CsrTranspose => vec![
-            ("sprs", pick(sprs_transpose::<f32>, sprs_transpose::<f64>)),
-            ("faer", pick(faer_transpose::<f32>, faer_transpose::<f64>)),
-        ],
+    match (problem.value, problem.index_bytes) {
+        (ValueType::F32, 4) => of!(f32),
+        (ValueType::F64, 4) => of!(f64),
         _ => Vec::new(),
     }
 }
 
-pub struct Host(Run, Problem);
+pub struct Host(Routine, Problem);
 
 impl Host {
     /// # Safety
-    /// What `run` asks of `problem` holds for as long as the result lives.
-    pub unsafe fn new(run: Run, problem: Problem) -> Self {
-        Self(run, problem)
+    /// What a [`Run`] asks of `problem` holds for as long as the result lives.
+    pub unsafe fn new(routine: Routine, problem: Problem) -> Self {
+        Self(routine, problem)
     }
 }
 
 impl Peer for Host {
     fn run(&self) -> Result<()> {
         // SAFETY: promised to `new`.
-        unsafe { self.0(&self.1) };
+        unsafe { (self.0.run)(&self.1) };
         Ok(())
+    }
+
+    fn deliver(&self) {
+        if let Some(deliver) = self.0.deliver {
+            // SAFETY: promised to `new`.
+            unsafe { deliver(&self.1) }
+        }
     }
 }
 

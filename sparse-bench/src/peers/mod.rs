@@ -146,6 +146,9 @@ pub trait Peer {
     }
 
     fn run(&self) -> Result<()>;
+
+    /// Fills the outputs, if `run` leaves its results elsewhere. It is never timed.
+    fn deliver(&self) {}
 }
 
 pub struct Timing {
@@ -213,10 +216,10 @@ impl<'a> Race<'a> {
                 }
             }
             Backend::Cpu => {
-                for (name, run) in host::peers(self.task, &self.problem) {
-                    enter(name, &|problem| {
+                for routine in host::routines(self.task, &self.problem) {
+                    enter(routine.name, &|problem| {
                         // SAFETY: as above, and the CPU device's addresses are the host's.
-                        Ok(Box::new(unsafe { host::Host::new(run, *problem) }))
+                        Ok(Box::new(unsafe { host::Host::new(routine, *problem) }))
                     })?;
                 }
             }
@@ -251,6 +254,7 @@ impl<'a> Race<'a> {
             anyhow::Ok(start.elapsed().as_secs_f64() * 1e6 / f64::from(self.span.calls()))
         };
         sample()?;
+        peer.deliver();
         for (n, (&ours, theirs)) in ours.iter().zip(problem.outputs).enumerate() {
             // SAFETY: both are live arrays of this size on the stream's device, and nothing is writing them.
             let Difference {
