@@ -1,9 +1,11 @@
 //! What a kernel's generated Rust runs on: the CPU's counterpart of `schedule`.
 
+mod along;
 mod arguments;
 mod lane;
 pub mod ops;
 mod parallel;
+mod prefetch;
 mod steps;
 mod view;
 

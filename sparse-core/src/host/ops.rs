@@ -3,6 +3,8 @@
 
 use std::ops::{BitAnd, BitOr, Not};
 
+pub use super::along::Along;
+pub use super::prefetch::prefetch;
 pub use super::steps::Steps;
 use crate::kernel::{Fault, Returned, Site};
 use crate::number::{Arithmetic, Integer, Magnitude, Ordered};
@@ -75,6 +77,13 @@ operations! {
 #[inline(always)]
 pub fn and_identity<T: Value + Not<Output = T>>() -> T {
     !T::default()
+}
+
+/// Marks the second half of a condition as seldom reached, or the optimiser would always compute both.
+#[cold]
+#[inline]
+pub fn rarely(condition: bool) -> bool {
+    condition
 }
 
 fn bad_divisor<T: Value>(divisor: T, site: u32) -> Fault {

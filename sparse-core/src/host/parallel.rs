@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
+use super::prefetch::{AHEAD, GROUP};
 use super::{Lane, Source};
 use crate::kernel::Fault;
 use crate::runtime::in_pool;
@@ -66,13 +67,13 @@ impl Chunks {
 }
 
 impl Lane {
-    /// A parallel loop. `body` takes an index and the totals so far, and gives them back.
+    /// A parallel loop. `body` takes some of its iterations and the totals so far, and gives those back.
     pub fn map<A: Copy + Send + Sync>(
         &self,
         range: Range<usize>,
         weight: Weight,
         folds: Folds<A>,
-        body: impl Fn(usize, A) -> Result<A, Fault> + Copy + Sync,
+        body: impl Fn(Range<usize>, A) -> Result<A, Fault> + Copy + Sync,
     ) -> Result<A, Fault> {
         let chunks = Chunks::new(range, weight);
         self.reduce(chunks.count, folds, &|chunk| {
@@ -80,13 +81,42 @@ impl Lane {
         })
     }
 
-    /// The same over rows with these offsets, in chunks of about as many entries each.
+    /// The same for a light loop, in groups of a constant size, which the optimiser unrolls.
+    ///
+    /// `prefetch` is told the start of a later group, always a whole one within `range`. Its answer at the start
+    /// of a run says whether to go on calling it in that run.
+    pub fn groups<A: Copy + Send + Sync>(
+        &self,
+        range: Range<usize>,
+        folds: Folds<A>,
+        prefetch: impl Fn(usize) -> bool + Copy + Sync,
+        body: impl Fn(Range<usize>, A) -> Result<A, Fault> + Copy + Sync,
+    ) -> Result<A, Fault> {
+        let range_end = range.end;
+        let in_groups = move |Range { mut start, end }: Range<usize>, mut totals| {
+            let prefetch =
+                |start: usize| range_end - start >= AHEAD + GROUP && prefetch(start + AHEAD);
+            let scattered = prefetch(start);
+            while end - start >= GROUP {
+                if scattered {
+                    prefetch(start);
+                }
+                // SAFETY: the sum is at most `end`. Knowing that it cannot wrap, the optimiser knows the count.
+                let next = unsafe { start.unchecked_add(GROUP) };
+                (totals, start) = (body(start..next, totals)?, next);
+            }
+            body(start..end, totals)
+        };
+        self.map(range, Weight::Light, folds, in_groups)
+    }
+
+    /// As [`map`](Self::map), over rows with these offsets, in chunks of about as many entries each.
     pub fn rows<A: Copy + Send + Sync>(
         &self,
         range: Range<usize>,
         offsets: impl Source<Value = usize>,
         folds: Folds<A>,
-        body: impl Fn(usize, A) -> Result<A, Fault> + Copy + Sync,
+        body: impl Fn(Range<usize>, A) -> Result<A, Fault> + Copy + Sync,
     ) -> Result<A, Fault> {
         // Bad offsets give bad chunks that still hold every row, and the row then faults.
         let starts = row_starts(range, &|row| offsets.load(row, 0).unwrap_or(0));
@@ -101,15 +131,14 @@ impl Lane {
         &self,
         range: Range<usize>,
         folds: Folds<A>,
-        body: impl Fn(usize, A) -> Result<A, Fault> + Copy + Sync,
+        body: impl Fn(Range<usize>, A) -> Result<A, Fault> + Copy + Sync,
     ) -> Result<A, Fault> {
-        if range.end.wrapping_sub(range.start) >= 2 * GRAIN {
-            return self.long_row(range, folds, body);
-        }
-        let mut totals = folds.start;
-        for entry in range {
-            totals = body(entry, totals)?;
-        }
+        // Spelt so that neither `folds` nor a short row's totals pass through memory.
+        let totals = if range.end.wrapping_sub(range.start) < 2 * GRAIN {
+            body(range, folds.start)?
+        } else {
+            self.long_row(range, folds.start, folds.identity, folds.merge, body)?
+        };
         Ok(totals)
     }
 
@@ -119,8 +148,8 @@ impl Lane {
         range: Range<usize>,
         weight: Weight,
         (totals, folds): (Folds<N>, Folds<A>),
-        count: impl Fn(usize, N) -> Result<N, Fault> + Copy + Sync,
-        body: impl Fn(usize, (N, A)) -> Result<(N, A), Fault> + Copy + Sync,
+        count: impl Fn(Range<usize>, N) -> Result<N, Fault> + Copy + Sync,
+        body: impl Fn(Range<usize>, (N, A)) -> Result<(N, A), Fault> + Copy + Sync,
     ) -> Result<(N, A), Fault> {
         let chunks = Chunks::new(range, weight);
         let mut starts = vec![totals.start];
@@ -130,11 +159,12 @@ impl Lane {
             starts.push((totals.merge)(starts[starts.len() - 1], added));
         }
         let ends = self.collect(chunks.count, &|chunk| {
-            chunks
-                .get(chunk)
-                .try_fold((starts[chunk], folds.identity), |so_far, index| {
-                    self.step().and_then(|()| body(index, so_far))
-                })
+            let (chunk, mut so_far) = (chunks.get(chunk), (starts[chunk], folds.identity));
+            for start in chunk.clone().step_by(RUN) {
+                self.step()?;
+                so_far = body(start..start + RUN.min(chunk.end - start), so_far)?;
+            }
+            Ok(so_far)
         })?;
         Ok(ends.into_iter().fold(
             (totals.start, folds.start),
@@ -147,9 +177,16 @@ impl Lane {
     fn long_row<A: Copy + Send + Sync>(
         &self,
         range: Range<usize>,
-        folds: Folds<A>,
-        body: impl Fn(usize, A) -> Result<A, Fault> + Copy + Sync,
+        start: A,
+        identity: A,
+        merge: fn(A, A) -> A,
+        body: impl Fn(Range<usize>, A) -> Result<A, Fault> + Copy + Sync,
     ) -> Result<A, Fault> {
+        let folds = Folds {
+            start,
+            identity,
+            merge,
+        };
         self.map(range, Weight::Light, folds, body)
     }
 
@@ -159,16 +196,14 @@ impl Lane {
         &self,
         range: Range<usize>,
         folds: Folds<A>,
-        body: impl Fn(usize, A) -> Result<A, Fault>,
+        body: impl Fn(Range<usize>, A) -> Result<A, Fault>,
     ) -> Result<A, Fault> {
         let (mut totals, mut start) = (folds.identity, range.start);
         while start < range.end {
             self.step()?;
-            let (mut own, end) = (folds.identity, start + RUN.min(range.end - start));
-            for index in start..end {
-                own = body(index, own)?;
-            }
-            (totals, start) = ((folds.merge)(totals, own), end);
+            let end = start + RUN.min(range.end - start);
+            totals = (folds.merge)(totals, body(start..end, folds.identity)?);
+            start = end;
         }
         Ok(totals)
     }

@@ -15,6 +15,8 @@ pub trait Source: Copy + Send + Sync {
     type Value;
     /// The number of elements.
     fn length(self) -> usize;
+    /// Where an element would be. Nothing is checked, so this is only good for a prefetch.
+    fn address(self, index: usize) -> *const Self::Element;
     /// One element.
     fn load(self, index: usize, site: u32) -> Result<Self::Value, Fault>;
 }
@@ -59,6 +61,11 @@ impl<T: Value> Source for Elements<'_, T> {
     #[inline(always)]
     fn length(self) -> usize {
         self.len
+    }
+
+    #[inline(always)]
+    fn address(self, index: usize) -> *const T {
+        self.data.wrapping_add(index)
     }
 
     #[inline(always)]
@@ -122,6 +129,11 @@ impl<T: Value> Source for Cells<'_, T> {
     }
 
     #[inline(always)]
+    fn address(self, index: usize) -> *const T {
+        self.0.address(index)
+    }
+
+    #[inline(always)]
     fn load(self, index: usize, site: u32) -> Result<T, Fault> {
         Ok(T::load(self.cell(index, site)?))
     }
@@ -154,12 +166,17 @@ impl<A> Positions<A> {
 }
 
 impl<A: Source<Value: SparseIndex>> Source for Positions<A> {
-    type Element = A::Value;
+    type Element = A::Element;
     type Value = usize;
 
     #[inline(always)]
     fn length(self) -> usize {
         self.stored.length()
+    }
+
+    #[inline(always)]
+    fn address(self, index: usize) -> *const A::Element {
+        self.stored.address(index)
     }
 
     #[inline(always)]

@@ -47,7 +47,8 @@ pub fn hoist(function: &Function, inner: &mut For) -> Block {
         .collect()
 }
 
-fn shift(access: &Access, var: VarId) -> Option<i128> {
+/// The literal that the index adds to `var`, if it has that form.
+pub fn shift(access: &Access, var: VarId) -> Option<i128> {
     let sum = |own: &Expr, other: &Expr| match other.kind {
         ExprKind::Int(shift) if own.as_var() == Some(var) => Some(shift),
         _ => None,

@@ -21,6 +21,8 @@ mod updates;
 mod values;
 mod writes;
 
+pub use along::shift;
+
 use crate::errors::{Errors, Failed};
 use crate::ir::{ArrayId, Block, Effects, Expr, Fold, For, Function, Stmt, VarId, visit};
 use proc_macro2::Span;

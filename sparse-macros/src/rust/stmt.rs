@@ -2,25 +2,17 @@
 
 use super::expr::{identity, operation, site};
 use super::{Printer, at, own};
-use crate::ir::{Adapter, Effects, Fold, For, Role, Stmt, VarId};
+use crate::ir::{Adapter, Effects, ExprKind, Fold, For, Op, Role, Stmt, VarId};
 use crate::plan::{Parallel, Schedule};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 
 impl Printer<'_> {
     pub(super) fn serial(&self, block: &[Stmt]) -> TokenStream {
-        self.block(block, &quote!(continue;))
+        block.iter().map(|stmt| self.statement(stmt)).collect()
     }
 
-    /// `skip` is what `continue` is here.
-    fn block(&self, block: &[Stmt], skip: &TokenStream) -> TokenStream {
-        block
-            .iter()
-            .map(|stmt| self.statement(stmt, skip))
-            .collect()
-    }
-
-    fn statement(&self, stmt: &Stmt, skip: &TokenStream) -> TokenStream {
+    fn statement(&self, stmt: &Stmt) -> TokenStream {
         let lane = own("__lane");
         match stmt {
             Stmt::Let(var, value) => {
@@ -56,9 +48,9 @@ impl Printer<'_> {
                 quote!(#array.accumulate(#index, #value, #op, #site)?;)
             }
             Stmt::If(condition, then, otherwise) => {
-                let (condition, then) = (self.expr(condition), self.block(then, skip));
+                let (condition, then) = (self.expr(condition), self.serial(then));
                 let otherwise = (!otherwise.is_empty())
-                    .then(|| self.block(otherwise, skip))
+                    .then(|| self.serial(otherwise))
                     .into_iter();
                 quote!(if #condition { #then } #(else { #otherwise })*)
             }
@@ -68,7 +60,7 @@ impl Printer<'_> {
                 quote!(while #condition { #lane.step()?; #body })
             }
             Stmt::Break(_) => quote!(break;),
-            Stmt::Continue => skip.clone(),
+            Stmt::Continue => quote!(continue;),
             Stmt::Return(value) => {
                 let (value, outcome) = (self.expr(value), own("__outcome"));
                 if self.function.role == Role::Kernel {
@@ -78,7 +70,14 @@ impl Printer<'_> {
                 }
             }
             Stmt::Check(condition, shown, number) => {
-                let (condition, site) = (self.expr(condition), site(*number));
+                let condition = match &condition.kind {
+                    ExprKind::Op(Op::Or, either) => {
+                        let (usual, other) = (self.expr(&either[0]), self.expr(&either[1]));
+                        quote!((#usual || __sk::ops::rarely(#other)))
+                    }
+                    _ => self.expr(condition),
+                };
+                let site = site(*number);
                 let [first, second] =
                     [0, 1].map(|n| shown.get(n).map_or(quote!(0), |shown| self.expr(shown)));
                 quote!(if !#condition { return Err(__sk::ops::fault(#site, #first, #second)); })
@@ -98,13 +97,13 @@ impl Printer<'_> {
         );
         if let Some(spread) = &inner.spread {
             let (vars, folds) = (self.tuple(&spread.folds, false), self.folds(&spread.folds));
-            let body = self.closure(
+            let body = self.run(
                 inner.var,
                 &self.tuple(&spread.folds, true),
                 &vars,
                 &inner.body,
             );
-            return quote!(#vars = #lane.spread(#start..#end, #folds, #body)?;);
+            return quote!(#vars = #lane.spread(#start..#end, #folds, #[inline(always)] #body)?;);
         }
         let step = match inner.is_brief() {
             Some(true) => quote!(),
@@ -144,7 +143,8 @@ impl Printer<'_> {
             self.expr(&parallel.end),
         );
         let effects = Effects::of(&parallel.body);
-        let weight = if effects.loops || effects.calls {
+        let is_heavy = effects.loops || effects.calls;
+        let weight = if is_heavy {
             quote!(__sk::Weight::Heavy)
         } else {
             quote!(__sk::Weight::Light)
@@ -165,8 +165,8 @@ impl Printer<'_> {
                 .iter()
                 .map(|&(var, _)| self.var(var, self.function.vars[var].span))
                 .map(|var| quote_spanned!(at(var.span())=> __sk::ops::running_total(#var);));
-            let count = self.closure(parallel.var, &of_totals, &totals, count);
-            let body = self.closure(
+            let count = self.run(parallel.var, &of_totals, &totals, count);
+            let body = self.run(
                 parallel.var,
                 &quote!((#of_totals, #pattern)),
                 &quote!((#totals, #vars)),
@@ -174,26 +174,19 @@ impl Printer<'_> {
             );
             return quote!(#(#integers)* (#totals, #vars) = #lane.scan(#start..#end, #weight, (#sums, #folds), #count, #body)?;);
         }
-        let body = self.closure(parallel.var, &pattern, &vars, &parallel.body);
+        let body = self.run(parallel.var, &pattern, &vars, &parallel.body);
         match parallel.offsets.map(|offsets| self.array(offsets)) {
-            Some(offsets) => quote!(#vars = #lane.rows(#start..#end, #offsets, #folds, #body)?;),
-            None => quote!(#vars = #lane.map(#start..#end, #weight, #folds, #body)?;),
+            Some(offsets) => {
+                quote!(#vars = #lane.rows(#start..#end, #offsets, #folds, #[inline] #body)?;)
+            }
+            None if is_heavy => {
+                quote!(#vars = #lane.map(#start..#end, #weight, #folds, #[inline] #body)?;)
+            }
+            None => {
+                let prefetch = self.prefetch(parallel);
+                quote!(#vars = #lane.groups(#start..#end, #folds, #prefetch, #[inline] #body)?;)
+            }
         }
-    }
-
-    /// One iteration, which takes the totals so far and gives them back.
-    fn closure(
-        &self,
-        var: VarId,
-        pattern: &TokenStream,
-        totals: &TokenStream,
-        body: &[Stmt],
-    ) -> TokenStream {
-        let (var, body) = (
-            self.var(var, self.function.vars[var].span),
-            self.block(body, &quote!(return Ok(#totals);)),
-        );
-        quote!(#[inline(always)] move |#var: usize, #pattern| { #body Ok(#totals) })
     }
 
     fn tuple(&self, folds: &[(VarId, Fold)], mutable: bool) -> TokenStream {

@@ -33,6 +33,8 @@ impl HostMemory {
         if pointer.is_null() {
             return Err(refused());
         }
+        #[cfg(target_os = "linux")]
+        ask_for_huge_pages(pointer, bytes);
         let mut memory = HostMemory::borrowed(pointer.expose_provenance());
         memory.layout = Some(layout);
         Ok(memory)
@@ -52,6 +54,18 @@ impl HostMemory {
 
     pub fn address(&self) -> u64 {
         self.address as u64
+    }
+}
+
+/// With small pages, nearly every scattered access to a large array also misses the TLB.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(start: *mut u8, bytes: usize) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let skipped = start.addr().next_multiple_of(HUGE_PAGE) - start.addr();
+    let whole = bytes.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+    if whole > 0 {
+        // SAFETY: the range lies in our allocation, and this advice changes no contents. It may be refused.
+        unsafe { libc::madvise(start.add(skipped).cast(), whole, libc::MADV_HUGEPAGE) };
     }
 }
 
