@@ -51,7 +51,7 @@ enum Command {
     FirstCall(first_call::Options),
     /// Time the reading of Matrix Market files beside scipy.io.mmread
     Reading(reading::Options),
-    /// Put a run's tables into benchmarks.md, and draw its chart
+    /// Put results into benchmarks.md, and draw their charts
     Publish(report::publish::Options),
 }
 

@@ -31,7 +31,8 @@ pub fn run(options: &Options) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let file = folder.path().join("random.mtx");
     println!(
-        "| entries | file MB | ours ms | ours peak MB | scipy ms | scipy peak MB | ratio |\n|--:|--:|--:|--:|--:|--:|--:|"
+        "| entries, on {} threads | file MB | ours ms | ours peak MB | scipy ms | scipy peak MB | ratio |\n|--:|--:|--:|--:|--:|--:|--:|",
+        rayon::current_num_threads()
     );
     for entries in [1, 10].map(|times| times * options.entries as usize) {
         write(&file, entries)?;

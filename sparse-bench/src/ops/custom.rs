@@ -8,9 +8,8 @@ use super::matrix::{Matrix, Product};
 use crate::bench::BASE;
 use crate::inputs::patterns::Pattern;
 use crate::peers::{Timing, close};
+use crate::report::OWN_PRODUCT;
 use crate::types::Number;
-
-const PEER: &str = "our spmv";
 
 #[sparse_kernel]
 fn min_plus<T: Real, I: SparseIndex>(row_ptr: &[I], col: &[I], weight: &[T], x: &[T], y: &mut [T]) {
@@ -92,7 +91,7 @@ pub fn time_min_plus<T: Number + Real, I: SparseIndex>(a: &Matrix<I>) -> Result<
         micros,
         bytes: a.product_bytes::<T>(),
         peer: Some(Timing {
-            name: PEER,
+            name: OWN_PRODUCT,
             micros: product,
         }),
     })
@@ -130,7 +129,7 @@ pub fn time_softmax<T: Number + Real, I: SparseIndex>(a: &Matrix<I>) -> Result<M
         micros,
         bytes,
         peer: Some(Timing {
-            name: PEER,
+            name: OWN_PRODUCT,
             micros: product,
         }),
     })

@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 
 /// Stands where nothing else does the job: the time to copy the row's bytes.
 pub const NO_PEER: &str = "copy";
+/// Stands for the peer of a kernel that no vendor ships.
+pub const OWN_PRODUCT: &str = "our spmv";
 
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Row {
@@ -34,10 +36,13 @@ impl Row {
     }
 
     /// Our rate over the fewest bytes, as a share of the copy rate.
+    fn percent(&self) -> Option<f64> {
+        Some(100.0 * self.copy_us? / self.ours_us)
+    }
+
     fn share(&self) -> String {
-        self.copy_us.map_or_else(String::new, |copy| {
-            format!("{:.0}%", 100.0 * copy / self.ours_us)
-        })
+        self.percent()
+            .map_or_else(String::new, |percent| format!("{percent:.0}%"))
     }
 
     fn megabytes(&self) -> String {

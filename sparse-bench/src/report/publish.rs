@@ -1,20 +1,19 @@
-//! Writes a run into the manual: its tables between two marks in `benchmarks.md`, and its chart beside it.
+//! Writes results into the manual, each between two marks in `benchmarks.md`, with a run's chart beside the page.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
-use super::{Row, Summary, chart, summaries};
+use super::{OWN_PRODUCT, Row, Summary, chart, summaries};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// A file from --record, or from --tsv, which lacks the bytes and the device
-    file: PathBuf,
-    /// The part of the page to replace: from `<!-- SECTION -->` to `<!-- /SECTION -->`
-    #[arg(long, default_value = "gpu")]
-    section: String,
-    /// The page; the chart goes beside it, as benchmarks-SECTION.svg
+    /// NAME.tsv from --record or --tsv, or NAME.md from another subcommand; it replaces the page's part from
+    /// `<!-- NAME -->` to `<!-- /NAME -->`
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+    /// The page; a chart goes beside it, as benchmarks-NAME.svg
     #[arg(long, default_value = "docs/benchmarks.md")]
     page: PathBuf,
 }
@@ -39,7 +38,8 @@ fn read(file: &Path) -> Result<Vec<Row>> {
 fn tables(mut rows: Vec<Row>, machine: &str, chart: &str) -> String {
     let mut lines = vec![
         format!("Measured on {machine}.\n\n![Each operation's ratios to its peers]({chart})\n"),
-        "| op | geomean | least | on | greatest |\n|---|--:|--:|---|--:|".to_owned(),
+        "| op | geomean | least | on | greatest | of copy rate |\n|---|--:|--:|---|--:|--:|"
+            .to_owned(),
     ];
     for Summary {
         op,
@@ -49,9 +49,17 @@ fn tables(mut rows: Vec<Row>, machine: &str, chart: &str) -> String {
     } in summaries(&rows)
     {
         let (least, greatest) = (ratios[0], ratios[ratios.len() - 1]);
+        let shares = || {
+            rows.iter()
+                .filter(|row| row.op == op)
+                .filter_map(Row::percent)
+        };
+        let shares = shares().reduce(f64::min).zip(shares().reduce(f64::max));
         lines.push(format!(
-            "| `{op}` | {mean:.2} | {least:.2} | {} {} | {greatest:.2} |",
-            worst.input, worst.kind
+            "| `{op}` | {mean:.2} | {least:.2} | {} {} | {greatest:.2} | {} |",
+            worst.input,
+            worst.kind,
+            shares.map_or_else(String::new, |(low, high)| format!("{low:.0}–{high:.0}%"))
         ));
     }
     lines.push("\n<details><summary>Every row</summary>\n".to_owned());
@@ -85,41 +93,60 @@ fn tables(mut rows: Vec<Row>, machine: &str, chart: &str) -> String {
     lines.join("\n") + "\n\n</details>"
 }
 
-pub fn run(
-    Options {
-        file,
-        section,
-        page,
-    }: &Options,
-) -> Result<()> {
-    let rows = read(file).with_context(|| format!("cannot read {}", file.display()))?;
-    let old =
-        fs::read_to_string(page).with_context(|| format!("cannot read {}", page.display()))?;
-    let (open, close) = (
-        format!("<!-- {section} -->"),
-        format!("<!-- /{section} -->"),
-    );
-    let around = old
-        .split_once(&open)
-        .and_then(|(before, rest)| Some((before, rest.split_once(&close)?.1)));
-    let (before, after) =
-        around.with_context(|| format!("{} has no {open} followed by {close}", page.display()))?;
+/// The text for the page, and for a run of the benchmark the name and text of its chart.
+fn render(file: &Path, name: &str) -> Result<(String, Option<(String, String)>)> {
+    match file.extension().and_then(|extension| extension.to_str()) {
+        Some("md") => {
+            let table = fs::read_to_string(file)?;
+            ensure!(table.starts_with('|'), "it is not a table");
+            Ok((table.trim_end().to_owned(), None))
+        }
+        Some("tsv") => {
+            let rows = read(file)?;
+            let machine = rows[0]
+                .machine()
+                .unwrap_or_else(|| "a device that the file does not name".to_owned());
+            let mut charted = summaries(&rows);
+            charted.retain(|summary| summary.worst.peer != OWN_PRODUCT);
+            let chart = (
+                format!("benchmarks-{name}.svg"),
+                chart::draw(&charted, &machine),
+            );
+            Ok((tables(rows, &machine, &chart.0), Some(chart)))
+        }
+        _ => bail!("its name ends in neither .tsv nor .md"),
+    }
+}
 
-    let machine = rows[0]
-        .machine()
-        .unwrap_or_else(|| "a device that the file does not name".to_owned());
-    let chart = format!("benchmarks-{section}.svg");
-    fs::write(
-        page.with_file_name(&chart),
-        chart::draw(&summaries(&rows), &machine),
-    )?;
-    Ok(fs::write(
-        page,
-        format!(
-            "{before}{open}\n{}\n{close}{after}",
-            tables(rows, &machine, &chart)
-        ),
-    )?)
+fn replace(page: &str, name: &str, text: &str) -> Result<String> {
+    let (open, close) = (format!("<!-- {name} -->"), format!("<!-- /{name} -->"));
+    let (before, after) = page
+        .split_once(&open)
+        .and_then(|(before, rest)| Some((before, rest.split_once(&close)?.1)))
+        .with_context(|| format!("the page has no {open} followed by {close}"))?;
+    Ok(format!("{before}{open}\n\n{text}\n\n{close}{after}"))
+}
+
+/// Writes nothing unless every file is good.
+pub fn run(Options { files, page }: &Options) -> Result<()> {
+    let mut text =
+        fs::read_to_string(page).with_context(|| format!("cannot read {}", page.display()))?;
+    let mut outputs = Vec::new();
+    for file in files {
+        let failure = || format!("cannot publish {}", file.display());
+        let name = file.file_stem().unwrap_or_default().to_string_lossy();
+        let (part, chart) = render(file, &name).with_context(failure)?;
+        text = replace(&text, &name, &part).with_context(failure)?;
+        outputs.extend(chart.map(|(name, chart)| (page.with_file_name(name), chart)));
+    }
+    outputs.push((page.clone(), text));
+    for (path, text) in outputs {
+        let draft = path.with_extension("new");
+        fs::write(&draft, text)
+            .and_then(|()| fs::rename(&draft, &path))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]
@@ -127,39 +154,40 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_run_replaces_its_section_and_nothing_else() {
+    fn each_file_replaces_its_part_and_nothing_else() {
         let folder = tempfile::tempdir().unwrap();
-        let (file, page) = (folder.path().join("run.tsv"), folder.path().join("page.md"));
-        let rows = "dot\ta\tf32\t10\t40\tp\ndot\tb\tf64\t10\t10\tp\ndot\tc\tf64\t10\t1\tcopy\n";
-        fs::write(
-            &file,
-            format!("op\tinput\ttype\tours_us\tpeer_us\tpeer\n{rows}"),
-        )
-        .unwrap();
-        fs::write(&page, "head\n<!-- gpu -->\nstale\n<!-- /gpu -->\ntail\n").unwrap();
-        let options = Options {
-            file,
-            section: "gpu".into(),
-            page,
+        let write = |name: &str, text: &str| {
+            fs::write(folder.path().join(name), text).unwrap();
+            folder.path().join(name)
         };
-        run(&options).unwrap();
-
-        let text = fs::read_to_string(&options.page).unwrap();
-        assert!(
-            text.starts_with("head\n<!-- gpu -->\n") && text.ends_with("<!-- /gpu -->\ntail\n")
+        let old = "head\n<!-- gpu -->stale<!-- /gpu -->\n<!-- first --><!-- /first -->\ntail\n";
+        let page = write("page.md", old);
+        let publish = |files: &[&PathBuf]| {
+            let (files, page) = (files.iter().copied().cloned().collect(), page.clone());
+            run(&Options { files, page })
+        };
+        let gpu = write(
+            "gpu.tsv",
+            "op\tinput\ttype\tours_us\tpeer_us\tpeer\n\
+             dot\ta\tf32\t10\t40\tp\ndot\tb\tf64\t10\t10\tp\ndot\tc\tf64\t10\t1\tcopy\n",
         );
+
+        let error = publish(&[&gpu, &write("other.md", "| x |")]).unwrap_err();
         assert!(
-            text.contains("| `dot` | 2.00 | 1.00 | b f64 | 4.00 |") && !text.contains("stale"),
+            format!("{error:#}").contains("no <!-- other -->"),
+            "{error:#}"
+        );
+        assert_eq!(fs::read_to_string(&page).unwrap(), old);
+
+        publish(&[&gpu, &write("first.md", "| x |\n")]).unwrap();
+        let text = fs::read_to_string(&page).unwrap();
+        assert!(text.starts_with("head\n<!-- gpu -->\n") && !text.contains("stale"));
+        assert!(text.ends_with("<!-- first -->\n\n| x |\n\n<!-- /first -->\ntail\n"));
+        assert!(
+            text.contains("| `dot` | 2.00 | 1.00 | b f64 | 4.00 |"),
             "{text}"
         );
         let chart = fs::read_to_string(folder.path().join("benchmarks-gpu.svg")).unwrap();
         assert_eq!(chart.matches("<circle").count(), 2);
-        assert!(
-            run(&Options {
-                section: "none".into(),
-                ..options
-            })
-            .is_err()
-        );
     }
 }
