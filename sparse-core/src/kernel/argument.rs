@@ -113,7 +113,7 @@ impl<'a> Argument<'a> {
     }
 
     /// Whether a GPU can move each element whole.
-    pub(super) fn is_aligned(&self) -> bool {
+    pub(crate) fn is_aligned(&self) -> bool {
         !self.slot.ty.complex
             || self
                 .region

@@ -7,7 +7,7 @@ use super::{Argument, Cause, Fault, Kernel, Links, Returned, Slot, Variant};
 use crate::host::{Arguments, Lane, Sizes};
 use crate::number::Type;
 use crate::runtime::{Outcome, Use, Work};
-use crate::schedule::{Staging, grids};
+use crate::schedule::{Shape, Staging, grids};
 use crate::{Buffer, Error, ErrorKind, IndexBase, Stream};
 
 /// A kernel's Rust code for one choice of types. It is one function, so that all its tasks share what rustc infers.
@@ -96,7 +96,7 @@ impl Kernel {
 
         let work = match stream.device().gpu() {
             Some(gpu) => {
-                let program = variant.program(arguments.iter().all(Argument::is_aligned));
+                let program = variant.program(Shape::of(self.0.stages, &arguments, &ranges));
                 let call = Staging {
                     device: stream.device(),
                     gpu,

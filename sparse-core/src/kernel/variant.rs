@@ -4,15 +4,16 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use super::{Description, Links, Site, Task};
+use crate::IndexBase;
 use crate::runtime::{Error, ErrorKind, Origin, Program};
-use crate::{IndexBase, schedule};
+use crate::schedule::{self, Shape};
 
 /// A kernel for one choice of types and index base.
 pub struct Variant {
     kernel: &'static Description,
     pub(super) row: usize,
-    /// Made on first use: for arrays that are aligned to whole elements, and for those that are not.
-    programs: [OnceLock<Program>; 2],
+    /// One for each shape, made on first use.
+    programs: OnceLock<Vec<OnceLock<Program>>>,
     origin: OnceLock<Origin>,
     links: Links,
 }
@@ -27,7 +28,7 @@ impl Variant {
         links.is_valid().then(|| Self {
             kernel,
             row,
-            programs: Default::default(),
+            programs: OnceLock::new(),
             origin: OnceLock::new(),
             links,
         })
@@ -38,38 +39,42 @@ impl Variant {
         self.kernel.rows[self.row].name
     }
 
-    /// The complete HIP C text, which hiprtc and NVRTC both compile.
+    /// The complete HIP C text, which hiprtc and NVRTC both compile. A launch sets the constants in its first lines to
+    /// suit its arguments.
     pub fn source(&self) -> &str {
-        self.program(true).source()
+        self.program(Shape::COMMON).source()
     }
 
     /// The code object for an AMD or NVIDIA target, such as `gfx942` or `sm_90`. It needs hiprtc or NVRTC, but no GPU.
     pub fn compile(&self, target: &str) -> Result<Vec<u8>, Error> {
-        self.program(true).compile(target)
+        self.program(Shape::COMMON).compile(target)
     }
 
-    pub(super) fn program(&self, aligned: bool) -> &Program {
-        self.programs[usize::from(!aligned)].get_or_init(|| {
+    pub(super) fn program(&self, shape: Shape) -> &Program {
+        let programs = self
+            .programs
+            .get_or_init(|| (0..Shape::COUNT).map(|_| OnceLock::new()).collect());
+        programs[shape.number()].get_or_init(|| {
             let symbol = self
                 .name()
                 .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
             let entries = self.kernel.stages.iter().flat_map(|stage| stage.entries);
             Program::new(
                 self.name(),
-                self.assemble(&symbol, aligned),
+                self.assemble(&symbol, shape),
                 entries.map(|entry| format!("{symbol}_{entry}")).collect(),
             )
         })
     }
 
-    fn assemble(&self, symbol: &str, aligned: bool) -> String {
+    fn assemble(&self, symbol: &str, shape: Shape) -> String {
         let (helpers, definitions) = self.links.text();
         let (typedefs, hip) = (self.kernel.rows[self.row].typedefs, self.kernel.hip);
         let own = format!(
             "// ---- The variant ----\n\n#define ENTRY(stage) {symbol}_##stage\n{helpers}\n\
              namespace kernel {{\n{definitions}{typedefs}\n{hip}}}  // namespace kernel\n"
         );
-        let mut source = format!("constexpr bool ALIGNED = {aligned};\n\n");
+        let mut source = shape.to_string();
         for file in schedule::prelude(&own, self.kernel.stages) {
             source.push_str(file);
             source.push('\n');

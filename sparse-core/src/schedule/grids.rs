@@ -43,6 +43,8 @@ pub enum Schedule {
     Rows {
         /// The argument that holds the offsets of the first ragged loop whose rows are the iterations themselves.
         offsets: Option<usize>,
+        /// Whether all of its spread loops run over those rows.
+        alone: bool,
         /// Arguments that its entries index, whose lengths hint at their number.
         per_entry: &'static [usize],
         /// If tiles may cut a row, how many variables its ragged loop reduces.
@@ -123,9 +125,10 @@ pub(crate) fn grids(
             Schedule::Scan => builder.scan(stage, grid)?,
             Schedule::Rows {
                 offsets,
+                alone,
                 per_entry,
                 splits,
-            } => builder.rows(stage, grid, offsets, per_entry, splits)?,
+            } => builder.rows(stage, grid, (offsets, alone), per_entry, splits)?,
         }
         builder.entry += stage.entries.len();
         scratch = builder.taken.max(scratch);
@@ -163,7 +166,7 @@ impl Builder<'_> {
         &mut self,
         stage: &Stage,
         mut grid: Grid,
-        offsets: Option<usize>,
+        (offsets, alone): (Option<usize>, bool),
         per_entry: &[usize],
         splits: Option<u64>,
     ) -> Result<(), Error> {
@@ -214,7 +217,7 @@ impl Builder<'_> {
             grid.span = shared.rows_for_a_wave(self.call.gpu);
             grid.tiles = grid.count.div_ceil(grid.span);
         }
-        grid.cooperates = lengths.may_need_a_block();
+        grid.cooperates = !alone || lengths.may_need_a_block();
 
         let blocks = self.blocks(stage, grid.tiles.div_ceil(self.waves()));
         let Some(carried) = splits.filter(|_| grid.planned && lengths.may_be_cut()) else {

@@ -21,7 +21,7 @@ struct Lane {
         failed_site = ok ? site : failed_site;
         failed_index = ok ? index : failed_index;
         failed_len = ok ? len : failed_len;
-        ok &= holds;
+        ok = ok && holds;
     }
 
     DEVICE bool failed() const { return active && !ok; }
@@ -56,13 +56,13 @@ struct Lane {
     }
 
     template <class Array, class Index> DEVICE auto load(const Array& array, Index index, u32 site) {
-        const bool wanted = admit(array.len, index, site);
+        const bool wanted = admit(array.len(), index, site);
         return decode(read(array, plain(index), wanted, is_once(index)), plain(index), site);
     }
 
     template <class T, class Index, class Value> DEVICE void store(Out<T>& array, Index index, Value value, u32 site) {
-        admit(array.len, index, site);
-        spoiled |= array.stored;
+        admit(array.len(), index, site);
+        spoiled = spoiled || array.stored;
         array.flush();
         array.stored = true;
         encode(array.held, value, site);
@@ -73,7 +73,7 @@ struct Lane {
     }
 
     template <class T, class Op, class Index> DEVICE void accumulate(Atomic<T, Op>& array, Index index, T value, u32 site) {
-        admit(array.len, index, site);
+        admit(array.len(), index, site);
         const bool again = array.owed && array.at == plain(index);
         if (!again) array.flush();
         array.held = again ? Op::of(array.held, value) : value;
@@ -83,7 +83,7 @@ struct Lane {
 
     template <class I, usize BASE, class Op, class Index>
     DEVICE void accumulate(Atomic<Position<I, BASE>, Op>& array, Index index, usize value, u32 site) {
-        admit(array.len, index, site);
+        admit(array.len(), index, site);
         spoiled = true;
         if (!ok || dry) return;
         Position<I, BASE> met = {atomic(Op{}, &array.data[plain(index)].stored, operand<I, BASE>(Op{}, value))};

@@ -6,23 +6,25 @@ template <class Loop, class Arguments> DEVICE void map(Context context, Call<Arg
     const Grid& grid = call.grid;
     Loop loop = enter<Loop>(context, call);
     Folds total = Folds::identity();
-    const u32 tile = BLOCK * u32(grid.span);
+    const Count count = grid.count, tile = BLOCK * u32(grid.span);
     u32 rounds = 0;
     // `Before` checks the indices that are `within`, so nothing may run after it has failed.
-    ROLLED for (usize done = usize(blockIdx.x) * tile; done < grid.count && loop.lane.ok; done += usize(gridDim.x) * tile) {
-        const u32 size = u32(min(grid.count - done, usize(tile)));
-        const usize first = grid.start + done + threadIdx.x;
-        Loop group[Loop::GROUP] = {};
-        const bool sound = together(context, group, [&](u32 n, bool dry) {
-            const bool active = threadIdx.x + n * BLOCK < size;
+    if (loop.lane.ok) ROLLED for (Count done = blockIdx.x * tile + threadIdx.x; done < count; done += gridDim.x * tile) {
+        const usize first = Count(Count(grid.start) + done);
+        const auto start = [&](u32 n, bool dry) {
             Loop one = loop;
-            one.lane = {context.status, active, active, dry, true};
+            one.lane = {context.status, true, true, dry, true};
+            one.preload(first + n * BLOCK);
+            return one;
+        };
+        const auto finish = [&](Loop& one, u32 n) {
             total.put(one);
             one.iteration(first + n * BLOCK);
-            if (active) total = Folds::of(one);
-            return one;
-        });
-        if (!sound || (++rounds % 64 == 0 && poll(context.status))) break;
+            total = Folds::of(one);
+        };
+        Loop group[Loop::GROUP] = {};
+        const u32 own = (u32(min(count - done, tile)) + BLOCK - 1) / BLOCK;
+        if (!together(context, group, start, finish, own) || (++rounds % 64 == 0 && poll(context.status))) break;
     }
     leave(context, grid, loop, total);
 }

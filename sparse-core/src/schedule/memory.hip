@@ -49,7 +49,9 @@ template <Use use, class T> DEVICE void put(T* data, usize index, T value, bool 
         if constexpr (sizeof(T) == 16) { SK_STORE(".v2.u64 [%1], {%2, %3}", "l"(words[0]), "l"(words[1])); }
     }
 }
+DEVICE void prefetch(const void* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
 #else
+DEVICE void prefetch(const void*) {}
 template <Use use, class T> DEVICE T fetch(const T* at) { return *at; }
 template <Use use, class T> DEVICE void put(T* data, usize index, T value, bool wanted) { if (wanted) data[index] = value; }
 #endif
@@ -75,7 +77,9 @@ template <class I, usize BASE> struct Position { I stored; };
 // An array that this code only reads. Every array arrives as one.
 template <class T> struct In {
     T* data;
-    usize len;
+    u32 low, high;
+
+    DEVICE usize len() const { return NARROW ? low : usize(high) << 32 | low; }
 };
 
 // An array that this code writes. It holds back the latest store, so that the loads of the iterations that a thread runs

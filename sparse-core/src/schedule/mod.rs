@@ -1,10 +1,12 @@
 //! The hand-written HIP that generated code plugs into, and the host's choice of grids for it.
 
 mod grids;
+mod shape;
 mod tiles;
 
 pub use grids::{Schedule, Stage};
 pub(crate) use grids::{Staging, grids};
+pub(crate) use shape::Shape;
 pub(crate) use tiles::RowLengths;
 
 /// The HIP prelude that hides the differences between hiprtc and NVRTC.

@@ -39,6 +39,7 @@ typedef u32 Mask;
 DEVICE Mask ballot(bool vote) { return __ballot_sync(~0u, vote); }
 DEVICE u32 count(Mask lanes) { return __popc(lanes); }
 DEVICE u32 lowest(Mask lanes) { return __ffs(lanes) - 1; }
+DEVICE u32 highest(Mask lanes) { return 31 - __clz(lanes); }
 DEVICE u32 shuffle_word(u32 word, u32 from) { return __shfl_sync(~0u, word, from); }
 DEVICE void wave_sync() { __syncwarp(); }
 DEVICE bool poll(const Status* status) { return *(const volatile u32*)&status->faulted != 0; }
@@ -52,6 +53,7 @@ typedef u64 Mask;
 DEVICE Mask ballot(bool vote) { return __ballot(vote); }
 DEVICE u32 count(Mask lanes) { return __popcll(lanes); }
 DEVICE u32 lowest(Mask lanes) { return __ffsll(lanes) - 1; }
+DEVICE u32 highest(Mask lanes) { return 63 - __builtin_clzll(lanes); }
 DEVICE u32 shuffle_word(u32 word, u32 from) { return __shfl(word, (i32)from); }
 DEVICE void wave_sync() {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");

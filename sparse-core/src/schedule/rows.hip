@@ -2,24 +2,39 @@
 // Without a plan a tile is `span` rows. Where a loop `SPLITS` its rows, a second grid ends those that tiles cut.
 
 namespace sk {
+// Blocks that should fit on a processor at once. That leaves a thread 64 registers on NVIDIA, which would take twice as many.
+#ifdef __CUDACC_RTC__
+constexpr u32 ROW_BLOCKS = 4;
+#else
+constexpr u32 ROW_BLOCKS = 1;
+#endif
+
 DEVICE Plan plan_of(const Context& context, const Grid& grid) { return {grid.plan ? grid.plan : in_scratch<u64>(context, grid.scratch_plan)}; }
 
-// Runs part `N` of a row. A row that faults or skips has no entries.
-template <u32 N, class Loop> DEVICE auto run_part(Loop& own, usize row, bool live) {
+// Runs part `N` of a row. A row that faults or skips has no entries. As in `together`, a dry run finds a fault's details.
+template <u32 N, class Loop> DEVICE auto run_part(const Context& context, Loop& own, usize row, bool live) {
     decltype(own.part(Part<N>{}, row)) entries = {};
-    if (live) {
-        entries = own.part(Part<N>{}, row);
+    if (!live) return entries;
+    own.lane.ok = true;  // As it is. Saying so spares the checks a test.
+    Loop again = own;
+    const auto found = own.part(Part<N>{}, row);
+    if (own.lane.ok) {
+        entries = found;
         if (!own.lane.dry) Loop::Writes::flush(own);
-        if (!own.lane.ok) entries = {};
+    } else if (own.lane.spoiled) {
+        own.lane.report(context);
+    } else {
+        again.lane = {context.status, true, true, true};
+        again.part(Part<N>{}, row);
+        again.lane.report(context);
     }
+    own.lane = {context.status, true, own.lane.ok};
     return entries;
 }
 
 // Runs this lane's row from part `N` on. Gives whether the entries that it ran for others were sound.
 template <u32 N, class Loop> DEVICE bool run_row(const Context& context, Loop& own, usize row, bool live, bool cooperates) {
-    const auto entries = run_part<N>(own, row, live);
-    if (live) own.lane.report(context);
-    own.lane = {context.status, true, own.lane.ok};
+    const auto entries = run_part<N>(context, own, row, live);
     if constexpr (N < Loop::RAGGED) {
         Ragged<Loop, N> ragged{context};
         ragged.spread(own, entries.begin, entries.end, cooperates);
@@ -35,8 +50,7 @@ template <class Loop> DEVICE void run_piece(const Context& context, const Grid& 
     const PlanHeader plan = plan_of(context, grid).header();
     const usize row = boundary.row() - 1;
     own.lane = {context.status, true, true, true};
-    const auto entries = run_part<0>(own, grid.start + row, true);
-    own.lane.report(context);
+    const auto entries = run_part<0>(context, own, grid.start + row, true);
     const u64 cut = plan.first_entry + tile * plan.tile_size - ROW_WEIGHT * row;
     const Offset end = Offset(min(cut + plan.tile_size, u64(entries.end)));
     const Offset begin = boundary.cuts_first() ? entries.begin : Offset(min(max(cut, u64(entries.begin)), u64(end)));
@@ -44,42 +58,62 @@ template <class Loop> DEVICE void run_piece(const Context& context, const Grid& 
     if (Piece::Folds::ANY && lane_id() == 0) in_scratch<typename Piece::Folds>(context, grid.carries)[tile] = carry;
 }
 
-template <class Loop, class Arguments> DEVICE void rows(Context context, Call<Arguments> call) {
-    typedef typename Loop::Folds Folds;
-    const Grid& grid = call.grid;
-    Loop loop = enter<Loop>(context, call);
-    Folds total = Folds::identity();
+// Runs a row in each lane that is `live`. Gives whether the wave may go on.
+template <class Loop, class Folds>
+DEVICE bool run_rows(const Context& context, const Grid& grid, Loop own, Folds& total, Count row, bool live, bool cooperates, u32& rounds) {
+    own.lane = {context.status, true, true};
+    total.put(own);
+    const bool sound = run_row<0>(context, own, Count(Count(grid.start) + row), live, cooperates);
+    total = Folds::of(own);
+    return !ballot(!sound || !own.lane.ok || (++rounds % 64 == 0 && poll(context.status)));
+}
+
+template <class Loop, class Folds> DEVICE void run_even_tiles(const Context& context, const Grid& grid, const Loop& loop, Folds& total) {
+    const Count span = grid.span, count = grid.count;
+    u32 rounds = 0;
+    if (ballot(!loop.lane.ok)) return;
+    ROLLED for (Count row = (blockIdx.x * WAVES + threadIdx.x / WAVE) * span; row < count; row += gridDim.x * WAVES * span) {
+        if (!run_rows(context, grid, loop, total, row + lane_id(), lane_id() < min(span, count - row), false, rounds)) return;
+    }
+}
+
+template <class Loop, class Folds> DEVICE void run_any_tiles(const Context& context, const Grid& grid, const Loop& loop, Folds& total) {
     // Where the block cooperates, its waves go round these loops together.
     const bool cooperates = !Loop::SPLITS && grid.cooperates;
+    const Count tiles = grid.tiles;
     bool stop = ballot(!loop.lane.ok);
     u32 rounds = 0;
-    ROLLED for (usize done = usize(blockIdx.x) * WAVES; done < grid.tiles; done += usize(gridDim.x) * WAVES) {
+    ROLLED for (Count done = blockIdx.x * WAVES; done < tiles; done += gridDim.x * WAVES) {
         if (cooperates ? __syncthreads_or(stop) : stop) break;
-        const usize tile = done + threadIdx.x / WAVE;
-        usize row = 0, end = 0;
-        if (tile < grid.tiles && Loop::DIRECT && grid.planned) {
+        const Count tile = done + threadIdx.x / WAVE;
+        Count row = 0, end = 0;
+        if (tile < tiles && Loop::DIRECT && grid.planned) {
             const Boundary from = plan_of(context, grid)[tile], to = plan_of(context, grid)[tile + 1];
             row = from.row();
             end = to.row() - (Loop::SPLITS && to.cuts_first());
             if constexpr (Loop::SPLITS) if (from.cuts()) run_piece(context, grid, loop, tile, from);
-        } else if (tile < grid.tiles) {
-            row = tile * grid.span;
-            end = row + min(grid.span, grid.count - row);
+        } else if (tile < tiles) {
+            row = tile * Count(grid.span);
+            end = row + min(Count(grid.span), Count(grid.count) - row);
         }
+        if (row + WAVE + 8 * lane_id() < end) Loop::Streams::prefetch(loop, Count(Count(grid.start) + row + WAVE + 8 * lane_id()));
         ROLLED for (; cooperates ? __syncthreads_or(row < end && !stop) : row < end && !stop; row += WAVE) {
-            Loop own = loop;
-            own.lane = {context.status, true, true};
-            total.put(own);
-            const bool sound = run_row<0>(context, own, grid.start + row + lane_id(), row + lane_id() < end && !stop, cooperates);
-            total = Folds::of(own);
-            stop |= ballot(!sound || !own.lane.ok || (++rounds % 64 == 0 && poll(context.status))) != 0;
+            stop |= !run_rows(context, grid, loop, total, row + lane_id(), row + lane_id() < end && !stop, cooperates, rounds);
         }
     }
-    leave(context, grid, loop, total);
+}
+
+template <class Loop, class Arguments> DEVICE void rows(Context context, Call<Arguments> call) {
+    Loop loop = enter<Loop>(context, call);
+    auto total = Loop::Folds::identity();
+    if constexpr (EVEN_ROWS) run_even_tiles(context, call.grid, loop, total);
+    else run_any_tiles(context, call.grid, loop, total);
+    leave(context, call.grid, loop, total);
 }
 
 // A thread for each tile. That of a row's first cut adds up the row's pieces, in a fixed order, and runs the row's own code.
 template <class Loop, class Arguments> DEVICE void row_ends(Context context, Call<Arguments> call) {
+    if (EVEN_ROWS) return;
     typedef typename Loop::Folds Folds;
     typedef typename Ragged<Loop, 0>::Folds Carry;
     // The block adds up a row of more pieces than this, so at most one such row starts among this many tiles.
@@ -93,7 +127,7 @@ template <class Loop, class Arguments> DEVICE void row_ends(Context context, Cal
     Loop own = loop;
     own.lane = {context.status, true, true};
     Folds::identity().put(own);
-    const auto entries = run_part<0>(own, row, boundary.cuts_first() && loop.lane.ok);
+    const auto entries = run_part<0>(context, own, row, boundary.cuts_first() && loop.lane.ok);
     if constexpr (Carry::ANY) {
         const Carry* carries = in_scratch<Carry>(context, grid.carries);
         usize pieces = 0;
@@ -118,8 +152,7 @@ template <class Loop, class Arguments> DEVICE void row_ends(Context context, Cal
         }
         sum.put(own);
     }
-    run_part<1>(own, row, entries.goes_on);
-    own.lane.report(context);
+    run_part<1>(context, own, row, entries.goes_on);
     leave(context, grid, loop, Folds::of(own));
 }
 }  // namespace sk

@@ -3,25 +3,28 @@
 
 namespace sk {
 // The iterations of this wave, counted from the loop's start.
-struct Share { usize begin, end; };
+struct Share { Count begin, end; };
 DEVICE u32 wave_number() { return blockIdx.x * WAVES + threadIdx.x / WAVE; }
 DEVICE Share share(const Grid& grid) {
     const usize begin = min(wave_number() * grid.span, grid.count);
-    return {begin, begin + min(grid.span, grid.count - begin)};
+    return {Count(begin), Count(begin + min(grid.span, grid.count - begin))};
 }
+DEVICE usize iteration(const Grid& grid, Share left, u32 n) { return Count(Count(grid.start) + left.begin + n * WAVE + lane_id()); }
 
 // What this lane's next iterations add. Gives whether the wave may go on.
 template <class Loop, class Totals, u32 N>
 DEVICE bool count_group(const Context& context, const Grid& grid, const Loop& loop, Share left, Totals (&added)[N]) {
     Loop group[N] = {};
-    const bool sound = together(context, group, [&](u32 n, bool dry) {
+    const auto start = [&](u32 n, bool dry) {
         const bool active = n * WAVE + lane_id() < left.end - left.begin && loop.lane.ok;
         Loop one = loop;
         one.lane = {context.status, active, active, dry};
-        Totals::identity().put(one);
-        one.count(grid.start + left.begin + n * WAVE + lane_id());
-        if (!dry) added[n] = active ? Totals::of(one) : Totals::identity();
         return one;
+    };
+    const bool sound = together(context, group, start, [&](Loop& one, u32 n) {
+        Totals::identity().put(one);
+        one.count(iteration(grid, left, n));
+        if (!one.lane.dry) added[n] = one.lane.active ? Totals::of(one) : Totals::identity();
     });
     const bool look = left.begin / (N * WAVE) % 64 == 63;
     return !ballot(!sound || !loop.lane.ok || (look && poll(context.status)));
@@ -51,8 +54,7 @@ template <class Loop, class Arguments> DEVICE void scan(Context context, Call<Ar
     Totals running = Totals::of(loop).then(block_total(counts, blockIdx.x));
     for (u32 wave = blockIdx.x * WAVES; wave < wave_number(); wave++) running = running.then(counts[gridDim.x + wave]);
 
-    Loop tally = loop;
-    Folds::identity().put(tally);
+    Folds tally = Folds::identity();
     for (Share left = share(grid); left.begin < left.end; left.begin += Loop::GROUP * WAVE) {
         Totals added[Loop::GROUP];
         if (!count_group(context, grid, loop, left, added)) break;
@@ -62,18 +64,24 @@ template <class Loop, class Arguments> DEVICE void scan(Context context, Call<Ar
             added[n] = lane_id() == 0 ? running : below;
             running = through.from(WAVE - 1);
         }
-        const bool sound = together(context, group, [&](u32 n, bool dry) {
+        const auto start = [&](u32 n, bool dry) {
             const bool active = n * WAVE + lane_id() < left.end - left.begin;
-            Loop one = tally;
+            Loop one = loop;
             one.lane = {context.status, active, active, dry};
-            UNROLL for (u32 own = 0; own < Loop::GROUP; own++) if (own == n) added[own].put(one);
-            one.iteration(grid.start + left.begin + n * WAVE + lane_id());
-            if (active) Folds::of(one).put(tally);
+            one.preload(iteration(grid, left, n));
             return one;
+        };
+        const bool sound = together(context, group, start, [&](Loop& one, u32 n) {
+            tally.put(one);
+            UNROLL for (u32 own = 0; own < Loop::GROUP; own++) if (own == n) added[own].put(one);
+            one.iteration(iteration(grid, left, n));
+            if (one.lane.active) tally = Folds::of(one);
         });
         if (ballot(!sound)) break;
     }
-    (threadIdx.x == 0 ? counts[blockIdx.x] : Totals::identity()).put(tally);
-    leave(context, grid, loop, Folds::of(tally));
+    Loop ending = loop;
+    tally.put(ending);
+    (threadIdx.x == 0 ? counts[blockIdx.x] : Totals::identity()).put(ending);
+    leave(context, grid, loop, Folds::of(ending));
 }
 }  // namespace sk

@@ -2,9 +2,10 @@
 
 namespace sk {
 // Up to this length in every lane, each walks its own row, unless it stores. The cache makes up for loads this far apart.
+// The host's `SHORT_ROW` is the same.
 constexpr u32 SHORT_ROW = 8;
 // A lane adds up this many staged entries of its row by itself. The wave helps with more.
-constexpr u32 LANE_SUM = 32;
+constexpr u32 LANE_SUM = 40;
 // Bytes of shared memory in which a lane may stage what its entries reduce.
 constexpr u32 STAGED_BYTES = 64;
 // A longer row than this gets the whole block, where it cannot be split over tiles.
@@ -31,9 +32,10 @@ template <u32 BYTES> DEVICE void* staging_of_wave() {
 template <class Loop, u32 N> struct Ragged {
     typedef decltype(((Loop*)0)->folds(Part<N>{})) Folds;
     typedef decltype(((Loop*)0)->shared(Part<N>{})) Shared;
+    typedef decltype(((Loop*)0)->streams(Part<N>{})) Streams;
     typedef typename decltype(((Loop*)0)->part(Part<N>{}, 0))::Offset Offset;
     static constexpr u32 GROUP = Loop::GROUP;
-    static constexpr bool STORES = !Folds::ANY;
+    static constexpr bool STORES = Loop::STORES[N];
     // The entries that a lane takes of each chunk, or none if there is no room for even one.
     static constexpr u32 ROOM = STAGED_BYTES / sizeof(Folds), WANTED = GROUP > 1 ? 8 : 1, TAKE = ROOM < WANTED ? ROOM : WANTED;
     // A longer row than this is walked by the whole wave, which then need not find the row of each entry.
@@ -42,24 +44,28 @@ template <class Loop, u32 N> struct Ragged {
     const Context& context;
     bool sound = true;
 
-    static DEVICE Loop run(const Context& context, Loop row, Offset k, bool active, bool dry, bool streaming) {
+    DEVICE Loop start(Loop row, Offset k, bool active, bool dry, bool streaming) const {
         row.lane = {context.status, active, active, dry, streaming};
-        row.entry(Part<N>{}, k);
+        row.preload(Part<N>{}, usize(k));
         return row;
     }
 
+    // Runs entries `k`, `k + LANES` and so on, up to `EACH` of them, that lie less than `left` past `k`.
+    template <u32 EACH, u32 LANES> DEVICE void step(const Loop& row, Folds& total, Offset k, Offset left) {
+        Loop group[EACH] = {};
+        const auto begin = [&](u32 n, bool dry) { return start(row, k + n * LANES, n * LANES < left, dry, LANES > 1); };
+        sound &= together(context, group, begin, [&](Loop& one, u32 n) {
+            total.put(one);
+            one.entry(Part<N>{}, Offset(k + n * LANES));
+            if (one.lane.active) total = Folds::of(one);
+        });
+    }
+
     // This lane's share of entries that `LANES` lanes walk together.
-    template <u32 LANES> DEVICE Folds walk(Loop row, Folds total, Offset k, Offset end) {
+    template <u32 LANES> DEVICE Folds walk(const Loop& row, Folds total, Offset k, Offset end) {
         u32 steps = 0;
         ROLLED for (; k < end && sound; k += GROUP * LANES) {
-            Loop group[GROUP] = {};
-            sound = together(context, group, [&](u32 n, bool dry) {
-                const bool active = n == 0 || k + n * LANES < end;
-                total.put(row);
-                const Loop one = run(context, row, k + n * LANES, active, dry, LANES > 1);
-                if (active) total = Folds::of(one);
-                return one;
-            });
+            step<GROUP, LANES>(row, total, k, end - k);
             if (++steps % 256 == 0 && poll(context.status)) sound = false;
         }
         return total;
@@ -75,33 +81,42 @@ template <class Loop, u32 N> struct Ragged {
     DEVICE Folds in_chunks(const Loop& own, Folds total, Offset begin, u32 length) {
         const Mask filled = ballot(length != 0);
         if (filled == 0) return total;
+        // Where each row begins as the one before it ends, an entry is its slot plus the first row's first entry.
+        const bool follows = shuffle(Offset(begin + length), (lane_id() - 1) % WAVE) == begin || lane_id() == 0, is_past = filled >> lane_id() == 0;
+        if constexpr (Loop::DIRECT && !Shared::ANY) {
+            if (!ballot(!follows && !is_past)) {
+                const Offset shift = shuffle(begin, 0);
+                const u32 slots = shuffle(u32(begin + length - shift), highest(filled)), first = is_past ? slots : u32(begin - shift);
+                return run_chunks<TAKE, false>(own, total, first, first + length, slots, shift);
+            }
+        }
         u32 past = length;
         UNROLL for (u32 reach = 1; reach < WAVE; reach *= 2) {
             const u32 below = shuffle(past, (lane_id() - reach) % WAVE);
             if (reach <= lane_id()) past += below;
         }
-        // An entry is its slot plus its row's shift, which is the same for rows that follow each other.
-        const Offset shift = begin - (past - length), first_shift = shuffle(shift, lowest(filled));
-        if constexpr (Loop::DIRECT && !Shared::ANY) {
-            if (!ballot(length != 0 && shift != first_shift)) return run_chunks<TAKE, false>(own, total, past - length, past, first_shift);
-        }
-        return run_chunks<(TAKE < GROUP ? TAKE : GROUP), true>(own, total, past - length, past, shift);
+        constexpr u32 EACH = Loop::DIRECT && !Shared::ANY ? 1 : TAKE < GROUP ? TAKE : GROUP;
+        return run_chunks<EACH, true>(own, total, past - length, past, shuffle(past, WAVE - 1), begin - (past - length));
     }
 
-    // This lane's row has the slots from `first` to before `past`.
-    template <u32 EACH, bool FINDS_ROW> DEVICE Folds run_chunks(const Loop& own, Folds total, u32 first, u32 past, Offset shift) {
-        const u32 slots = shuffle(past, WAVE - 1);
+    // This lane's row has the slots from `first` to before `past`, and its entries are those plus `shift`.
+    template <u32 EACH, bool FINDS_ROW> DEVICE Folds run_chunks(const Loop& own, Folds total, u32 first, u32 past, u32 slots, Offset shift) {
         ROLLED for (u32 done = 0; done < slots; done += EACH * WAVE) {
+            if (!FINDS_ROW) Streams::prefetch(own, Offset(shift + min(done + EACH * WAVE, slots) + lane_id() * EACH));
             Loop group[EACH] = {};
-            sound &= together<true>(context, group, [&](u32 n, bool dry) {
+            Offset entries[EACH];
+            const auto begin = [&](u32 n, bool dry) {
                 const u32 slot = done + n * WAVE + lane_id();
                 u32 owner = 0;
                 if constexpr (FINDS_ROW) {
                     UNROLL for (u32 step = WAVE / 2; step > 0; step /= 2) owner += shuffle(past, owner + step - 1) <= slot ? step : 0;
                 }
-                Loop row = row_of(own, owner);
-                Folds::identity().put(row);
-                return run(context, row, (FINDS_ROW ? shuffle(shift, owner) : shift) + slot, slot < slots, dry, true);
+                const Offset k = entries[dry ? 0 : n] = (FINDS_ROW ? shuffle(shift, owner) : shift) + slot;
+                return start(row_of(own, owner), k, slot < slots, dry, true);
+            };
+            sound &= together<true>(context, group, begin, [&](Loop& one, u32 n) {
+                Folds::identity().put(one);
+                one.entry(Part<N>{}, entries[one.lane.dry ? 0 : n]);
             });
             const auto in_chunk = [&](u32 slot) { return min(max(slot, done) - done, EACH * WAVE); };
             if constexpr (Folds::ANY) total = add_up(total, group, in_chunk(first), in_chunk(past));
@@ -111,25 +126,28 @@ template <class Loop, u32 N> struct Ragged {
 
     // Adds the chunk's slots from `from` to before `to` to this lane's total.
     template <u32 EACH> static DEVICE Folds add_up(Folds total, const Loop (&group)[EACH], u32 from, u32 to) {
-        // A gap after every 32 keeps rows of 16 or 32 entries out of each other's banks.
+        // An identity after every 32 slots keeps rows of 16 or 32 entries out of each other's banks.
         const auto place = [](u32 slot) { return slot + slot / 32; };
         Folds* staged = (Folds*)staging_of_wave<sizeof(Folds) * (TAKE * WAVE + TAKE * WAVE / 32)>();
         wave_sync();
         UNROLL for (u32 n = 0; n < EACH; n++) staged[place(n * WAVE) + place(lane_id())] = Folds::of(group[n]);
+        if (lane_id() < EACH * WAVE / 32) staged[33 * lane_id() + 32] = Folds::identity();
         wave_sync();
+        from = place(from);
+        to = place(to);
         const bool helped = to - from > LANE_SUM;
         ROLLED for (Mask waiting = ballot(helped); waiting != 0; waiting &= waiting - 1) {
             const u32 owner = lowest(waiting), ends = shuffle(from << 16 | to, owner);
             Folds part = Folds::identity();
-            ROLLED for (u32 slot = (ends >> 16) + lane_id(); slot < (ends & 0xffff); slot += WAVE) part = part.then(staged[place(slot)]);
+            ROLLED for (u32 slot = (ends >> 16) + lane_id(); slot < (ends & 0xffff); slot += WAVE) part = part.then(staged[slot]);
             part = wave_total(part);
             if (lane_id() == owner) total = total.then(part);
         }
         if (helped) return total;
         ROLLED for (; from + 4 <= to; from += 4) {
-            UNROLL for (u32 n = 0; n < 4; n++) total = total.then(staged[place(from + n)]);
+            UNROLL for (u32 n = 0; n < 4; n++) total = total.then(staged[from + n]);
         }
-        UNROLL for (u32 n = 0; n < 3; n++) if (from + n < to) total = total.then(staged[place(from + n)]);
+        UNROLL for (u32 n = 0; n < 3; n++) if (from + n < to) total = total.then(staged[from + n]);
         return total;
     }
 
@@ -154,6 +172,28 @@ template <class Loop, u32 N> struct Ragged {
         return total;
     }
 
+    DEVICE Folds by_wave(const Loop& own, Folds total, Offset begin, Offset end) {
+        if constexpr (!EVEN_ROWS && !STORES) {
+            // Neighbours that walk the same row, as for the columns of a dense operand, share their loads as they are.
+            const bool in_step = !Loop::DIRECT && count(ballot(shuffle(begin, lane_id() ^ 1) == begin && begin != end)) > WAVE / 2;
+            if (in_step || !ballot(end - begin > SHORT_ROW)) {
+                if (Loop::DIRECT) Streams::prefetch(own, Offset(begin + WAVE * (end - begin)));
+                return walk<1>(own, total, begin, end);
+            }
+        }
+        // No even row is longer than a tile.
+        const bool is_long = (!EVEN_ROWS || WAVE_ROW < 1024) && end - begin > WAVE_ROW;
+        if (!EVEN_ROWS || WAVE_ROW < 1024) ROLLED for (Mask waiting = ballot(is_long); waiting != 0; waiting &= waiting - 1) {
+            const u32 owner = lowest(waiting);
+            const Loop row = row_of(own, owner);
+            const Offset its_begin = shuffle(begin, owner), its_end = shuffle(end, owner);
+            const Folds part = wave_total(walk<WAVE>(row, Folds::identity(), its_begin + lane_id(), its_end));
+            if (lane_id() == owner) total = total.then(part);
+        }
+        if constexpr (TAKE > 0) return in_chunks(own, total, begin, is_long ? 0 : u32(end - begin));
+        else return walk<1>(own, total, begin, is_long ? begin : end);
+    }
+
     // Every lane of the wave calls this, and every thread of the block if it `cooperates`.
     DEVICE void spread(Loop& own, Offset begin, Offset end, bool cooperates) {
         Folds total = Folds::of(own);
@@ -163,21 +203,10 @@ template <class Loop, u32 N> struct Ragged {
             total = by_block(own, total, begin, end, waiting);
             if (waiting) end = begin;
         }
-        // Neighbours that walk the same row, as for the columns of a dense operand, share their loads as they are.
-        const bool in_step = !Loop::DIRECT && count(ballot(shuffle(begin, lane_id() ^ 1) == begin && begin != end)) > WAVE / 2;
-        if (in_step || (!STORES && !ballot(end - begin > SHORT_ROW))) {
-            total = walk<1>(own, total, begin, end);
+        if constexpr (SHORT_ROWS != 0 && GROUP > 1 && !STORES) {
+            step<SHORT_ROWS, 1>(own, total, begin, end - begin);
         } else {
-            const bool is_long = end - begin > WAVE_ROW;
-            ROLLED for (Mask waiting = ballot(is_long); waiting != 0; waiting &= waiting - 1) {
-                const u32 owner = lowest(waiting);
-                const Loop row = row_of(own, owner);
-                const Offset its_begin = shuffle(begin, owner), its_end = shuffle(end, owner);
-                const Folds part = wave_total(walk<WAVE>(row, Folds::identity(), its_begin + lane_id(), its_end));
-                if (lane_id() == owner) total = total.then(part);
-            }
-            if constexpr (TAKE > 0) total = in_chunks(own, total, begin, is_long ? 0 : u32(end - begin));
-            else total = walk<1>(own, total, begin, is_long ? begin : end);
+            total = by_wave(own, total, begin, end);
         }
         if constexpr (Loop::Writes::ANY) wave_sync();
         total.put(own);

@@ -1,7 +1,7 @@
 // ---- Stages: how a grid takes up a kernel's variables, runs its scalar statements, and hands the variables on ----
 
 namespace sk {
-// What the host chose for one grid. `Grid` in `kernel/grids.rs` is its other half.
+// What the host chose for one grid. `Grid` in `grids.rs` is its other half.
 struct Grid {
     usize start, count;    // The loop's iterations.
     usize span;            // How many of them a thread takes at once (map), or a wave in all (scan, rows).
@@ -13,6 +13,11 @@ struct Grid {
     u32 closes;            // Whether this is the stage's last grid.
     u64 state_in, state_out, partials, carries, scratch_plan;  // Where these lie in scratch.
 };
+
+// Counts iterations.
+template <bool> struct Counter { typedef u64 Type; };
+template <> struct Counter<true> { typedef u32 Type; };
+typedef Counter<NARROW>::Type Count;
 
 template <class Arguments> struct Call {
     Grid grid;
@@ -26,6 +31,7 @@ struct Code {
     Lane lane;
     typedef Written<> Writes;
     typedef Group<> Folds;
+    template <class... Any> DEVICE void preload(Any...) {}  // Loads that an iteration or an entry takes out ahead of its branches.
     typedef void Before;                  // Scalar statements that each thread runs for itself.
     typedef void After;                   // Scalar statements that one thread runs when the totals are known.
     static constexpr bool RESUMES = false;  // Whether an earlier stage left variables for it.
@@ -96,25 +102,38 @@ template <class Scalars, class Arguments> DEVICE void once(Context context, Call
     save(context, call.grid, scalars);
 }
 
-// Runs `N` iterations together, then makes their stores. `run(n, dry)` gives the code after iteration `n`. Gives whether none
-// failed. Keeping the details of every check would fill the registers, so a failed group is run again, dry, to find them.
-// If `run` calls wave functions, `WHOLE_WAVE` is set.
-template <bool WHOLE_WAVE = false, class Loop, u32 N, class Run> DEVICE bool together(const Context& context, Loop (&group)[N], Run run) {
-    bool failed = false, spoiled = N == 1;
-    UNROLL for (u32 n = 0; n < N; n++) {
-        group[n] = run(n, false);
-        failed |= group[n].lane.failed();
-        spoiled |= group[n].lane.spoiled;
-    }
-    if (WHOLE_WAVE ? ballot(failed) != 0 : failed) {
-        if (N > 1) ROLLED for (u32 n = 0; n < N; n++) {
-            const Lane again = run(n, true).lane;
-            if (!spoiled) again.report(context);
+// Runs `N` iterations together: `start(n, dry)` gives the code with its first loads under way, `finish(code, n)` runs the rest,
+// and then all make their stores. Fewer than `N` run one at a time. Gives whether none failed.
+// Keeping the details of every check would fill the registers, so a group that failed runs again, dry, to find them.
+// If `start` calls wave functions, `WHOLE_WAVE` is set.
+template <bool WHOLE_WAVE = false, class Loop, u32 N, class Start, class Finish>
+DEVICE bool together(const Context& context, Loop (&group)[N], Start start, Finish finish, u32 iterations = N) {
+    const bool whole = N > 1 && iterations == N;
+    if (whole) {
+        bool failed = false, spoiled = false;
+        UNROLL for (u32 n = 0; n < N; n++) group[n] = start(n, false);
+        UNROLL for (u32 n = 0; n < N; n++) {
+            finish(group[n], n);
+            failed = failed || group[n].lane.failed();
+            spoiled = spoiled || group[n].lane.spoiled;
+        }
+        if (WHOLE_WAVE ? !ballot(failed) : !failed) {
+            UNROLL for (u32 n = 0; n < N; n++) Loop::Writes::flush(group[n]);
+            return true;
         }
         if (spoiled) UNROLL for (u32 n = 0; n < N; n++) group[n].lane.report(context);
-        return false;
+        if (WHOLE_WAVE ? ballot(spoiled && failed) != 0 : spoiled) return false;
     }
-    UNROLL for (u32 n = 0; n < N; n++) Loop::Writes::flush(group[n]);
-    return true;
+    bool sound = !whole;
+    ROLLED for (u32 n = 0; n < (N > 1 ? iterations : 1); n++) {
+        Loop one = start(n, whole);
+        finish(one, n);
+        Loop::Writes::flush(one);
+        one.lane.report(context);
+        sound = sound && !one.lane.failed();
+        if (N == 1) group[0] = one;
+        if (WHOLE_WAVE ? ballot(one.lane.failed()) != 0 : one.lane.failed()) break;
+    }
+    return sound;
 }
 }  // namespace sk

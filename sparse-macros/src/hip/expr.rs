@@ -136,7 +136,7 @@ impl Printer<'_> {
                 }
             ),
             ExprKind::Var(var) => self.names.vars[*var].clone(),
-            ExprKind::Len(array) => format!("{}.len", self.names.arrays[*array]),
+            ExprKind::Len(array) => format!("{}.len()", self.names.arrays[*array]),
             ExprKind::Load(access) => {
                 format!("lane.load({}{})", self.place(access), self.site_of(access))
             }

@@ -1,7 +1,7 @@
 //! The structs and entries of one stage, as `stage.hip` and the schedules expect them.
 
 use super::Printer;
-use crate::ir::{ArrayId, Effects, Fold, For, Stmt, VarId, visit};
+use crate::ir::{ArrayId, Effects, ExprKind, Fold, For, Preload, Stmt, VarId, visit, visit_exprs};
 use crate::plan::{Parallel, Schedule, Stage};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -67,8 +67,13 @@ impl Printer<'_> {
         }
         for (skeleton, entry) in entries(number, stage) {
             self.line("");
+            let bounds = if skeleton == "rows" {
+                "sk::BLOCK, sk::ROW_BLOCKS"
+            } else {
+                "sk::BLOCK"
+            };
             let head = format!(
-                "extern \"C\" __global__ void __launch_bounds__(sk::BLOCK) ENTRY({entry})(Context context, sk::Call<Arguments> call)"
+                "extern \"C\" __global__ void __launch_bounds__({bounds}) ENTRY({entry})(Context context, sk::Call<Arguments> call)"
             );
             self.braced(&head, "", |printer| {
                 printer.line(&format!("sk::{skeleton}<{name}>(context, call);"))
@@ -183,9 +188,43 @@ impl Printer<'_> {
             }
             Schedule::Map => {}
         }
-        self.method(&format!("void iteration({index})"), "return;", |printer| {
-            printer.block(&parallel.body)
+        self.iteration(
+            "iteration",
+            &index,
+            &parallel.body,
+            parallel.preload.as_ref(),
+        );
+    }
+
+    /// The method of this name, after the one that it may have for its loads.
+    fn iteration(&mut self, name: &str, params: &str, body: &[Stmt], preload: Option<&Preload>) {
+        if let Some(preload) = preload {
+            self.line("");
+            self.declare_members(&preload.vars);
+            self.members.extend(&preload.vars);
+            self.method(&format!("void preload({params})"), "", |printer| {
+                printer.block(&preload.loads)
+            });
+        }
+        self.method(&format!("void {name}({params})"), "return;", |printer| {
+            printer.block(preload.map_or(body, |preload| &preload.rest))
         });
+    }
+
+    /// The arrays that these statements load from as their loop runs along.
+    fn streams(&self, name: &str, block: &[&[Stmt]]) -> String {
+        let mut arrays = BTreeSet::new();
+        for block in block {
+            visit_exprs(block, &mut |expr| {
+                if let ExprKind::Load(access) = &expr.kind
+                    && access.along
+                    && !self.function.arrays[access.array].mutable
+                {
+                    arrays.insert(format!("&{name}::{}", self.names.arrays[access.array]));
+                }
+            });
+        }
+        format!("sk::Streams<{}>", Vec::from_iter(arrays).join(", "))
     }
 
     /// A row's code is cut into parts at its spread loops. What passes from one piece to another is a member.
@@ -219,6 +258,18 @@ impl Printer<'_> {
             "static constexpr bool DIRECT = {}, SPLITS = {splits};",
             parallel.offsets.is_some()
         ));
+        let stores: Vec<String> = of_entries
+            .iter()
+            .map(|effects| (!effects.stored.is_empty()).to_string())
+            .collect();
+        self.line(&format!(
+            "static constexpr bool STORES[] = {{{}}};",
+            stores.join(", ")
+        ));
+        self.line(&format!("typedef {} Streams;", self.streams(name, &parts)));
+        if loops.len() > 1 {
+            self.line("using sk::Code::preload;");
+        }
         self.declare_members(&own);
         self.members.extend(&own);
 
@@ -257,11 +308,16 @@ impl Printer<'_> {
                 ..
             }) = inner
             {
-                self.method(
-                    &format!("void entry(sk::Part<{n}>, {})", self.declaration(*var)),
-                    "return;",
-                    |printer| printer.block(body),
+                self.iteration(
+                    "entry",
+                    &format!("sk::Part<{n}>, {}", self.declaration(*var)),
+                    body,
+                    spread.preload.as_ref(),
                 );
+                self.line(&format!(
+                    "__device__ {} streams(sk::Part<{n}>);",
+                    self.streams(name, &[body])
+                ));
                 let is_read = |var: &&VarId| {
                     of_entries[n].used.contains(var) && !of_entries[n].assigned.contains(var)
                 };

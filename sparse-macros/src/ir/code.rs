@@ -60,6 +60,16 @@ pub struct Ragged {
 pub struct Spread {
     /// The variables from outside it that it reduces.
     pub folds: Vec<(VarId, Fold)>,
+    pub preload: Option<Preload>,
+}
+
+/// A loop's body in two parts, as a GPU runs it.
+#[derive(Clone)]
+pub struct Preload {
+    pub loads: Block,
+    pub rest: Block,
+    /// What the loads leave for the rest.
+    pub vars: Vec<VarId>,
 }
 
 #[derive(Clone)]
@@ -201,6 +211,18 @@ impl Expr {
                 ExprKind::Var(_) | ExprKind::Len(_) | ExprKind::Load(_) | ExprKind::Call(..)
             )
         })
+    }
+
+    /// How many of its operands are always evaluated.
+    pub fn certain_operands(&self) -> usize {
+        if matches!(
+            self.kind,
+            ExprKind::Select(_) | ExprKind::Op(Op::And | Op::Or, _)
+        ) {
+            1
+        } else {
+            usize::MAX
+        }
     }
 
     /// Whether it costs nothing to evaluate again.

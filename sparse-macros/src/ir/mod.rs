@@ -9,7 +9,8 @@ mod ty;
 mod walk;
 
 pub use code::{
-    Access, Adapter, Argument, Block, Expr, ExprKind, For, Named, Ragged, Spread, Stmt, round,
+    Access, Adapter, Argument, Block, Expr, ExprKind, For, Named, Preload, Ragged, Spread, Stmt,
+    round,
 };
 pub use op::{Fold, Need, Op};
 pub use ty::{Bound, Class, Len, Prim, Ty};

@@ -106,13 +106,9 @@ fn certain(function: &Function, block: &[Stmt], var: VarId, reached: &mut bool) 
 }
 
 fn certain_loads<'e>(expr: &'e Expr, found: &mut Vec<&'e Access>) {
-    let is_lazy = matches!(
-        expr.kind,
-        ExprKind::Select(_) | ExprKind::Op(Op::And | Op::Or, _)
-    );
     expr.children()
         .into_iter()
-        .take(if is_lazy { 1 } else { usize::MAX })
+        .take(expr.certain_operands())
         .for_each(|child| certain_loads(child, found));
     if let ExprKind::Load(access) = &expr.kind {
         found.push(access);

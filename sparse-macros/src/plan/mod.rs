@@ -12,6 +12,7 @@ mod owned;
 mod parallel;
 mod poly;
 mod positions;
+mod preload;
 mod ragged;
 mod spread;
 mod stages;
@@ -24,7 +25,7 @@ mod writes;
 pub use along::shift;
 
 use crate::errors::{Errors, Failed};
-use crate::ir::{ArrayId, Block, Effects, Expr, Fold, For, Function, Stmt, VarId, visit};
+use crate::ir::{ArrayId, Block, Effects, Expr, Fold, For, Function, Preload, Stmt, VarId, visit};
 use proc_macro2::Span;
 use values::Values;
 
@@ -63,6 +64,9 @@ pub struct Parallel {
     pub schedule: Schedule,
     /// The offsets of the first ragged loop whose rows are the iterations themselves.
     pub offsets: Option<ArrayId>,
+    /// Whether all spread loops run over those rows.
+    pub alone: bool,
+    pub preload: Option<Preload>,
 }
 
 pub enum Schedule {
@@ -103,13 +107,23 @@ impl Parallel {
     }
 
     /// Iterations, or entries, that a GPU's thread runs together. Four loads in flight reach the memory's limit, but loops
-    /// would only run one after the other.
+    /// would only run one after the other, unless they stand in a branch.
     pub fn group(&self) -> u64 {
+        let loops = |body: &Block, preload: &Option<Preload>| {
+            Effects::of(body).loops
+                && (preload.is_none()
+                    || body
+                        .iter()
+                        .any(|stmt| matches!(stmt, Stmt::For(_) | Stmt::While(..))))
+        };
         let loops = match self.schedule {
-            Schedule::Rows { .. } => self
-                .spread_loops()
-                .any(|inner| Effects::of(&inner.body).loops),
-            _ => Effects::of(&self.body).loops,
+            Schedule::Rows { .. } => self.spread_loops().any(|inner| {
+                inner
+                    .spread
+                    .iter()
+                    .any(|spread| loops(&inner.body, &spread.preload))
+            }),
+            _ => loops(&self.body, &self.preload),
         };
         if loops { 1 } else { 4 }
     }

@@ -4,9 +4,9 @@ use super::folds::Changed;
 use super::owned::Prover;
 use super::values::Values;
 use super::writes::{Form, Forms};
-use super::{Parallel, Planner, Schedule, along, ragged, spread, updates};
+use super::{Parallel, Planner, Schedule, along, preload, ragged, spread, updates};
 use crate::errors::Failed;
-use crate::ir::{ArrayId, Block, For, Stmt, Ty, VarId, visit};
+use crate::ir::{ArrayId, Block, For, Preload, Stmt, Ty, VarId, visit};
 
 impl Planner<'_> {
     pub(super) fn top_loop(&mut self, mut top: For) -> Result<(), Failed> {
@@ -49,6 +49,7 @@ impl Planner<'_> {
             Vec::new()
         };
         let (var, offsets) = (top.var, self.direct_offsets(&top, &values));
+        let alone = self.has_one_kind_of_row(&top, &values, offsets);
         let skipped = ragged::checks_of_skipped_rows(self.function, &values, &top);
         top.body.splice(..0, skipped);
         let (sizes, checks) = self.place_checks(&mut top, &values, &forms);
@@ -70,7 +71,10 @@ impl Planner<'_> {
         let offsets = offsets
             .filter(|&(_, spread)| spread || !matches!(schedule, Schedule::Rows { .. }))
             .map(|found| found.0);
+        let preload = self.take_loads_out(&mut top, &schedule);
         let parallel = Parallel {
+            alone,
+            preload,
             var: top.var,
             start: top.start,
             end: top.end,
@@ -107,6 +111,42 @@ impl Planner<'_> {
             }
         });
         found.into_iter().min_by_key(|&(_, spread)| !spread)
+    }
+
+    fn has_one_kind_of_row(
+        &self,
+        top: &For,
+        values: &Values,
+        offsets: Option<(ArrayId, bool)>,
+    ) -> bool {
+        let prover = Prover {
+            function: self.function,
+            values,
+            var: top.var,
+        };
+        top.body.iter().all(|stmt| match stmt {
+            Stmt::For(inner) if inner.spread.is_some() => {
+                inner.ragged.as_ref().is_some_and(|ragged| {
+                    offsets == Some((ragged.offsets, true)) && ragged::is_direct(&prover, ragged)
+                })
+            }
+            _ => true,
+        })
+    }
+
+    /// For the loop itself, or else for each loop that it spreads.
+    fn take_loads_out(&mut self, top: &mut For, schedule: &Schedule) -> Option<Preload> {
+        if !matches!(schedule, Schedule::Rows { .. }) {
+            return preload::split(self.function, top.var, &top.body);
+        }
+        for stmt in &mut top.body {
+            if let Stmt::For(inner) = stmt
+                && let Some(spread) = &mut inner.spread
+            {
+                spread.preload = preload::split(self.function, inner.var, &inner.body);
+            }
+        }
+        None
     }
 
     /// Gives what the host runs before the loop, and what the device does.

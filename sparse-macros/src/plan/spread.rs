@@ -78,7 +78,10 @@ impl Planner<'_> {
             .assigned_outside()
             .map(fold)
             .collect::<Result<_, _>>()?;
-        inner.spread = Some(Spread { folds });
+        inner.spread = Some(Spread {
+            folds,
+            preload: None,
+        });
         Ok([before, vec![Stmt::For(Box::new(inner))], after].concat())
     }
 

@@ -259,7 +259,8 @@ impl Printer<'_> {
             .map(|spread| spread.folds.len() as u64)
             .sum::<u64>();
         let splits = optional(splits.then(|| quote!(#carried)));
-        quote!(Rows { offsets: #offsets, per_entry: &[#(#per_entry),*], splits: #splits })
+        let alone = parallel.alone;
+        quote!(Rows { offsets: #offsets, alone: #alone, per_entry: &[#(#per_entry),*], splits: #splits })
     }
 
     fn requirement(
