@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt;
 
 use crate::runtime::{Region, Sealed};
-use crate::schedule::RowLengths;
+use crate::schedule::{RowLengths, TILE_SIZE};
 use crate::{
     Array, Buffer, Element, Error, ErrorKind, IndexBase, SparseIndex, Stream, sparse_kernel,
 };
@@ -24,21 +24,30 @@ pub(crate) struct Analysis {
     pub plan: Option<Buffer<u64>>,
 }
 
-/// Gives the first and the last offset, the longest row, and the first row that falls. Plain integers are not shifted, so this
+/// Gives the first and the last offset, the longest row, the longest that fits in a tile, and the first row that falls. Plain integers are not shifted, so this
 /// cannot fault.
 #[sparse_kernel]
-fn survey<I: Element>(offsets: &[I]) -> (i64, i64, i64, usize) {
+fn survey<I: Element>(offsets: &[I]) -> (i64, i64, i64, i64, usize) {
     let rows = offsets.len() - 1;
-    let mut longest: i64 = 0;
+    let (mut longest, mut whole) = (0, 0);
     let mut first_fall = rows;
     for row in 0..rows {
         let (begin, end) = (offsets[row] as i64, offsets[row + 1] as i64);
         longest = longest.max(end - begin);
+        if end - begin <= TILE_SIZE as i64 {
+            whole = whole.max(end - begin);
+        }
         if end < begin {
             first_fall = first_fall.min(row);
         }
     }
-    (offsets[0] as i64, offsets[rows] as i64, longest, first_fall)
+    (
+        offsets[0] as i64,
+        offsets[rows] as i64,
+        longest,
+        whole,
+        first_fall,
+    )
 }
 
 impl Stream {
@@ -62,9 +71,10 @@ impl Stream {
             rows: 0,
             entries: 0,
             longest: 0,
+            longest_whole: 0,
         };
         if let Some(rows) = buffer.len().checked_sub(1) {
-            let (first, last, longest, fall) = survey(self, &buffer)?;
+            let (first, last, longest, whole, fall) = survey(self, &buffer)?;
             if fall < rows {
                 let pair = self.download(&buffer.slice(fall..=fall + 1)?)?;
                 return refuse(format!(
@@ -82,6 +92,7 @@ impl Stream {
                 rows: rows as u64,
                 entries: (last - first) as u64,
                 longest: longest as u64,
+                longest_whole: whole as u64,
             };
         }
         let needs_plan = self.device().gpu().is_some() && !lengths.are_even();
@@ -132,6 +143,7 @@ impl<I: SparseIndex> Offsets<I> {
 /// [`Offsets::explain`] with no offsets at hand, given the longest row's length.
 pub fn explain_rows(rows: u64, entries: u64, longest: u64) -> String {
     explain(RowLengths {
+        longest_whole: 0,
         rows,
         entries,
         longest,

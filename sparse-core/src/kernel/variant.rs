@@ -13,7 +13,7 @@ pub struct Variant {
     kernel: &'static Description,
     pub(super) row: usize,
     /// One for each shape, made on first use.
-    programs: OnceLock<Vec<OnceLock<Program>>>,
+    programs: OnceLock<Vec<OnceLock<Box<Program>>>>,
     origin: OnceLock<Origin>,
     links: Links,
 }
@@ -59,11 +59,11 @@ impl Variant {
                 .name()
                 .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
             let entries = self.kernel.stages.iter().flat_map(|stage| stage.entries);
-            Program::new(
+            Box::new(Program::new(
                 self.name(),
                 self.assemble(&symbol, shape),
                 entries.map(|entry| format!("{symbol}_{entry}")).collect(),
-            )
+            ))
         })
     }
 

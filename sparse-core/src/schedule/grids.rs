@@ -13,7 +13,7 @@ const SLOT: u64 = 16;
 /// Blocks for each processor. Past that, a block takes several tiles.
 const MAX_BLOCKS: u64 = 1024;
 /// The same where each block leaves a total: enough to even out the load, and few enough for one block to add up.
-const REDUCING_BLOCKS: u64 = 32;
+const REDUCING_BLOCKS: u64 = 16;
 /// The same where each block adds up the counts of all those before it.
 const SCANNING_BLOCKS: u64 = 8;
 
@@ -181,6 +181,7 @@ impl Builder<'_> {
             rows: grid.count,
             entries: guess.unwrap_or(grid.count.saturating_mul(16)),
             longest: u64::MAX,
+            longest_whole: u64::MAX,
         };
         let lengths = known.map_or(unknown, |known| known.lengths);
         let mut shared = RowLengths {

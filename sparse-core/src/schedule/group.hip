@@ -43,13 +43,6 @@ template <auto... arrays> struct Written {
     template <class Code> static DEVICE void flush(Code& code) { ((code.*arrays).flush(), ...); }
 };
 
-// The arrays that a loop reads from end to end.
-template <auto... arrays> struct Streams {
-    template <class Code> static DEVICE void prefetch(const Code& code, usize index) {
-        ((index < (code.*arrays).len() ? sk::prefetch((code.*arrays).data + index) : void()), ...);
-    }
-};
-
 // Every lane gets the total. The operators commute, so all get the same bits.
 template <class Folds> DEVICE Folds wave_total(Folds own) {
     UNROLL for (u32 reach = 1; reach < WAVE; reach *= 2) own = own.then(own.from(lane_id() ^ reach));

@@ -13,11 +13,14 @@ struct Lane {
     bool ok;
     bool dry = false;        // Stores stay with the lane, because another thread makes them.
     bool streaming = false;  // Neighbouring lanes take neighbouring elements, and nobody comes back for them.
+    const Context* at_once = nullptr;  // If set, a failed check does branch, to report. Then a store need not wait either.
     bool spoiled = false;    // A store has gone out, so the iteration might not fail the same way again.
+    usize index = 0;         // Of the iteration or entry, for a schedule that wants it kept.
     u32 steps = 0, failed_site = 0;
     u64 failed_index = 0, failed_len = 0;
 
     DEVICE void check(bool holds, u32 site, u64 index = 0, u64 len = 0) {
+        if (at_once && ok && !holds) raise(*at_once, site, index, len);
         failed_site = ok ? site : failed_site;
         failed_index = ok ? index : failed_index;
         failed_len = ok ? len : failed_len;
@@ -70,6 +73,7 @@ struct Lane {
         array.holds = ok;
         array.owed = ok && !dry;
         array.once = is_once(index);
+        if (at_once && !dry) array.flush();
     }
 
     template <class T, class Op, class Index> DEVICE void accumulate(Atomic<T, Op>& array, Index index, T value, u32 site) {

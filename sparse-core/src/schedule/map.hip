@@ -13,7 +13,7 @@ template <class Loop, class Arguments> DEVICE void map(Context context, Call<Arg
         const usize first = Count(Count(grid.start) + done);
         const auto start = [&](u32 n, bool dry) {
             Loop one = loop;
-            one.lane = {context.status, true, true, dry, true};
+            one.lane = {context.status, true, true, dry, STREAMS};
             one.preload(first + n * BLOCK);
             return one;
         };

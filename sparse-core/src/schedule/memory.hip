@@ -49,9 +49,7 @@ template <Use use, class T> DEVICE void put(T* data, usize index, T value, bool 
         if constexpr (sizeof(T) == 16) { SK_STORE(".v2.u64 [%1], {%2, %3}", "l"(words[0]), "l"(words[1])); }
     }
 }
-DEVICE void prefetch(const void* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
 #else
-DEVICE void prefetch(const void*) {}
 template <Use use, class T> DEVICE T fetch(const T* at) { return *at; }
 template <Use use, class T> DEVICE void put(T* data, usize index, T value, bool wanted) { if (wanted) data[index] = value; }
 #endif

@@ -7,7 +7,7 @@ mod tiles;
 pub use grids::{Schedule, Stage};
 pub(crate) use grids::{Staging, grids};
 pub(crate) use shape::Shape;
-pub(crate) use tiles::RowLengths;
+pub(crate) use tiles::{RowLengths, TILE_SIZE};
 
 /// The HIP prelude that hides the differences between hiprtc and NVRTC.
 pub const PLATFORM: &str = include_str!("platform.hip");

@@ -18,13 +18,20 @@ template <class I> DEVICE void plan(const Context& context, const Planning& job)
 
     const u64 boundary = tile * size;
     u64 low = tile == job.tiles ? job.rows : 0, high = job.rows;
+    // Seven probes at a time, since each round waits for memory.
     while (low < high) {
-        const u64 middle = (low + high) / 2;
-        if (start_of(middle) < boundary) low = middle + 1;
-        else high = middle;
+        const u64 from = low, step = (high - low + 7) / 8, limit = high;
+        u32 passed = 0;
+        UNROLL for (u32 n = 1; n < 8; n++) passed += start_of(from + n * step - 1 < limit ? from + n * step - 1 : limit) < boundary;
+        low = from + passed * step < limit ? from + passed * step : limit;
+        high = passed == 7 || low + step - 1 > limit ? limit : low + step - 1;
     }
     const bool cuts = low > 0 && tile < job.tiles && start_of(low) > boundary && start_of(low) - start_of(low - 1) > size + sk::ROW_WEIGHT;
     const bool cuts_first = cuts && start_of(low - 1) + size >= boundary;
+
+    // Light rows go to a tile a whole wave of them at a time.
+    const u64 whole = low - low % sk::WAVE;
+    if (!cuts && whole + sk::WAVE <= job.rows && start_of(whole + sk::WAVE) - start_of(whole) <= size && tile < job.tiles) low = whole;
 
     u64* plan = job.plan ? job.plan : (u64*)(context.scratch + job.scratch_plan);
     if (tile == 0) *(sk::PlanHeader*)plan = {size, u64(first) - job.base};

@@ -2,11 +2,11 @@
 // Without a plan a tile is `span` rows. Where a loop `SPLITS` its rows, a second grid ends those that tiles cut.
 
 namespace sk {
-// Blocks that should fit on a processor at once. That leaves a thread 64 registers on NVIDIA, which would take twice as many.
+// Blocks that should fit on a processor at once. That leaves a thread 48 or 64 registers on NVIDIA, which would take twice as many.
 #ifdef __CUDACC_RTC__
-constexpr u32 ROW_BLOCKS = 4;
+template <class Loop> constexpr u32 ROW_BLOCKS = Loop::RAGGED == 1 && !Loop::LOOPS && sizeof(typename Ragged<Loop, 0>::Folds) <= 4 ? 5 : 4;
 #else
-constexpr u32 ROW_BLOCKS = 1;
+template <class Loop> constexpr u32 ROW_BLOCKS = 1;
 #endif
 
 DEVICE Plan plan_of(const Context& context, const Grid& grid) { return {grid.plan ? grid.plan : in_scratch<u64>(context, grid.scratch_plan)}; }
@@ -96,7 +96,6 @@ template <class Loop, class Folds> DEVICE void run_any_tiles(const Context& cont
             row = tile * Count(grid.span);
             end = row + min(Count(grid.span), Count(grid.count) - row);
         }
-        if (row + WAVE + 8 * lane_id() < end) Loop::Streams::prefetch(loop, Count(Count(grid.start) + row + WAVE + 8 * lane_id()));
         ROLLED for (; cooperates ? __syncthreads_or(row < end && !stop) : row < end && !stop; row += WAVE) {
             stop |= !run_rows(context, grid, loop, total, row + lane_id(), row + lane_id() < end && !stop, cooperates, rounds);
         }

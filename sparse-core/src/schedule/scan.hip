@@ -24,7 +24,7 @@ DEVICE bool count_group(const Context& context, const Grid& grid, const Loop& lo
     const bool sound = together(context, group, start, [&](Loop& one, u32 n) {
         Totals::identity().put(one);
         one.count(iteration(grid, left, n));
-        if (!one.lane.dry) added[n] = one.lane.active ? Totals::of(one) : Totals::identity();
+        UNROLL for (u32 own = 0; own < N; own++) if (own == n) added[own] = one.lane.active ? Totals::of(one) : Totals::identity();
     });
     const bool look = left.begin / (N * WAVE) % 64 == 63;
     return !ballot(!sound || !loop.lane.ok || (look && poll(context.status)));

@@ -32,7 +32,6 @@ template <u32 BYTES> DEVICE void* staging_of_wave() {
 template <class Loop, u32 N> struct Ragged {
     typedef decltype(((Loop*)0)->folds(Part<N>{})) Folds;
     typedef decltype(((Loop*)0)->shared(Part<N>{})) Shared;
-    typedef decltype(((Loop*)0)->streams(Part<N>{})) Streams;
     typedef typename decltype(((Loop*)0)->part(Part<N>{}, 0))::Offset Offset;
     static constexpr u32 GROUP = Loop::GROUP;
     static constexpr bool STORES = Loop::STORES[N];
@@ -41,31 +40,38 @@ template <class Loop, u32 N> struct Ragged {
     // A longer row than this is walked by the whole wave, which then need not find the row of each entry.
     static constexpr u32 WAVE_ROW = TAKE == 0 ? SHORT_ROW : Shared::ANY ? 128 : 2048;
 
+    static constexpr u32 FEW = TAKE < GROUP ? TAKE : GROUP;
+
+    // This lane's row has the slots from `first` to before `past`, and its entries are those plus `shift`.
+    struct Slots { u32 first, past; Offset shift; };
+    enum Chunk { FULL, ADJACENT, FINDS_ROW };
+
     const Context& context;
     bool sound = true;
 
-    DEVICE Loop start(Loop row, Offset k, bool active, bool dry, bool streaming) const {
+    DEVICE Loop start(Loop row, usize k, bool active, bool dry, bool streaming) const {
         row.lane = {context.status, active, active, dry, streaming};
-        row.preload(Part<N>{}, usize(k));
+        row.lane.index = k;
+        row.preload(Part<N>{}, k);
         return row;
     }
 
     // Runs entries `k`, `k + LANES` and so on, up to `EACH` of them, that lie less than `left` past `k`.
     template <u32 EACH, u32 LANES> DEVICE void step(const Loop& row, Folds& total, Offset k, Offset left) {
         Loop group[EACH] = {};
-        const auto begin = [&](u32 n, bool dry) { return start(row, k + n * LANES, n * LANES < left, dry, LANES > 1); };
-        sound &= together(context, group, begin, [&](Loop& one, u32 n) {
+        const auto begin = [&](u32 n, bool dry) { return start(row, Offset(k + n * LANES), n * LANES < left, dry, LANES > 1); };
+        sound &= together(context, group, begin, [&](Loop& one, u32) {
             total.put(one);
-            one.entry(Part<N>{}, Offset(k + n * LANES));
+            one.entry(Part<N>{}, one.lane.index);
             if (one.lane.active) total = Folds::of(one);
         });
     }
 
     // This lane's share of entries that `LANES` lanes walk together.
-    template <u32 LANES> DEVICE Folds walk(const Loop& row, Folds total, Offset k, Offset end) {
+    template <u32 LANES, u32 EACH = GROUP> DEVICE Folds walk(const Loop& row, Folds total, Offset k, Offset end) {
         u32 steps = 0;
-        ROLLED for (; k < end && sound; k += GROUP * LANES) {
-            step<GROUP, LANES>(row, total, k, end - k);
+        ROLLED for (; k < end && sound; k += EACH * LANES) {
+            step<EACH, LANES>(row, total, k, end - k);
             if (++steps % 256 == 0 && poll(context.status)) sound = false;
         }
         return total;
@@ -87,7 +93,10 @@ template <class Loop, u32 N> struct Ragged {
             if (!ballot(!follows && !is_past)) {
                 const Offset shift = shuffle(begin, 0);
                 const u32 slots = shuffle(u32(begin + length - shift), highest(filled)), first = is_past ? slots : u32(begin - shift);
-                return run_chunks<TAKE, false>(own, total, first, first + length, slots, shift);
+                // Full chunks need no test of each slot.
+                const u32 full = TAKE > GROUP ? slots - slots % (TAKE * WAVE) : 0;
+                if constexpr (TAKE > GROUP) total = run_chunks<TAKE, FULL>(own, total, {first, first + length, shift}, 0, full);
+                return run_chunks<FEW, ADJACENT>(own, total, {first, first + length, shift}, full, slots);
             }
         }
         u32 past = length;
@@ -95,31 +104,28 @@ template <class Loop, u32 N> struct Ragged {
             const u32 below = shuffle(past, (lane_id() - reach) % WAVE);
             if (reach <= lane_id()) past += below;
         }
-        constexpr u32 EACH = Loop::DIRECT && !Shared::ANY ? 1 : TAKE < GROUP ? TAKE : GROUP;
-        return run_chunks<EACH, true>(own, total, past - length, past, shuffle(past, WAVE - 1), begin - (past - length));
+        constexpr u32 EACH = Loop::DIRECT && !Shared::ANY ? 1 : FEW;
+        return run_chunks<EACH, FINDS_ROW>(own, total, {past - length, past, Offset(begin - (past - length))}, 0, shuffle(past, WAVE - 1));
     }
 
-    // This lane's row has the slots from `first` to before `past`, and its entries are those plus `shift`.
-    template <u32 EACH, bool FINDS_ROW> DEVICE Folds run_chunks(const Loop& own, Folds total, u32 first, u32 past, u32 slots, Offset shift) {
-        ROLLED for (u32 done = 0; done < slots; done += EACH * WAVE) {
-            if (!FINDS_ROW) Streams::prefetch(own, Offset(shift + min(done + EACH * WAVE, slots) + lane_id() * EACH));
+    template <u32 EACH, Chunk KIND> DEVICE Folds run_chunks(const Loop& own, Folds total, Slots row, u32 done, u32 slots) {
+        ROLLED for (; done < slots; done += EACH * WAVE) {
             Loop group[EACH] = {};
-            Offset entries[EACH];
             const auto begin = [&](u32 n, bool dry) {
                 const u32 slot = done + n * WAVE + lane_id();
                 u32 owner = 0;
-                if constexpr (FINDS_ROW) {
-                    UNROLL for (u32 step = WAVE / 2; step > 0; step /= 2) owner += shuffle(past, owner + step - 1) <= slot ? step : 0;
+                if constexpr (KIND == FINDS_ROW) {
+                    UNROLL for (u32 step = WAVE / 2; step > 0; step /= 2) owner += shuffle(row.past, owner + step - 1) <= slot ? step : 0;
                 }
-                const Offset k = entries[dry ? 0 : n] = (FINDS_ROW ? shuffle(shift, owner) : shift) + slot;
-                return start(row_of(own, owner), k, slot < slots, dry, true);
+                const usize k = KIND == FULL ? usize(Offset(row.shift + done + lane_id())) + n * WAVE : Offset((KIND == FINDS_ROW ? shuffle(row.shift, owner) : row.shift) + slot);
+                return start(row_of(own, owner), k, KIND == FULL || slot < slots, dry, true);
             };
-            sound &= together<true>(context, group, begin, [&](Loop& one, u32 n) {
+            sound &= together<true>(context, group, begin, [&](Loop& one, u32) {
                 Folds::identity().put(one);
-                one.entry(Part<N>{}, entries[one.lane.dry ? 0 : n]);
+                one.entry(Part<N>{}, one.lane.index);
             });
             const auto in_chunk = [&](u32 slot) { return min(max(slot, done) - done, EACH * WAVE); };
-            if constexpr (Folds::ANY) total = add_up(total, group, in_chunk(first), in_chunk(past));
+            if constexpr (Folds::ANY) total = add_up(total, group, in_chunk(row.first), in_chunk(row.past));
         }
         return total;
     }
@@ -177,7 +183,6 @@ template <class Loop, u32 N> struct Ragged {
             // Neighbours that walk the same row, as for the columns of a dense operand, share their loads as they are.
             const bool in_step = !Loop::DIRECT && count(ballot(shuffle(begin, lane_id() ^ 1) == begin && begin != end)) > WAVE / 2;
             if (in_step || !ballot(end - begin > SHORT_ROW)) {
-                if (Loop::DIRECT) Streams::prefetch(own, Offset(begin + WAVE * (end - begin)));
                 return walk<1>(own, total, begin, end);
             }
         }
@@ -204,7 +209,8 @@ template <class Loop, u32 N> struct Ragged {
             if (waiting) end = begin;
         }
         if constexpr (SHORT_ROWS != 0 && GROUP > 1 && !STORES) {
-            step<SHORT_ROWS, 1>(own, total, begin, end - begin);
+            if constexpr (EVEN_ROWS) step<SHORT_ROWS, 1>(own, total, begin, end - begin);
+            else total = walk<1, SHORT_ROWS>(own, total, begin, end);
         } else {
             total = by_wave(own, total, begin, end);
         }

@@ -34,6 +34,7 @@ struct Code {
     template <class... Any> DEVICE void preload(Any...) {}  // Loads that an iteration or an entry takes out ahead of its branches.
     typedef void Before;                  // Scalar statements that each thread runs for itself.
     typedef void After;                   // Scalar statements that one thread runs when the totals are known.
+    static constexpr bool LOOPS = false;    // Whether its iterations, or entries, have loops of their own.
     static constexpr bool RESUMES = false;  // Whether an earlier stage left variables for it.
     static constexpr bool SAVES = false;    // Whether a later one needs its variables.
 };
@@ -105,31 +106,45 @@ template <class Scalars, class Arguments> DEVICE void once(Context context, Call
 // Runs `N` iterations together: `start(n, dry)` gives the code with its first loads under way, `finish(code, n)` runs the rest,
 // and then all make their stores. Fewer than `N` run one at a time. Gives whether none failed.
 // Keeping the details of every check would fill the registers, so a group that failed runs again, dry, to find them.
+// Iterations with loops share only their first loads, and report a fault where they meet it.
 // If `start` calls wave functions, `WHOLE_WAVE` is set.
 template <bool WHOLE_WAVE = false, class Loop, u32 N, class Start, class Finish>
 DEVICE bool together(const Context& context, Loop (&group)[N], Start start, Finish finish, u32 iterations = N) {
+    constexpr bool IN_TURN = Loop::LOOPS && N > 1;
     const bool whole = N > 1 && iterations == N;
     if (whole) {
         bool failed = false, spoiled = false;
         UNROLL for (u32 n = 0; n < N; n++) group[n] = start(n, false);
         UNROLL for (u32 n = 0; n < N; n++) {
-            finish(group[n], n);
+            if (!IN_TURN) finish(group[n], n);
             failed = failed || group[n].lane.failed();
             spoiled = spoiled || group[n].lane.spoiled;
         }
         if (WHOLE_WAVE ? !ballot(failed) : !failed) {
-            UNROLL for (u32 n = 0; n < N; n++) Loop::Writes::flush(group[n]);
-            return true;
+            UNROLL for (u32 n = 0; n < N; n++) {
+                Lane& lane = group[n].lane;
+                if (IN_TURN) {
+                    lane = {context.status, lane.active, lane.active, false, lane.streaming, &context, false, lane.index};
+                    finish(group[n], n);
+                    failed = failed || lane.failed();
+                }
+                Loop::Writes::flush(group[n]);
+            }
+            return !failed;
         }
         if (spoiled) UNROLL for (u32 n = 0; n < N; n++) group[n].lane.report(context);
         if (WHOLE_WAVE ? ballot(spoiled && failed) != 0 : spoiled) return false;
     }
     bool sound = !whole;
     ROLLED for (u32 n = 0; n < (N > 1 ? iterations : 1); n++) {
-        Loop one = start(n, whole);
+        Loop one = start(n, whole && !IN_TURN);
+        if (IN_TURN) {
+            one.lane.report(context);
+            one.lane.at_once = &context;
+        }
         finish(one, n);
         Loop::Writes::flush(one);
-        one.lane.report(context);
+        if (!IN_TURN) one.lane.report(context);
         sound = sound && !one.lane.failed();
         if (N == 1) group[0] = one;
         if (WHOLE_WAVE ? ballot(one.lane.failed()) != 0 : one.lane.failed()) break;

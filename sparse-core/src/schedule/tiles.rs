@@ -10,7 +10,7 @@ use crate::{IndexBase, SparseIndex};
 /// A row costs as much as this many entries, as in `tiles.hip`. It also keeps a plan below 1% of its matrix.
 const ROW_WEIGHT: u64 = 4;
 /// Weighted rows plus entries in a tile: eight rounds of a 32-lane wave.
-const TILE_SIZE: u64 = 1024;
+pub(crate) const TILE_SIZE: u64 = 1024;
 /// Beyond this many, tiles grow instead.
 const MAX_TILES: u64 = 1 << 22;
 /// `BLOCK_ROW` of `spread.hip`.
@@ -31,6 +31,8 @@ pub(crate) struct RowLengths {
     pub rows: u64,
     pub entries: u64,
     pub longest: u64,
+    /// The longest of those that fit in a tile.
+    pub longest_whole: u64,
 }
 
 impl RowLengths {

@@ -13,8 +13,8 @@ const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool br
     unsigned using virtual void volatile wchar_t while xor xor_eq \
     assert blockDim blockIdx defined errno gridDim i386 launch_bounds_impl0 launch_bounds_impl1 linux math_errhandling offsetof select_impl_ \
     stderr stdin stdout threadIdx unix va_arg va_copy va_end va_start warpSize \
-    bf16 c32 c64 f16 f32 f64 i8 i32 i64 u8 u32 u64 usize call context count entry folds iteration kernel lane part preload run shared sk streams \
-    After Arguments BASE Before Code Context DEVICE DIRECT ENTRY Folds GROUP RAGGED RESUMES ROLLED SAVES SITES SPLITS State STORES Streams Totals UNROLL Writes";
+    bf16 c32 c64 f16 f32 f64 i8 i32 i64 u8 u32 u64 usize call context count entry folds iteration kernel lane part preload run shared sk \
+    After Arguments BASE Before Code Context DEVICE DIRECT ENTRY Folds GROUP LOOPS RAGGED RESUMES ROLLED SAVES SITES SPLITS State STORES Totals UNROLL Writes";
 
 /// Beginnings of the vendors' macros, and of the structs of stages.
 const PREFIXES: [&str; 7] = ["_", "hip", "cuda", "After", "Before", "Loop", "Scalars"];

@@ -1,7 +1,7 @@
 //! The structs and entries of one stage, as `stage.hip` and the schedules expect them.
 
 use super::Printer;
-use crate::ir::{ArrayId, Effects, ExprKind, Fold, For, Preload, Stmt, VarId, visit, visit_exprs};
+use crate::ir::{ArrayId, Effects, Fold, For, Preload, Stmt, VarId, visit};
 use crate::plan::{Parallel, Schedule, Stage};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -68,7 +68,7 @@ impl Printer<'_> {
         for (skeleton, entry) in entries(number, stage) {
             self.line("");
             let bounds = if skeleton == "rows" {
-                "sk::BLOCK, sk::ROW_BLOCKS"
+                &format!("sk::BLOCK, sk::ROW_BLOCKS<{name}>")
             } else {
                 "sk::BLOCK"
             };
@@ -163,6 +163,9 @@ impl Printer<'_> {
             "static constexpr u32 GROUP = {};",
             parallel.group()
         ));
+        if parallel.has_loops() {
+            self.line("static constexpr bool LOOPS = true;");
+        }
         let mut written = BTreeMap::new();
         visit(&parallel.body, &mut |stmt| match stmt {
             Stmt::Store(access, _) => written.extend([(access.array, None)]),
@@ -211,22 +214,6 @@ impl Printer<'_> {
         });
     }
 
-    /// The arrays that these statements load from as their loop runs along.
-    fn streams(&self, name: &str, block: &[&[Stmt]]) -> String {
-        let mut arrays = BTreeSet::new();
-        for block in block {
-            visit_exprs(block, &mut |expr| {
-                if let ExprKind::Load(access) = &expr.kind
-                    && access.along
-                    && !self.function.arrays[access.array].mutable
-                {
-                    arrays.insert(format!("&{name}::{}", self.names.arrays[access.array]));
-                }
-            });
-        }
-        format!("sk::Streams<{}>", Vec::from_iter(arrays).join(", "))
-    }
-
     /// A row's code is cut into parts at its spread loops. What passes from one piece to another is a member.
     fn rows(&mut self, name: &str, parallel: &Parallel, splits: bool) {
         let loops: Vec<&For> = parallel.spread_loops().collect();
@@ -266,7 +253,7 @@ impl Printer<'_> {
             "static constexpr bool STORES[] = {{{}}};",
             stores.join(", ")
         ));
-        self.line(&format!("typedef {} Streams;", self.streams(name, &parts)));
+
         if loops.len() > 1 {
             self.line("using sk::Code::preload;");
         }
@@ -314,10 +301,7 @@ impl Printer<'_> {
                     body,
                     spread.preload.as_ref(),
                 );
-                self.line(&format!(
-                    "__device__ {} streams(sk::Part<{n}>);",
-                    self.streams(name, &[body])
-                ));
+
                 let is_read = |var: &&VarId| {
                     of_entries[n].used.contains(var) && !of_entries[n].assigned.contains(var)
                 };

@@ -106,6 +106,16 @@ impl Parallel {
         }
     }
 
+    /// Whether what a GPU's thread runs, an iteration or else an entry, has loops of its own.
+    pub fn has_loops(&self) -> bool {
+        match self.schedule {
+            Schedule::Rows { .. } => self
+                .spread_loops()
+                .any(|inner| Effects::of(&inner.body).loops),
+            _ => Effects::of(&self.body).loops,
+        }
+    }
+
     /// Iterations, or entries, that a GPU's thread runs together. Four loads in flight reach the memory's limit, but loops
     /// would only run one after the other, unless they stand in a branch.
     pub fn group(&self) -> u64 {
