@@ -28,7 +28,7 @@ pub fn csr_to_coo<I: SparseIndex>(row_ptr: &[I], row_ind: &mut [I]) {
 }
 
 /// No iteration writes more offsets than this, however many rows in a row are empty.
-const SPAN: usize = 256;
+const SPAN: usize = 128;
 
 /// Compresses sorted row indices into the offsets of `row_ptr.len() - 1` rows.
 ///
@@ -36,27 +36,32 @@ const SPAN: usize = 256;
 #[sparse_kernel]
 pub fn coo_to_csr<I: SparseIndex>(row_ind: &[I], row_ptr: &mut [I]) {
     let (rows, nnz) = (row_ptr.len() - 1, row_ind.len());
-    // In each span of rows, those up to its first entry and those after the last entry of all.
+    // In each span of rows, those after its last entry, and those up to the first entry of all.
     for span in 0..rows / SPAN + 1 {
-        let used_rows = if nnz > 0 { row_ind[nnz - 1] + 1 } else { 0 };
-        assert!(used_rows <= rows);
+        assert!(nnz == 0 || row_ind[nnz - 1] < rows);
         let (first, last) = (span * SPAN, rows.min(span * SPAN + SPAN - 1));
-        let k = count_below(row_ind, first);
-        if k < nnz {
-            for row in first..=last.min(row_ind[k]) {
-                row_ptr[row] = k;
+        let k = count_below(row_ind, last + 1);
+        if k > 0 {
+            for row in first..=last.min(row_ind[0]) {
+                row_ptr[row] = 0;
             }
         }
-        for row in first.max(used_rows)..=last {
-            row_ptr[row] = nnz;
+        let after = if k > 0 { row_ind[k - 1] + 1 } else { 0 };
+        for row in first.max(after)..=last {
+            row_ptr[row] = k;
         }
     }
     // The others start where the row index changes.
-    for k in 1..nnz {
-        let (previous_row, next_row) = (row_ind[k - 1], row_ind[k]);
-        assert!(previous_row <= next_row);
-        for row in previous_row..next_row.min(previous_row | (SPAN - 1)) {
-            row_ptr[row + 1] = k;
+    for k in 0..nnz.max(1) - 1 {
+        let (previous_row, next_row) = (row_ind[k], row_ind[k + 1]);
+        if previous_row != next_row {
+            row_ptr[next_row] = k + 1;
+            if previous_row + 1 != next_row {
+                assert!(previous_row <= next_row);
+                for row in (previous_row + 1).max(next_row / SPAN * SPAN)..next_row {
+                    row_ptr[row] = k + 1;
+                }
+            }
         }
     }
 }

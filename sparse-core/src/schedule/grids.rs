@@ -141,7 +141,12 @@ impl Builder<'_> {
         // Groups pay only once there are threads enough to fill the device.
         let is_large = grid.count >= self.processors() * 4 * BLOCK;
         grid.span = if is_large { stage.group } else { 1 };
-        let blocks = self.blocks(stage, grid.count.div_ceil(BLOCK * grid.span));
+        let mut blocks = self.blocks(stage, grid.count.div_ceil(BLOCK * grid.span));
+        if stage.folds != 0 {
+            // Blocks with equal shares that all run at once also end together.
+            let function = self.call.program.function(self.call.device, self.entry)?;
+            blocks = blocks.min(self.processors() * function.resident_blocks());
+        }
         grid.partials = self.take(blocks * stage.folds);
         self.launch(0, blocks, BLOCK, grid)
     }

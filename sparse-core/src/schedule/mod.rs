@@ -49,7 +49,7 @@ pub(crate) fn prelude(text: &str, stages: &[Stage]) -> impl Iterator<Item = &'st
 }
 
 /// Threads in a block, as in `group.hip`.
-const BLOCK: u64 = 256;
+pub(crate) const BLOCK: u64 = 256;
 
 /// Appends words to a kernel's argument.
 fn push_words(params: &mut Vec<u8>, words: &[u64]) {

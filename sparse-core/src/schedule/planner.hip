@@ -18,13 +18,20 @@ template <class I> DEVICE void plan(const Context& context, const Planning& job)
 
     const u64 boundary = tile * size;
     u64 low = tile == job.tiles ? job.rows : 0, high = job.rows;
-    // Seven probes at a time, since each round waits for memory.
+    // Each probe waits for memory, so first try on both sides of where the boundary would be if the rows were even.
+    u64 at_low = 0, at_high = start_of(job.rows);
+    for (u64 margin = 1024; margin >= 16 && high - low > 4 * margin && at_low < boundary && boundary < at_high; margin /= 8) {
+        const u64 guess = low + u64(f64(boundary - at_low) / f64(at_high - at_low) * f64(high - low));
+        const u64 below = guess < low + margin ? low : guess - margin, above = guess + margin > high ? high : guess + margin;
+        const u64 at_below = start_of(below), at_above = start_of(above);
+        if (at_below >= boundary) high = below, at_high = at_below;
+        else if (at_above < boundary) low = above, at_low = at_above;
+        else low = below, at_low = at_below, high = above, at_high = at_above;
+    }
     while (low < high) {
-        const u64 from = low, step = (high - low + 7) / 8, limit = high;
-        u32 passed = 0;
-        UNROLL for (u32 n = 1; n < 8; n++) passed += start_of(from + n * step - 1 < limit ? from + n * step - 1 : limit) < boundary;
-        low = from + passed * step < limit ? from + passed * step : limit;
-        high = passed == 7 || low + step - 1 > limit ? limit : low + step - 1;
+        const u64 middle = (low + high) / 2;
+        if (start_of(middle) < boundary) low = middle + 1;
+        else high = middle;
     }
     const bool cuts = low > 0 && tile < job.tiles && start_of(low) > boundary && start_of(low) - start_of(low - 1) > size + sk::ROW_WEIGHT;
     const bool cuts_first = cuts && start_of(low - 1) + size >= boundary;

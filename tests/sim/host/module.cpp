@@ -77,6 +77,12 @@ hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t handle, con
     return hipSuccess;
 }
 
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFunction_t, int threads, size_t) {
+    SIM_CALL;
+    *blocks = 2048 / threads;
+    return hipSuccess;
+}
+
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned blocks, unsigned grid_y, unsigned grid_z, unsigned threads,
                                  unsigned block_y, unsigned block_z, unsigned shared_bytes, hipStream_t handle, void** pointers,
                                  void** extra) {

@@ -95,6 +95,9 @@ shared_functions! {
     module_load = hipModuleLoadData | cuModuleLoadData (*mut Handle, *const c_void);
     module_unload = hipModuleUnload | cuModuleUnload (Handle);
     module_function = hipModuleGetFunction | cuModuleGetFunction (*mut Handle, Handle, *const c_char);
+    occupancy = hipModuleOccupancyMaxActiveBlocksPerMultiprocessor | cuOccupancyMaxActiveBlocksPerMultiprocessor (
+        *mut c_int, Handle, c_int, usize
+    );
     launch = hipModuleLaunchKernel | cuLaunchKernel (
         Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle,
         *mut *mut c_void, *mut *mut c_void

@@ -114,12 +114,13 @@ impl Entered {
         Ok(status != api::CAPTURE_STATUS_NONE)
     }
 
+    /// Gives each entry, and how many of the schedules' blocks of it a processor runs at once.
     pub fn load(
         &self,
         code: Arc<[u8]>,
         entries: &[String],
         shared_bytes: u32,
-    ) -> Result<Vec<Handle>, Error> {
+    ) -> Result<Vec<(Handle, u32)>, Error> {
         // SAFETY: `code` is a whole image from the compiler.
         let module = self.create("load a compiled kernel", |module| unsafe {
             (self.api().module_load)(module, code.as_ptr().cast())
@@ -133,7 +134,14 @@ impl Entered {
             })?;
             let allowed = self.driver.dialect.allow_shared(function, shared_bytes);
             allowed.map_err(|code| self.driver.error(code, &action))?;
-            Ok(function)
+            // SAFETY: the function is loaded, and the call writes one integer.
+            let (mut resident, threads) = (0, crate::schedule::BLOCK as i32);
+            // SAFETY: the function is loaded, and the call writes one integer.
+            self.check(
+                unsafe { (self.api().occupancy)(&mut resident, function, threads, 0) },
+                &action,
+            )?;
+            Ok((function, resident.max(1) as u32))
         };
         let functions: Result<_, Error> = entries.iter().map(function).collect();
         if functions.is_err() {

@@ -153,7 +153,7 @@ impl Gpu {
     }
 
     /// Loads a module for good, and gives its entries.
-    pub fn load(&self, code: Arc<[u8]>, entries: &[String]) -> Result<Vec<Handle>, Error> {
+    pub fn load(&self, code: Arc<[u8]>, entries: &[String]) -> Result<Vec<(Handle, u32)>, Error> {
         self.enter_relaxed()?
             .load(code, entries, self.properties.max_shared_bytes)
     }

@@ -18,11 +18,19 @@ use cache::Cache;
 
 /// An entry of a loaded [`Program`]. It stays loaded for the life of the process.
 #[derive(Clone, Copy, Debug)]
-pub struct Function(Handle);
+pub struct Function {
+    handle: Handle,
+    resident: u32,
+}
 
 impl Function {
     pub(super) fn handle(self) -> Handle {
-        self.0
+        self.handle
+    }
+
+    /// How many of the schedules' blocks a processor runs at once.
+    pub(crate) fn resident_blocks(self) -> u64 {
+        self.resident.into()
     }
 }
 
@@ -33,7 +41,7 @@ pub struct Program {
     entries: Vec<String>,
     /// Locked while compiling and loading, so that of many threads one does the work.
     compiled: Mutex<Vec<Compiled>>,
-    loaded: RwLock<Vec<(&'static Gpu, Vec<Handle>)>>,
+    loaded: RwLock<Vec<(&'static Gpu, Vec<Function>)>>,
 }
 
 struct Compiled {
@@ -81,7 +89,7 @@ impl Program {
     fn loaded(&self, gpu: &Gpu, entry: usize) -> Option<Function> {
         let loaded = self.loaded.read().unwrap_or_else(PoisonError::into_inner);
         let (_, functions) = loaded.iter().find(|(found, _)| ptr::eq(*found, gpu))?;
-        Some(Function(functions[entry]))
+        Some(functions[entry])
     }
 
     #[cold]
@@ -91,8 +99,11 @@ impl Program {
             return Ok(function);
         }
         let code = self.code(&mut compiled, gpu.compiler, &gpu.compile_target)?;
-        let functions = gpu.load(code, &self.entries)?;
-        let function = Function(functions[entry]);
+        let functions = gpu.load(code, &self.entries)?.into_iter();
+        let functions: Vec<_> = functions
+            .map(|(handle, resident)| Function { handle, resident })
+            .collect();
+        let function = functions[entry];
         let mut loaded = self.loaded.write().unwrap_or_else(PoisonError::into_inner);
         loaded.push((gpu, functions));
         Ok(function)
