@@ -137,10 +137,8 @@ impl Entered {
             // SAFETY: the function is loaded, and the call writes one integer.
             let (mut resident, threads) = (0, crate::schedule::BLOCK as i32);
             // SAFETY: the function is loaded, and the call writes one integer.
-            self.check(
-                unsafe { (self.api().occupancy)(&mut resident, function, threads, 0) },
-                &action,
-            )?;
+            let code = unsafe { (self.api().occupancy)(&mut resident, function, threads, 0) };
+            self.check(code, &action)?;
             Ok((function, resident.max(1) as u32))
         };
         let functions: Result<_, Error> = entries.iter().map(function).collect();
