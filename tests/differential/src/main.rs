@@ -21,9 +21,14 @@ use sparse_oracle::Inputs;
 use std::error::Error;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::{env, thread};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+use std::{env, process, thread};
 
 const USAGE: &str = "usage: sparse-differential (run | compile TARGET | show) [SEED...]";
+
+/// Far above what one kernel takes to compile and run, on a crowded machine too.
+const PATIENCE: Duration = Duration::from_secs(300);
 
 /// One random kernel, compiled.
 pub struct Case {
@@ -110,7 +115,7 @@ fn check_each(cases: &[&Case], check: impl Fn(&Case) -> Result<(), String> + Syn
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
             scope.spawn(|| {
                 while let Some(case) = cases.get(next.fetch_add(1, Relaxed)) {
-                    if let Err(difference) = check(case) {
+                    if let Err(difference) = in_time(case, || check(case)) {
                         println!("seed {}: {difference}", case.seed);
                         failures.fetch_add(1, Relaxed);
                     }
@@ -119,4 +124,17 @@ fn check_each(cases: &[&Case], check: impl Fn(&Case) -> Result<(), String> + Syn
         }
     });
     failures.into_inner()
+}
+
+/// Ends the process if `work` hangs, since nothing can stop its thread.
+fn in_time<T>(case: &Case, work: impl FnOnce() -> T) -> T {
+    let (_working, done) = mpsc::channel::<()>();
+    let seed = case.seed;
+    thread::spawn(move || {
+        if done.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+            println!("seed {seed}: no end within {PATIENCE:?}");
+            process::exit(1);
+        }
+    });
+    work()
 }

@@ -99,12 +99,18 @@ impl Inputs {
 /// Rows that are short, mostly empty, about a wave long, or short but for one that spans tiles.
 fn offsets(random: &mut Rng, rows: usize) -> Vec<usize> {
     let (shape, long_row) = (random.u8(..4), random.usize(..=rows));
+    let shape = if rows > 200 && random.bool() {
+        2
+    } else {
+        shape
+    };
     let mut offsets = vec![pick(random, &[0, 0, 3])];
     for row in 0..rows {
         let length = match shape {
             0 if random.u8(..8) != 0 => 0,
             1 if rows < 100 => random.usize(..70),
             2 if row == long_row && random.u8(..24) == 0 => 33_000,
+            2 if row == long_row && rows > 200 => pick(random, &[1100, 4500, 18_000]),
             2 if row == long_row => pick(random, &[130, 300, 1100, 4500]),
             _ => random.usize(..4),
         };

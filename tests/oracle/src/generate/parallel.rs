@@ -130,6 +130,14 @@ impl Generator {
             let frontier = self.positions(Extent::Rows, Fill::Permutation);
             statements.push(which.bind(false, None, frontier.at(row.read())));
         }
+        // Skipped rows leave gaps between the entries that a wave runs together.
+        if self.one_in(4) {
+            statements.push(Statement::If(
+                self.condition(0),
+                vec![Statement::Continue],
+                Vec::new(),
+            ));
+        }
         let sums: Vec<_> = (0..self.pick(&[0, 1, 1, 1, 2]))
             .map(|_| self.row_sum(row, &mut statements))
             .collect();
