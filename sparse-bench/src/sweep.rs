@@ -219,8 +219,10 @@ mod tests {
     fn every_operation_gives_its_rows() {
         let (rows, failures) = sweep(&["--inputs", "sorted,tiny,rmat,lap100"]);
         assert_eq!(failures, 0);
+        // The C ABI is timed only if its library happens to have been built.
         let cases: Vec<String> = rows
             .iter()
+            .filter(|row| row.op != "gather_capi")
             .map(|row| format!("{} {} {}", row.op, row.input, row.kind))
             .collect();
         assert_eq!(cases.len(), 7 + 1 + 15 + 1, "{cases:?}");
