@@ -2,11 +2,12 @@
 
 mod grids;
 mod shape;
+mod stage;
 mod tiles;
 
-pub use grids::{Schedule, Stage};
 pub(crate) use grids::{Staging, grids};
 pub(crate) use shape::Shape;
+pub use stage::{Schedule, Stage};
 pub(crate) use tiles::{RowLengths, TILE_SIZE};
 
 /// The HIP prelude that hides the differences between hiprtc and NVRTC.

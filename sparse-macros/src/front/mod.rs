@@ -3,6 +3,7 @@
 mod assign;
 mod branch;
 mod call;
+mod compound;
 mod expr;
 mod finish;
 mod infer;

@@ -3,6 +3,7 @@
 
 mod expr;
 mod names;
+mod rows;
 mod stage;
 mod stmt;
 
