@@ -41,6 +41,7 @@ pub(crate) fn prelude(text: &str, stages: &[Stage]) -> impl Iterator<Item = &'st
             has(|schedule| matches!(schedule, Schedule::Scan)),
         ),
         (TILES, rows),
+        (include_str!("chunks.hip"), rows),
         (include_str!("spread.hip"), rows),
         (include_str!("rows.hip"), rows),
     ];

@@ -4,7 +4,8 @@
 namespace sk {
 // Blocks that should fit on a processor at once. That leaves a thread 48 or 64 registers on NVIDIA, which would take twice as many.
 #ifdef __CUDACC_RTC__
-template <class Loop> constexpr u32 ROW_BLOCKS = Loop::RAGGED == 1 && !Loop::LOOPS && sizeof(typename Ragged<Loop, 0>::Folds) <= 4 ? 5 : 4;
+template <class Loop> constexpr bool IS_LIGHT = Loop::RAGGED == 1 && !Loop::LOOPS && sizeof(typename Ragged<Loop, 0>::Folds) <= 4;
+template <class Loop> constexpr u32 ROW_BLOCKS = IS_LIGHT<Loop> && !EVEN_ROWS ? 5 : 4;
 #else
 template <class Loop> constexpr u32 ROW_BLOCKS = 1;
 #endif
