@@ -15,6 +15,7 @@ mod language {
     mod ragged;
     mod reductions;
     mod running_totals;
+    mod shapes;
     mod types;
     mod writes;
 }
