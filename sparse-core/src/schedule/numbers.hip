@@ -47,6 +47,12 @@ template <class T> DEVICE T least() {
     else return -greatest<T>();
 }
 
+// The low bits of an integer.
+template <class T, class Wide> DEVICE T wrap(Wide x) {
+    if constexpr (sizeof(T) == 1 && IS<T, SIGNED>) return signed_byte(u32(x));
+    else return T(x);
+}
+
 // Rust's `as`: a float saturates, and NaN gives zero.
 template <class To, class From> DEVICE To cast(From x) {
     if constexpr (IS<From, HALF>) {
@@ -60,6 +66,8 @@ template <class To, class From> DEVICE To cast(From x) {
     } else if constexpr (INTEGER<To> && IS<From, REAL>) {
         if (x != x) return 0;
         return x <= From(least<To>()) ? least<To>() : x >= From(greatest<To>()) ? greatest<To>() : To(x);
+    } else if constexpr (INTEGER<To> && INTEGER<From>) {
+        return wrap<To>(x);
     } else {
         return To(x);
     }
@@ -70,15 +78,15 @@ template <class T> DEVICE T one() { return cast<T>(1); }
 template <class T> DEVICE T literal(f32 narrow, f64 wide) { return sizeof(Real<T>) == 4 ? cast<T>(narrow) : cast<T>(wide); }
 
 // Integers wrap.
-template <class T> DEVICE T add(T a, T b) { if constexpr (INTEGER<T>) return T(Bits<T>(a) + Bits<T>(b)); else return a + b; }
-template <class T> DEVICE T sub(T a, T b) { if constexpr (INTEGER<T>) return T(Bits<T>(a) - Bits<T>(b)); else return a - b; }
-template <class T> DEVICE T mul(T a, T b) { if constexpr (INTEGER<T>) return T(Bits<T>(a) * Bits<T>(b)); else return a * b; }
+template <class T> DEVICE T add(T a, T b) { if constexpr (INTEGER<T>) return wrap<T>(Bits<T>(a) + Bits<T>(b)); else return a + b; }
+template <class T> DEVICE T sub(T a, T b) { if constexpr (INTEGER<T>) return wrap<T>(Bits<T>(a) - Bits<T>(b)); else return a - b; }
+template <class T> DEVICE T mul(T a, T b) { if constexpr (INTEGER<T>) return wrap<T>(Bits<T>(a) * Bits<T>(b)); else return a * b; }
 template <class T> DEVICE T neg(T a) { if constexpr (INTEGER<T>) return sub(T(0), a); else return -a; }
 template <class T> DEVICE T invert(T a) { if constexpr (IS<T, BOOLEAN>) return !a; else return T(~a); }
 template <class T> DEVICE T bit_and(T a, T b) { return T(a & b); }
 template <class T> DEVICE T bit_or(T a, T b) { return T(a | b); }
 template <class T> DEVICE T bit_xor(T a, T b) { return T(a ^ b); }
-template <class T, class N> DEVICE T shl(T a, N n) { return T(Bits<T>(a) << (u32(n) % (8 * sizeof(T)))); }
+template <class T, class N> DEVICE T shl(T a, N n) { return wrap<T>(Bits<T>(a) << (u32(n) % (8 * sizeof(T)))); }
 template <class T, class N> DEVICE T shr(T a, N n) { return T(a >> (u32(n) % (8 * sizeof(T)))); }
 
 // Both pass over NaN, and order -0 below +0.

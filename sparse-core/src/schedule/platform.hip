@@ -42,6 +42,11 @@ DEVICE u32 lowest(Mask lanes) { return __ffs(lanes) - 1; }
 DEVICE u32 highest(Mask lanes) { return 31 - __clz(lanes); }
 DEVICE u32 shuffle_word(u32 word, u32 from) { return __shfl_sync(~0u, word, from); }
 DEVICE void wave_sync() { __syncwarp(); }
+// Opaque, because NVRTC 13.0 can lose the sign extension after arithmetic that it has narrowed to eight bits.
+DEVICE i8 signed_byte(u32 word) {
+    asm("cvt.s32.s8 %0, %0;" : "+r"(word));
+    return i8(word);
+}
 DEVICE bool poll(const Status* status) { return *(const volatile u32*)&status->faulted != 0; }
 #else
 #ifdef __GFX9__
@@ -55,6 +60,7 @@ DEVICE u32 count(Mask lanes) { return __popcll(lanes); }
 DEVICE u32 lowest(Mask lanes) { return __ffsll(lanes) - 1; }
 DEVICE u32 highest(Mask lanes) { return 63 - __builtin_clzll(lanes); }
 DEVICE u32 shuffle_word(u32 word, u32 from) { return __shfl(word, (i32)from); }
+DEVICE i8 signed_byte(u32 word) { return i8(word); }
 DEVICE void wave_sync() {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
     __builtin_amdgcn_wave_barrier();

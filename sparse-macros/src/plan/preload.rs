@@ -4,8 +4,8 @@
 //! branch, and even a division hides one. So the loads of all those iterations run first, and then the rest of each.
 
 use crate::ir::{
-    ArrayId, Block, Cause, Effects, Expr, ExprKind, Function, Op, Preload, Stmt, Ty, VarId, visit,
-    visit_exprs,
+    Access, ArrayId, Block, Cause, Effects, Expr, ExprKind, Function, Op, Preload, Stmt, Storage,
+    Ty, VarId, visit, visit_exprs,
 };
 use std::collections::BTreeSet;
 
@@ -18,6 +18,8 @@ struct Hoisting<'a> {
     stored: BTreeSet<ArrayId>,
     /// False from the first statement that the iteration may not get past.
     reached: bool,
+    /// Whether a check has been left behind. Its fault comes first, so no later check may move ahead of it.
+    passed_check: bool,
 }
 
 /// `None` if the body has no branch, or no load to take out.
@@ -36,6 +38,7 @@ pub fn split(function: &mut Function, var: VarId, body: &[Stmt]) -> Option<Prelo
         hoisted: Vec::new(),
         stored: BTreeSet::new(),
         reached: true,
+        passed_check: false,
     };
     let mut rest = body.to_vec();
     let loads = hoisting.block(&mut rest);
@@ -54,6 +57,25 @@ fn branches(expr: &Expr) -> bool {
         ),
         ExprKind::Select(_) | ExprKind::Call(..) => true,
         _ => false,
+    }
+}
+
+fn can_fail(function: &Function, access: &Access) -> bool {
+    match function.arrays[access.array].storage {
+        Storage::Scalar => false,
+        Storage::Positions => true,
+        Storage::Elements | Storage::Temporary => !access.along,
+    }
+}
+
+/// Whether this node itself can fault.
+fn is_checked(function: &Function, expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Load(access) => can_fail(function, access),
+        kind => matches!(
+            kind,
+            ExprKind::Checked(..) | ExprKind::Element(..) | ExprKind::Call(..)
+        ),
     }
 }
 
@@ -104,6 +126,17 @@ impl Hoisting<'_> {
         );
         self.reached &= !stmt.jumps(&mut |_| true);
         self.stored.extend(Effects::of(whole).stored);
+        visit_exprs(whole, &mut |expr| {
+            self.passed_check |= is_checked(self.function, expr)
+        });
+        visit(whole, &mut |inner| {
+            self.passed_check |= match inner {
+                Stmt::Store(access, _) | Stmt::Update(access, ..) => {
+                    can_fail(self.function, access)
+                }
+                other => matches!(other, Stmt::Check(..)),
+            }
+        });
     }
 
     fn expr(&mut self, expr: &mut Expr, loads: &mut Block) {
@@ -119,11 +152,13 @@ impl Hoisting<'_> {
             .into_iter()
             .take(certain)
             .for_each(|child| self.expr(child, loads));
+        self.passed_check |= expr.any(&mut |node| is_checked(self.function, node));
     }
 
     fn is_early(&self, expr: &Expr) -> bool {
         !expr.any(&mut |node| {
             branches(node)
+                || (self.passed_check && is_checked(self.function, node))
                 || node.as_var().is_some_and(|var| self.late.contains(&var))
                 || node
                     .arrays()

@@ -42,3 +42,52 @@ fn a_minimum_is_accumulated_when_its_operand_needs_statements() -> Outcome {
     assert!(error.contains("index 2 is out of range for `y`"), "{error}");
     Ok(())
 }
+
+#[test]
+fn a_load_that_runs_ahead_does_not_hide_an_earlier_fault() -> Outcome {
+    #[sparse_kernel]
+    fn twice<I: SparseIndex>(at: &[I], later: &[u32], first: &mut [u32], out: &mut [u32]) {
+        for i in 0..at.len() {
+            first[at[i]] += 1;
+            if later[at[i]] > 0 {
+                out[i] = 1;
+            }
+        }
+    }
+    let s = stream();
+    let (at, later) = (s.upload(&[0, 9])?, s.upload(&[1, 1])?);
+    let launch = twice(
+        &s,
+        &at,
+        &later,
+        &mut s.zeros(2)?,
+        &mut s.zeros(2)?,
+        IndexBase::Zero,
+    );
+    let error = launch.and_then(|()| s.synchronize()).unwrap_err();
+    assert!(error.to_string().contains("`first`"), "{error}");
+    Ok(())
+}
+
+#[test]
+fn a_negated_byte_keeps_its_sign_in_a_spread_loop() -> Outcome {
+    #[sparse_kernel]
+    fn bytes<I: SparseIndex>(row_ptr: &[I], y: &mut [f64]) {
+        for row in 0..y.len() {
+            let mut sum = 0.0;
+            for _ in row_ptr[row]..row_ptr[row + 1] {
+                sum += ((1 << 60) - row) as i8 as f64;
+            }
+            y[row] = sum;
+        }
+    }
+    let s = stream();
+    let (row_ptr, mut y) = (
+        s.upload(&Vec::from_iter((0..=300).map(|row| 9 * row)))?,
+        s.zeros(300)?,
+    );
+    bytes(&s, &row_ptr, &mut y, IndexBase::Zero)?;
+    let wanted = (0..300).map(|row: i32| 9.0 * f64::from(-row as i8));
+    assert_eq!(s.download(&y)?, Vec::from_iter(wanted));
+    Ok(())
+}
