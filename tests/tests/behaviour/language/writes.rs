@@ -143,3 +143,27 @@ fn a_slice_is_all_that_a_kernel_sees() -> Outcome {
     assert_holds(s, &u.slice(3..)?, &[5.0], "beyond");
     Ok(())
 }
+
+#[sparse_kernel]
+fn double_both(m: usize, n: usize, ld: usize, by_row: &mut [i32], by_column: &mut [i32]) {
+    for i in 0..m {
+        for j in 0..n {
+            by_row[i * ld + j] *= 2;
+            by_column[j * ld + i] *= 2;
+        }
+    }
+}
+
+#[test]
+fn a_leading_dimension_is_checked_at_the_launch() -> Outcome {
+    let s = &stream();
+    let (mut by_row, mut by_column) = (s.upload(&[1; 9])?, s.upload(&[1; 9])?);
+    let too_wide = double_both(s, 2, 3, 2, &mut by_row, &mut by_column);
+    assert_says(too_wide, &["`by_row`", "is 2", "at least 3"]);
+    let too_tall = double_both(s, 3, 2, 2, &mut by_row, &mut by_column);
+    assert_says(too_tall, &["`by_column`", "is 2", "at least 3"]);
+    double_both(s, 2, 3, 3, &mut by_row, &mut by_column)?;
+    assert_holds(s, &by_row, &[2, 2, 2, 2, 2, 2, 1, 1, 1], "by row");
+    assert_holds(s, &by_column, &[2, 2, 1, 2, 2, 1, 2, 2, 1], "by column");
+    Ok(())
+}
