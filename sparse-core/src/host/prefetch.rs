@@ -10,21 +10,27 @@ pub(super) const AHEAD: usize = 4 * GROUP;
 const POSITIONS_AHEAD: usize = 32 * GROUP;
 /// A smaller array stays in the caches, where prefetching it only costs time.
 const UNCACHED_BYTES: usize = 16 << 20;
-/// Positions closer than this are taken for a stream or a band, where prefetching disturbs the processor's own.
+/// Positions closer than this are taken for a stream or a band, where even a rare prefetch disturbs the processor's own.
 const SCATTERED_BYTES: usize = 32 << 10;
 
-/// Asks for what the group from `start` will look up in `array`, and says whether that was worth doing.
+/// Says whether the group from `start` looks up scattered elements of `array`, and if so asks for them.
 ///
 /// The checks fill the processor's window, so it would have fewer misses in flight than for an unchecked loop.
 #[inline]
 pub fn prefetch<A: Source>(array: A, positions: impl Source<Value = usize>, start: usize) -> bool {
     let size = size_of::<A::Element>();
+    let (first, last) = (
+        position(positions, start),
+        position(positions, start + GROUP - 1),
+    );
+    if first.abs_diff(last) < SCATTERED_BYTES / size {
+        return false;
+    }
     request(positions.address(start.wrapping_add(POSITIONS_AHEAD)));
     if array.length() >= UNCACHED_BYTES / size {
         request_group(array, positions, start);
     }
-    position(positions, start).abs_diff(position(positions, start + GROUP - 1))
-        >= SCATTERED_BYTES / size
+    true
 }
 
 #[inline(never)]

@@ -19,6 +19,11 @@ pub trait Source: Copy + Send + Sync {
     fn address(self, index: usize) -> *const Self::Element;
     /// One element.
     fn load(self, index: usize, site: u32) -> Result<Self::Value, Fault>;
+    /// The same, for a position that goes straight into an array of this length.
+    #[inline(always)]
+    fn subscript(self, index: usize, _length: usize, site: u32) -> Result<Self::Value, Fault> {
+        self.load(index, site)
+    }
 }
 
 /// `&[T]`.
@@ -183,6 +188,26 @@ impl<A: Source<Value: SparseIndex>> Source for Positions<A> {
     fn load(self, index: usize, site: u32) -> Result<usize, Fault> {
         self.decode(self.stored.load(index, site)?, index, site)
     }
+
+    /// A position below the base wraps past every length, so the array's own check can stand for both.
+    #[inline(always)]
+    fn subscript(self, index: usize, length: usize, site: u32) -> Result<usize, Fault> {
+        let stored: i64 = self.stored.load(index, site)?.into();
+        let position = (stored as usize).wrapping_sub(self.base.first());
+        if position >= length
+            && let Some(stored) = below_base(position, self.base)
+        {
+            return Err(Fault::new(site + 1, stored as u64, index as u64));
+        }
+        Ok(position)
+    }
+}
+
+/// What was stored, if that is below the base. Out of line, or the loop would keep a copy of each stored value.
+#[cold]
+#[inline(never)]
+fn below_base(position: usize, base: IndexBase) -> Option<i64> {
+    Some(position.wrapping_add(base.first()) as i64).filter(|&stored| stored < base as i64)
 }
 
 impl<I: SparseIndex> Positions<Cells<'_, I>> {

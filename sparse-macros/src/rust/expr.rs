@@ -1,7 +1,7 @@
 //! Expressions. Each is printed whole, so that it needs no brackets around it.
 
 use super::{Printer, at, own};
-use crate::ir::{Argument, Expr, ExprKind, Fold, Named, Op, Prim, SiteId, Ty};
+use crate::ir::{Access, Argument, Expr, ExprKind, Fold, Named, Op, Prim, SiteId, Storage, Ty};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
@@ -38,6 +38,20 @@ impl Printer<'_> {
             return quote_spanned!(at(expr.span)=> __sk::tie(#witness, #value));
         }
         value
+    }
+
+    /// The index of an access. A loaded position is told the length that it must be below, which spares it a check.
+    pub(super) fn subscript(&self, access: &Access) -> TokenStream {
+        match &access.index.kind {
+            ExprKind::Load(load)
+                if self.function.arrays[load.array].storage == Storage::Positions =>
+            {
+                let (array, positions) = (self.array(access.array), self.array(load.array));
+                let (index, site) = (self.subscript(load), site(load.site));
+                quote!(__sk::Source::subscript(#positions, #index, __sk::Source::length(#array), #site)?)
+            }
+            _ => self.expr(&access.index),
+        }
     }
 
     fn list(&self, exprs: &[Expr]) -> Vec<TokenStream> {
@@ -78,7 +92,7 @@ impl Printer<'_> {
             ExprKind::Load(access) => {
                 let (array, index, site) = (
                     self.array(access.array),
-                    self.expr(&access.index),
+                    self.subscript(access),
                     site(access.site),
                 );
                 quote!(__sk::Source::load(#array, #index, #site)?)

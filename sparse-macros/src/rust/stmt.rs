@@ -37,7 +37,7 @@ impl Printer<'_> {
             Stmt::Store(access, value) | Stmt::Update(access, _, value) => {
                 let (array, index, value, site) = (
                     self.array(access.array),
-                    self.expr(&access.index),
+                    self.subscript(access),
                     self.expr(value),
                     site(access.site),
                 );

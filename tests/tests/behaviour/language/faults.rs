@@ -27,6 +27,25 @@ fn the_message_names_kernel_array_index_length_and_line() -> Outcome {
 }
 
 #[test]
+fn a_subscript_at_either_end_of_its_type_names_the_right_array() -> Outcome {
+    let s = &stream();
+    let (table, mut out) = (s.zeros(3)?, s.zeros(1)?);
+    for (key, base, array) in [
+        (i64::MIN, One, "`keys`"),
+        (i64::MIN, Zero, "`keys`"),
+        (-1, Zero, "`keys`"),
+        (0, One, "`keys`"),
+        (3, Zero, "`table`"),
+        (i64::MAX, Zero, "`table`"),
+        (i64::MAX, One, "`table`"),
+    ] {
+        let launch = lookup(s, &table, &s.upload(&[key])?, &mut out, base);
+        assert_faults(s, launch, &[&key.to_string(), array]);
+    }
+    Ok(())
+}
+
+#[test]
 fn later_kernels_are_skipped_until_a_wait_reports_the_first_fault() -> Outcome {
     let s = &stream();
     let (table, mut out) = (s.upload(&[8, 9])?, s.zeros(1)?);
