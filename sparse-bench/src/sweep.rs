@@ -34,6 +34,9 @@ pub struct Selection {
     /// Timed samples of each figure
     #[arg(long, default_value = "15", value_parser = value_parser!(u16).range(1..=100))]
     samples: u16,
+    /// Measure each row this many times, and keep the round with the median ratio; for a machine whose speed drifts
+    #[arg(long, default_value = "1", value_parser = value_parser!(u16).range(1..))]
+    rounds: u16,
     /// Time our side alone, so that results are not compared
     #[arg(long)]
     no_peers: bool,
@@ -43,6 +46,7 @@ struct Sweep<'a> {
     bench: Bench,
     ops: Vec<Op>,
     types: &'a [ValueType],
+    rounds: u16,
     copy_rate: f64,
     emit: &'a mut dyn FnMut(Row) -> Result<()>,
     rows: usize,
@@ -62,6 +66,7 @@ pub fn run(
         index,
         shrink,
         samples,
+        rounds,
         no_peers,
     } = selection;
     let (mut ops, mut inputs, mut shrinks) = (ops.clone(), inputs.clone(), shrink.clone());
@@ -91,6 +96,7 @@ pub fn run(
         bench,
         ops,
         types,
+        rounds: *rounds,
         copy_rate,
         emit,
         rows: 0,
@@ -128,6 +134,7 @@ impl Sweep<'_> {
             bench,
             ops,
             types,
+            rounds,
             copy_rate,
             emit,
             rows,
@@ -149,7 +156,10 @@ impl Sweep<'_> {
                     micros,
                     bytes,
                     peer,
-                }) = reported(&what, loaded.measure(op, value))
+                }) = reported(
+                    &what,
+                    Measured::median(*rounds, || loaded.measure(op, value)),
+                )
                 else {
                     *failures += 1;
                     // A fault that this row left behind must not be blamed on the next.
