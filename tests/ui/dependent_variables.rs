@@ -37,4 +37,13 @@ fn capped(x: &[f32], y: &mut [f32]) {
     }
 }
 
+#[sparse_kernel]
+fn reduces_a_member(x: &[f32]) -> f32 {
+    let mut sums = [0.0; 2];
+    for i in 0..x.len() {
+        sums[i % 2] += x[i];
+    }
+    sums[0]
+}
+
 fn main() {}

@@ -118,7 +118,7 @@ impl Lowering<'_> {
 
     pub(super) fn exit(&mut self, exit: &syn::ExprReturn, span: Span) -> Lowered {
         if self.is_kernel() {
-            return Err(self.errors.on(exit, "a kernel cannot `return` early: its value is its last expression; to skip an iteration, `continue`"));
+            return Err(self.errors.on(exit, "a kernel cannot `return`: its value is its last expression; to skip an iteration, `continue`"));
         }
         let value = exit
             .expr

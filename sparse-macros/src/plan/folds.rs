@@ -3,7 +3,7 @@
 use super::Planner;
 use crate::errors::Failed;
 use crate::ir::{
-    Block, Class, Effects, Expr, ExprKind, Fold, Op, Stmt, Storage, VarId, rewrite, visit,
+    Block, Class, Effects, Expr, ExprKind, Fold, Op, Stmt, Storage, Ty, VarId, rewrite, visit,
     visit_exprs_mut,
 };
 use proc_macro2::Span;
@@ -137,10 +137,19 @@ impl Planner<'_> {
                     Some(read),
                     "only an integer can be a running total: read the sum after the loop",
                 ),
+                Change::Dependence { write, .. }
+                    if matches!(self.function.vars[var].ty, Ty::Tuple(_) | Ty::Array(..)) =>
+                {
+                    (
+                        write,
+                        None,
+                        "declare it in the loop, or give each member that is reduced a variable of its own",
+                    )
+                }
                 Change::Dependence { write, other } => (
                     write,
                     other,
-                    "declare it in the loop, or reduce the whole variable with one of `+=`, `|=`, `&=`, `s = s.min(v)` and `s = s.max(v)` and read it afterwards",
+                    "declare it in the loop, or reduce it with one of `+=`, `|=`, `&=`, `s = s.min(v)` and `s = s.max(v)` and read it afterwards",
                 ),
             };
             outcome = Err(self.errors.at(

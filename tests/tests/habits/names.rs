@@ -73,3 +73,23 @@ fn any_name_is_good() -> Outcome {
     assert_eq!(s.download(&y)?, [6.0]);
     Ok(())
 }
+
+mod like_the_launchers_own {
+    const stream: usize = 1;
+    const stream_: usize = 2;
+    const base: usize = 4;
+
+    #[sparse_core::sparse_kernel]
+    pub fn shifted<I: sparse_core::SparseIndex>(positions: &[I]) -> usize {
+        positions[0] + stream + stream_ + base
+    }
+}
+
+#[test]
+fn a_constant_may_be_named_as_a_parameter_that_the_launcher_adds() -> Outcome {
+    let s = stream();
+    let shifted =
+        like_the_launchers_own::shifted(&s, &s.upload(&[9])?, sparse_core::IndexBase::One)?;
+    assert_eq!(shifted, 15);
+    Ok(())
+}
