@@ -194,20 +194,21 @@ impl<A: Source<Value: SparseIndex>> Source for Positions<A> {
     fn subscript(self, index: usize, length: usize, site: u32) -> Result<usize, Fault> {
         let stored: i64 = self.stored.load(index, site)?.into();
         let position = (stored as usize).wrapping_sub(self.base.first());
-        if position >= length
-            && let Some(stored) = below_base(position, self.base)
-        {
-            return Err(Fault::new(site + 1, stored as u64, index as u64));
+        if position >= length {
+            check_base(position, self.base, index, site)?;
         }
         Ok(position)
     }
 }
 
-/// What was stored, if that is below the base. Out of line, or the loop would keep a copy of each stored value.
+/// Decodes the value that gave `position`, for its fault. Out of line, or the loop would keep a copy of each stored value.
 #[cold]
 #[inline(never)]
-fn below_base(position: usize, base: IndexBase) -> Option<i64> {
-    Some(position.wrapping_add(base.first()) as i64).filter(|&stored| stored < base as i64)
+fn check_base(position: usize, base: IndexBase, index: usize, site: u32) -> Result<(), Fault> {
+    let stored = position.wrapping_add(base.first()) as i64;
+    Positions::new((), base)
+        .decode(stored, index, site)
+        .map(drop)
 }
 
 impl<I: SparseIndex> Positions<Cells<'_, I>> {
