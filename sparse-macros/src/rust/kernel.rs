@@ -6,7 +6,7 @@ use super::{Printer, at, own, raw_string, support};
 use crate::hip::{self, Names};
 use crate::ir::{ArrayId, Function, Param, Prim, Storage, visit_accesses_mut};
 use crate::plan::{Parallel, Plan, Requirement, Schedule, Stage};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use std::collections::BTreeSet;
 
@@ -125,11 +125,8 @@ impl Printer<'_> {
             params.push(quote!(#ident: #ty));
             arguments.push(quote!(#support::Argument::#kind(#ident)));
         }
-        let (stream, base, has_base) = (
-            self.added("stream"),
-            self.added("base"),
-            self.function.has_base(),
-        );
+        // Hygiene would not keep a user's constant `stream` or `base` from turning a parameter into a pattern.
+        let (stream, base, has_base) = (own("__stream"), own("__base"), self.function.has_base());
         params.extend(has_base.then(|| quote!(#base: #support::IndexBase)));
         let base = if has_base {
             quote!(::core::option::Option::Some(#base))
@@ -157,16 +154,6 @@ impl Printer<'_> {
             #vis #token #name #generics(#stream: &#support::Stream, #(#params),*) -> ::core::result::Result<#result, #support::Error> #clause {
                 #name::KERNEL.#method(#stream, &[#(<#types as #support::Value>::TYPE),*], #base, &[#(#arguments),*], #name::__host::<false, #(#types),*>)
             }
-        }
-    }
-
-    /// A parameter that the launcher adds. No hygiene keeps a constant of the same name from turning it into a pattern.
-    fn added(&self, name: &str) -> Ident {
-        let mut constants = self.function.constants.iter();
-        if constants.any(|constant| constant.path.is_ident(name)) {
-            self.added(&format!("{name}_"))
-        } else {
-            own(name)
         }
     }
 

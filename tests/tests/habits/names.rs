@@ -83,6 +83,11 @@ mod like_the_launchers_own {
     pub fn shifted<I: sparse_core::SparseIndex>(positions: &[I]) -> usize {
         positions[0] + stream + stream_ + base
     }
+
+    #[sparse_core::sparse_kernel]
+    pub fn beside_them<I: sparse_core::SparseIndex>(positions: &[I]) -> usize {
+        positions[0]
+    }
 }
 
 #[test]
@@ -91,5 +96,8 @@ fn a_constant_may_be_named_as_a_parameter_that_the_launcher_adds() -> Outcome {
     let shifted =
         like_the_launchers_own::shifted(&s, &s.upload(&[9])?, sparse_core::IndexBase::One)?;
     assert_eq!(shifted, 15);
+    let plain =
+        like_the_launchers_own::beside_them(&s, &s.upload(&[9])?, sparse_core::IndexBase::One)?;
+    assert_eq!(plain, 8);
     Ok(())
 }
