@@ -28,7 +28,7 @@ pub fn csr_to_coo<I: SparseIndex>(row_ptr: &[I], row_ind: &mut [I]) {
 }
 
 /// No iteration writes more offsets than this, however many rows in a row are empty.
-const SPAN: usize = 128;
+const SPAN: usize = 64;
 
 /// Compresses sorted row indices into the offsets of `row_ptr.len() - 1` rows.
 ///
@@ -36,31 +36,37 @@ const SPAN: usize = 128;
 #[sparse_kernel]
 pub fn coo_to_csr<I: SparseIndex>(row_ind: &[I], row_ptr: &mut [I]) {
     let (rows, nnz) = (row_ptr.len() - 1, row_ind.len());
-    // In each span of rows, those after its last entry, and those up to the first entry of all.
-    for span in 0..rows / SPAN + 1 {
-        assert!(nnz == 0 || row_ind[nnz - 1] < rows);
-        let (first, last) = (span * SPAN, rows.min(span * SPAN + SPAN - 1));
-        let k = count_below(row_ind, last + 1);
-        if k > 0 {
-            for row in first..=last.min(row_ind[0]) {
-                row_ptr[row] = 0;
-            }
-        }
-        let after = if k > 0 { row_ind[k - 1] + 1 } else { 0 };
-        for row in first.max(after)..=last {
-            row_ptr[row] = k;
-        }
-    }
-    // The others start where the row index changes.
+    assert!(nnz == 0 || row_ind[nnz - 1] < rows);
+    let mut has_empty_rows = nnz == 0 || row_ind[0] > 0 || row_ind[nnz - 1] + 1 < rows;
+    // A row starts where the row index changes, and so do the empty rows before it in its span.
     for k in 0..nnz.max(1) - 1 {
         let (previous_row, next_row) = (row_ind[k], row_ind[k + 1]);
         if previous_row != next_row {
             row_ptr[next_row] = k + 1;
             if previous_row + 1 != next_row {
                 assert!(previous_row <= next_row);
+                has_empty_rows |= true;
                 for row in (previous_row + 1).max(next_row / SPAN * SPAN)..next_row {
                     row_ptr[row] = k + 1;
                 }
+            }
+        }
+    }
+    row_ptr[0] = 0;
+    row_ptr[rows] = nnz;
+    // That leaves the rows up to the first entry of all, and in each span those after its last entry.
+    for span in 0..rows / SPAN + 1 {
+        if has_empty_rows {
+            let (first, past) = (span * SPAN, rows.min(span * SPAN + SPAN));
+            let k = count_below(row_ind, past);
+            if k > 0 {
+                for row in first..past.min(row_ind[0] + 1) {
+                    row_ptr[row] = 0;
+                }
+            }
+            let after = if k > 0 { row_ind[k - 1] + 1 } else { 0 };
+            for row in first.max(after)..past {
+                row_ptr[row] = k;
             }
         }
     }

@@ -96,11 +96,12 @@ impl Kernel {
 
         let work = match stream.device().gpu() {
             Some(gpu) => {
-                let program = variant.program(Shape::of(self.0.stages, &arguments, &ranges));
+                let shape = Shape::of(self.0.stages, &arguments, &ranges);
                 let call = Staging {
                     device: stream.device(),
                     gpu,
-                    program,
+                    program: variant.program(shape),
+                    shape,
                     arguments: &arguments,
                     base,
                     state: variant.state(),

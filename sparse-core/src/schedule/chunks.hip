@@ -54,7 +54,11 @@ template <class Ragged> struct Chunks {
             if (reach <= lane_id()) past += below;
         }
         const Slots row = {past - length, past, Offset(begin - (past - length))};
-        return run_slots<ANONYMOUS ? 1 : FEW, FINDS_ROW>(total, row, 0, shuffle(past, WAVE - 1));
+        // Idle slots search for their row like the others, so a last chunk of one round is run as such.
+        const u32 slots = shuffle(past, WAVE - 1), last = slots % (FEW * WAVE);
+        const u32 bulk = ANONYMOUS || FEW == 1 ? 0 : last <= WAVE ? slots - last : slots;
+        if constexpr (!ANONYMOUS && FEW > 1) total = run_slots<FEW, FINDS_ROW>(total, row, 0, bulk);
+        return run_slots<1, FINDS_ROW>(total, row, bulk, slots);
     }
 
     template <u32 EACH, Kind KIND> DEVICE Folds run_slots(Folds total, Slots row, u32 done, u32 slots) {
@@ -95,10 +99,12 @@ template <class Ragged> struct Chunks {
             if (lane_id() == owner) total = total.then(part);
         }
         if (helped) return total;
-        ROLLED for (; from + 4 <= to; from += 4) {
-            UNROLL for (u32 n = 0; n < 4; n++) total = total.then(staged[from + n]);
+        const Folds* next = staged + from;
+        u32 left = to - from;
+        ROLLED for (; left >= 8; left -= 8, next += 8) {
+            UNROLL for (u32 n = 0; n < 8; n++) total = total.then(next[n]);
         }
-        UNROLL for (u32 n = 0; n < 3; n++) if (from + n < to) total = total.then(staged[from + n]);
+        UNROLL for (u32 n = 0; n < 7; n++) if (n < left) total = total.then(next[n]);
         return total;
     }
 };

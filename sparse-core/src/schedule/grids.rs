@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::tiles::PlanAt;
-use super::{BLOCK, RowLengths, Schedule, Stage, push_words};
+use super::{BLOCK, RowLengths, Schedule, Shape, Stage, push_words};
 use crate::IndexBase;
 use crate::kernel::Argument;
 use crate::runtime::{Array, Device, Error, GpuInfo, Launch, Program};
@@ -22,6 +22,8 @@ pub(crate) struct Staging<'a> {
     pub device: &'a Device,
     pub gpu: GpuInfo,
     pub program: &'a Program,
+    /// What the program was compiled for.
+    pub shape: Shape,
     pub arguments: &'a [Argument<'a>],
     pub base: IndexBase,
     /// Numbers in the variables that pass between stages.
@@ -36,6 +38,8 @@ struct Grid {
     span: u64,
     tiles: u64,
     plan: u64,
+    offsets: u64,
+    width: u64,
     planned: bool,
     cooperates: bool,
     earlier_partials: u64,
@@ -106,14 +110,17 @@ impl Builder<'_> {
         // Groups pay only once there are threads enough to fill the device.
         let is_large = grid.count >= self.processors() * 4 * BLOCK;
         grid.span = if is_large { stage.group } else { 1 };
-        let mut blocks = self.blocks(stage, grid.count.div_ceil(BLOCK * grid.span));
+        // `MAP_BLOCK` of `map.hip`.
+        let is_wide = self.call.shape.streams() && stage.group > 1 && stage.folds == 0;
+        let threads = if is_wide { 2 * BLOCK } else { BLOCK };
+        let mut blocks = self.blocks(stage, grid.count.div_ceil(threads * grid.span));
         if stage.folds != 0 {
             // Blocks with equal shares that all run at once also end together.
             let function = self.call.program.function(self.call.device, self.entry)?;
             blocks = blocks.min(self.processors() * function.resident_blocks());
         }
         grid.partials = self.take(blocks * stage.folds);
-        self.launch(0, blocks, BLOCK, grid)
+        self.launch(0, blocks, threads, grid)
     }
 
     fn scan(&mut self, stage: &Stage, mut grid: Grid) -> Result<(), Error> {
@@ -166,19 +173,21 @@ impl Builder<'_> {
         let to_plan = offsets.filter(|offsets| {
             !lengths.are_even() && grid.count > 0 && grid.start + grid.count < offsets.len() as u64
         });
+        if let Some(offsets) = to_plan {
+            grid.width = offsets.width() as u64;
+            grid.offsets =
+                offsets.region().map_or(0, |region| region.address()) + grid.start * grid.width;
+        }
         if let Some(plan) = kept {
             (grid.planned, grid.plan) = (true, plan.region().address());
-        } else if let Some(offsets) = to_plan {
+        } else if to_plan.is_some() {
             (grid.planned, grid.scratch_plan) = (true, self.take(shared.plan_words().div_ceil(2)));
-            let (width, to) = (offsets.width(), PlanAt::Scratch(grid.scratch_plan));
-            let address =
-                offsets.region().map_or(0, |region| region.address()) + grid.start * width as u64;
             self.launches.push(shared.planner(
                 self.call.device,
-                address,
-                width,
+                grid.offsets,
+                grid.width as usize,
                 self.call.base,
-                to,
+                PlanAt::Scratch(grid.scratch_plan),
             )?);
         }
         if grid.planned {
@@ -191,7 +200,7 @@ impl Builder<'_> {
         grid.cooperates = !alone || lengths.may_need_a_block();
 
         let blocks = self.blocks(stage, grid.tiles.div_ceil(self.waves()));
-        let Some(carried) = splits.filter(|_| grid.planned && lengths.may_be_cut()) else {
+        let Some(carried) = splits.filter(|_| grid.planned && shared.may_be_cut()) else {
             grid.partials = self.take(blocks * stage.folds);
             return self.launch(0, blocks, BLOCK, grid);
         };
@@ -247,10 +256,18 @@ impl Builder<'_> {
 
     fn launch(&mut self, entry: usize, blocks: u64, threads: u64, grid: Grid) -> Result<(), Error> {
         let pair = |low: u64, high: bool| low | u64::from(high) << 32;
-        let mut params = Vec::with_capacity(104 + 16 * self.call.arguments.len());
+        let mut params = Vec::with_capacity(112 + 16 * self.call.arguments.len());
         push_words(
             &mut params,
-            &[grid.start, grid.count, grid.span, grid.tiles, grid.plan],
+            &[
+                grid.start,
+                grid.count,
+                grid.span,
+                grid.tiles,
+                grid.plan,
+                grid.offsets,
+                grid.width,
+            ],
         );
         push_words(
             &mut params,

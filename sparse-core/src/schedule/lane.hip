@@ -14,17 +14,27 @@ struct Lane {
     bool dry = false;        // Stores stay with the lane, because another thread makes them.
     bool streaming = false;  // Neighbouring lanes take neighbouring elements, and nobody comes back for them.
     const Context* at_once = nullptr;  // If set, a failed check does branch, to report. Then a store need not wait either.
+    bool may_quit = false;   // No other thread needs this one after a fault, so the code past a branching check can assume that it held.
     bool spoiled = false;    // A store has gone out, so the iteration might not fail the same way again.
     usize index = 0;         // Of the iteration or entry, for a schedule that wants it kept.
     u32 steps = 0, failed_site = 0;
     u64 failed_index = 0, failed_len = 0;
 
     DEVICE void check(bool holds, u32 site, u64 index = 0, u64 len = 0) {
-        if (at_once && ok && !holds) raise(*at_once, site, index, len);
+        if (at_once) {
+            if (__builtin_expect(ok && !holds, 0)) raise(*at_once, site, index, len), give_up();
+            return;
+        }
         failed_site = ok ? site : failed_site;
         failed_index = ok ? index : failed_index;
         failed_len = ok ? len : failed_len;
         ok = ok && holds;
+    }
+
+    // From here on checks branch. The iteration has passed those so far, or has reported.
+    DEVICE void check_at_once(const Context& context) {
+        if (!ok) give_up();
+        at_once = &context;
     }
 
     DEVICE bool failed() const { return active && !ok; }
@@ -36,7 +46,7 @@ struct Lane {
     DEVICE bool step() {
         if (!ok) return false;
         failed_site = failed_index = failed_len = 0;  // Dead so far. Saying so keeps them out of the loop's registers.
-        if (++steps % 1024 == 0) ok = !poll(status);
+        if (__builtin_expect(++steps % 1024 == 0, 0) && poll_unseen(status)) give_up();
         return ok;
     }
 
@@ -104,6 +114,11 @@ struct Lane {
     }
 
     // ---- The rest serves the above.
+
+    DEVICE void give_up() {
+        if (may_quit) try_to_quit();
+        ok = false;
+    }
 
     static DEVICE usize plain(usize index) { return index; }
     static DEVICE usize plain(Within checked) { return checked.index; }

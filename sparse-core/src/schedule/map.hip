@@ -1,12 +1,16 @@
 // ---- Map: a thread takes up to `GROUP` iterations at once, a block's width apart ----
 
 namespace sk {
+// Where the loop waits on the cache, not on memory, wider blocks are up to 2% faster. `Builder::map` makes the same choice.
+template <class Loop> constexpr u32 MAP_BLOCK = STREAMS && Loop::GROUP > 1 && !Loop::Folds::ANY ? 2 * BLOCK : BLOCK;
+
 template <class Loop, class Arguments> DEVICE void map(Context context, Call<Arguments> call) {
     typedef typename Loop::Folds Folds;
+    constexpr u32 WIDTH = MAP_BLOCK<Loop>;
     const Grid& grid = call.grid;
     Loop loop = enter<Loop>(context, call);
     Folds total = Folds::identity();
-    const Count count = grid.count, tile = BLOCK * u32(grid.span);
+    const Count count = grid.count, tile = WIDTH * u32(grid.span);
     u32 rounds = 0;
     // `Before` checks the indices that are `within`, so nothing may run after it has failed.
     if (loop.lane.ok) ROLLED for (Count done = blockIdx.x * tile + threadIdx.x; done < count; done += gridDim.x * tile) {
@@ -14,16 +18,17 @@ template <class Loop, class Arguments> DEVICE void map(Context context, Call<Arg
         const auto start = [&](u32 n, bool dry) {
             Loop one = loop;
             one.lane = {context.status, true, true, dry, STREAMS};
-            one.preload(first + n * BLOCK);
+            one.lane.may_quit = true;
+            one.preload(first + n * WIDTH);
             return one;
         };
         const auto finish = [&](Loop& one, u32 n) {
             total.put(one);
-            one.iteration(first + n * BLOCK);
+            one.iteration(first + n * WIDTH);
             total = Folds::of(one);
         };
         Loop group[Loop::GROUP] = {};
-        const u32 own = (u32(min(count - done, tile)) + BLOCK - 1) / BLOCK;
+        const u32 own = (u32(min(count - done, tile)) + WIDTH - 1) / WIDTH;
         if (!together(context, group, start, finish, own) || (++rounds % 64 == 0 && poll(context.status))) break;
     }
     leave(context, grid, loop, total);

@@ -42,12 +42,20 @@ DEVICE u32 lowest(Mask lanes) { return __ffs(lanes) - 1; }
 DEVICE u32 highest(Mask lanes) { return 31 - __clz(lanes); }
 DEVICE u32 shuffle_word(u32 word, u32 from) { return __shfl_sync(~0u, word, from); }
 DEVICE void wave_sync() { __syncwarp(); }
+DEVICE void prefetch(u64 address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 // Opaque, because NVRTC 13.0 can lose the sign extension after arithmetic that it has narrowed to eight bits.
 DEVICE i8 signed_byte(u32 word) {
     asm("cvt.s32.s8 %0, %0;" : "+r"(word));
     return i8(word);
 }
 DEVICE bool poll(const Status* status) { return *(const volatile u32*)&status->faulted != 0; }
+// For loops that lanes leave at different times. The assembler takes one that polls for a lock, and lets them drift apart for good.
+__device__ __noinline__ bool poll_unseen(const Status* status) { return poll(status); }
+// Ends this thread. Barriers and shuffles do not wait for it.
+DEVICE void try_to_quit() {
+    asm volatile("exit;");
+    __builtin_unreachable();
+}
 #else
 #ifdef __GFX9__
 constexpr u32 WAVE = 64;
@@ -61,6 +69,7 @@ DEVICE u32 lowest(Mask lanes) { return __ffsll(lanes) - 1; }
 DEVICE u32 highest(Mask lanes) { return 63 - __builtin_clzll(lanes); }
 DEVICE u32 shuffle_word(u32 word, u32 from) { return __shfl(word, (i32)from); }
 DEVICE i8 signed_byte(u32 word) { return i8(word); }
+DEVICE void prefetch(u64) {}
 DEVICE void wave_sync() {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
     __builtin_amdgcn_wave_barrier();
@@ -70,6 +79,9 @@ DEVICE bool poll(const Status* status) {
     __builtin_amdgcn_s_sleep(0);
     return *(const volatile u32*)&status->faulted != 0;
 }
+DEVICE bool poll_unseen(const Status* status) { return poll(status); }
+// Here only a whole wave can end.
+DEVICE void try_to_quit() {}
 #endif
 
 DEVICE u32 lane_id() { return threadIdx.x % WAVE; }

@@ -92,6 +92,9 @@ template <class Loop, class Folds> DEVICE void run_any_tiles(const Context& cont
             const Boundary from = plan_of(context, grid)[tile], to = plan_of(context, grid)[tile + 1];
             row = from.row();
             end = to.row() - (Loop::SPLITS && to.cuts_first());
+            // Otherwise each round of the tile would wait for its own offsets.
+            const u64 ahead = row * grid.width + 64 * lane_id();
+            if (ahead < end * grid.width) prefetch(grid.offsets + ahead);
             if constexpr (Loop::SPLITS) if (from.cuts()) run_piece(context, grid, loop, tile, from);
         } else if (tile < tiles) {
             row = tile * Count(grid.span);

@@ -84,6 +84,10 @@ impl Shape {
         }
     }
 
+    pub fn streams(self) -> bool {
+        self.streams
+    }
+
     /// Below [`Self::COUNT`].
     pub fn number(self) -> usize {
         [self.aligned, self.narrow, self.streams, self.even_rows]

@@ -7,6 +7,7 @@ struct Grid {
     usize span;            // How many of them a thread takes at once (map), or a wave in all (scan, rows).
     usize tiles;           // Of a loop over rows.
     const u64* plan;       // Of a loop over rows, if its `Offsets` brought one.
+    u64 offsets, width;    // Where there is a plan: the address of the first row's offset, and its bytes.
     u32 planned;           // Whether there is a plan, there or in scratch.
     u32 cooperates;        // Whether a row may be long enough for a whole block.
     u32 earlier_partials;  // The blocks of this stage's earlier grids.
@@ -124,7 +125,8 @@ DEVICE bool together(const Context& context, Loop (&group)[N], Start start, Fini
             UNROLL for (u32 n = 0; n < N; n++) {
                 Lane& lane = group[n].lane;
                 if (IN_TURN) {
-                    lane = {context.status, lane.active, lane.active, false, lane.streaming, &context, false, lane.index};
+                    lane.ok = lane.active;  // As it is. Saying so spares the checks a test.
+                    lane.check_at_once(context);
                     finish(group[n], n);
                     failed = failed || lane.failed();
                 }
@@ -140,7 +142,7 @@ DEVICE bool together(const Context& context, Loop (&group)[N], Start start, Fini
         Loop one = start(n, whole && !IN_TURN);
         if (IN_TURN) {
             one.lane.report(context);
-            one.lane.at_once = &context;
+            one.lane.check_at_once(context);
         }
         finish(one, n);
         Loop::Writes::flush(one);

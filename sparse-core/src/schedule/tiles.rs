@@ -7,10 +7,16 @@ use crate::runtime::{Array, Buffer, ErrorKind, Stream};
 use crate::runtime::{Device, Error, GpuInfo, Launch, Origin, Program, Use, Work};
 use crate::{IndexBase, SparseIndex};
 
-/// A row costs as much as this many entries, as in `tiles.hip`. It also keeps a plan below 1% of its matrix.
+/// A row costs as much as this many entries, as in `tiles.hip`.
 const ROW_WEIGHT: u64 = 4;
 /// Weighted rows plus entries in a tile: eight rounds of a 32-lane wave.
 pub(crate) const TILE_SIZE: u64 = 1024;
+/// Tiles shrink to this size where there would be fewer than [`ENOUGH_TILES`], since then the time is that of one tile.
+const LEAST_TILE_SIZE: u64 = 256;
+/// About the waves that a large device runs at once.
+const ENOUGH_TILES: u64 = 8192;
+/// Rows plus entries for each word of a plan, at least. That keeps it below 1% of its matrix.
+const INDICES_PER_TILE: u64 = 200;
 /// Beyond this many, tiles grow instead.
 const MAX_TILES: u64 = 1 << 22;
 /// `BLOCK_ROW` of `spread.hip`.
@@ -47,7 +53,7 @@ impl RowLengths {
 
     /// Whether a tile can cut a row.
     pub fn may_be_cut(&self) -> bool {
-        self.longest > TILE_SIZE
+        self.longest > self.tile_size()
     }
 
     pub fn may_need_a_block(&self) -> bool {
@@ -65,12 +71,20 @@ impl RowLengths {
             .next_power_of_two()
     }
 
-    pub fn tiles(&self) -> u64 {
-        let path = self
-            .rows
+    /// The length of the merge path.
+    fn path(&self) -> u64 {
+        self.rows
             .saturating_mul(ROW_WEIGHT)
-            .saturating_add(self.entries);
-        (path / TILE_SIZE + 1).min(MAX_TILES)
+            .saturating_add(self.entries)
+    }
+
+    fn tile_size(&self) -> u64 {
+        let most_tiles = self.rows.saturating_add(self.entries) / INDICES_PER_TILE;
+        (self.path() / most_tiles.clamp(1, ENOUGH_TILES)).clamp(LEAST_TILE_SIZE, TILE_SIZE)
+    }
+
+    pub fn tiles(&self) -> u64 {
+        (self.path() / self.tile_size() + 1).min(MAX_TILES)
     }
 
     /// Words in a plan: a header, and the boundaries of the tiles.
@@ -99,7 +113,7 @@ impl RowLengths {
                 self.rows,
                 base.first() as u64,
                 self.tiles(),
-                TILE_SIZE,
+                self.tile_size(),
                 plan,
                 scratch_plan,
             ],

@@ -67,10 +67,10 @@ impl Printer<'_> {
         }
         for (skeleton, entry) in entries(number, stage) {
             self.line("");
-            let bounds = if skeleton == "rows" {
-                &format!("sk::BLOCK, sk::ROW_BLOCKS<{name}>")
-            } else {
-                "sk::BLOCK"
+            let bounds = match skeleton {
+                "map" => &format!("sk::MAP_BLOCK<{name}>"),
+                "rows" => &format!("sk::BLOCK, sk::ROW_BLOCKS<{name}>"),
+                _ => "sk::BLOCK",
             };
             let head = format!(
                 "extern \"C\" __global__ void __launch_bounds__({bounds}) ENTRY({entry})(Context context, sk::Call<Arguments> call)"

@@ -27,17 +27,15 @@ template <Kind KIND> struct Writer : Block {
     // A run's first sector is shared with the tile before, and the cache must read a sector of which
     // only a part is written. NVIDIA's does that much faster if it is asked ahead.
     DEVICE void prefetch_seam(Position place) const {
-#ifdef __CUDACC_RTC__
         auto fetch = [&](const void* array, u32 bytes) {
             u64 address = (u64)array + (u64)place * bytes;
-            if (address % (4 * SECTOR)) asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+            if (address % (4 * SECTOR)) sk::prefetch(address);
         };
         const Entries& to = pass.to;
         u32 key_bytes = to.form == STORED ? sizeof(Index) : to.form == SHORT_KEYS ? 2 : 4;
         if (to.form != PACKED && to.keys.present()) fetch(to.keys.in(context), key_bytes);
         if (HAS_MINORS) fetch(to.minors.in(context), to.form == STORED ? sizeof(Index) : sizeof(Word));
         if (HAS_VALUES) fetch(to.values.in(context), sizeof(Value));
-#endif
     }
 
     // A bin starts where the first wave's items of it do.
@@ -50,7 +48,8 @@ template <Kind KIND> struct Writer : Block {
         ((Targets*)shared.targets)[threadIdx.x] = targets;
 
         u32 next_bin = (threadIdx.x + 1) * OWN_BINS;
-        if (next_bin > digit.bins()) return;
+        // In a merged pass, asking ahead loses up to 3%.
+        if (merged || next_bin > digit.bins()) return;
         Bins ends = starts >> 16 | (Bins)(next_bin < digit.bins() ? shared.counts[0][next_bin] : TILE) << 48;
         UNROLL for (u32 k = 0; k < OWN_BINS; k++) {
             u32 start = field(starts, k);

@@ -187,3 +187,75 @@ fn a_fault_among_iterations_that_run_together_keeps_its_details() -> Outcome {
     }
     Ok(())
 }
+
+#[sparse_kernel]
+fn sum_of_runs(lengths: &[u32], val: &[u64]) -> u64 {
+    let mut sum = 0;
+    for i in 0..lengths.len() {
+        if lengths[i] != 0 {
+            for j in 0..lengths[i] as usize {
+                sum += val[j];
+            }
+        }
+    }
+    sum
+}
+
+/// On NVIDIA a faulting thread ends at once, and is missed where its block adds up.
+#[test]
+fn a_reduction_is_right_after_one_whose_threads_faulted() -> Outcome {
+    let s = &stream();
+    let (good, val) = (s.upload(&vec![2; LONG])?, s.upload(&[3, 4])?);
+    for bad in [0..1, 33..34, 32..64, 0..256, LONG - 1..LONG, 0..LONG] {
+        let lengths = Vec::from_iter((0..LONG).map(|i| 2 + u32::from(bad.contains(&i))));
+        let sum = sum_of_runs(s, &s.upload(&lengths)?, &val);
+        assert_says(sum, &["index 2 is out of range for `val`"]);
+        assert_eq!(sum_of_runs(s, &good, &val)?, 7 * LONG as u64);
+    }
+    Ok(())
+}
+
+/// An array that nearly fits a GPU's cache, beside one far larger, gives a map wider blocks.
+#[test]
+fn a_map_beside_a_nearly_cached_array_takes_every_iteration() -> Outcome {
+    let s = &stream();
+    let y = s.upload(&Vec::from_iter(0..4u32 << 20))?;
+    let mut gathered = s.zeros::<u32>(17 << 20)?;
+    for len in [700, LONG] {
+        let ind = Vec::from_iter((0..len).map(|i| 1 + noise(i, y.len() - 1)));
+        sparse_kernels::gthr(s, &y, &mut gathered, &indices::<i32>(s, &ind, One), One)?;
+        let wanted = Vec::from_iter(ind.iter().map(|&i| i as u32).chain([0]));
+        assert_eq!(s.download(&gathered.slice(..=len)?)?, wanted);
+    }
+    Ok(())
+}
+
+#[test]
+fn short_rows_of_each_length_are_walked_with_plain_offsets() -> Outcome {
+    let s = &stream();
+    let lengths = (1..=9).flat_map(|longest| (0..256).map(move |row| row % (longest + 1)));
+    let a = Pattern::new("short", 1, lengths);
+    let val: Vec<u32> = (0..a.nnz()).map(|k| noise(k, 900) as u32).collect();
+    let (row_ptr, mut sums) = (indices::<i32>(s, &a.ptr, Zero), s.zeros(a.rows())?);
+    masked_sums(s, usize::MAX, &row_ptr, &s.upload(&val)?, &mut sums, Zero)?;
+    let wanted = a.per_row(|row| 1 + val[row].iter().sum::<u32>());
+    assert_holds(s, &sums, &wanted, a.name);
+    Ok(())
+}
+
+/// Fewer rows get smaller tiles than their `Offsets` has, which cut a row that those leave whole.
+#[test]
+fn a_loop_over_some_rows_of_its_offsets_ends_the_rows_that_it_cuts() -> Outcome {
+    let s = &stream();
+    let lengths = (0..20_000).map(|row| if row < 4 { 550 } else { 0 });
+    let a = Pattern::new("heavy head", 1, lengths);
+    let val: Vec<u32> = (0..a.nnz()).map(|k| noise(k, 900) as u32).collect();
+    let offsets = s.offsets(&indices::<i32>(s, &a.ptr, Zero), Zero)?;
+    let wanted = a.per_row(|row| 1 + val[row].iter().sum::<u32>());
+    for rows in [5, a.rows()] {
+        let mut sums = s.zeros(rows)?;
+        masked_sums(s, usize::MAX, &offsets, &s.upload(&val)?, &mut sums, Zero)?;
+        assert_holds(s, &sums, &wanted[..rows], a.name);
+    }
+    Ok(())
+}

@@ -26,6 +26,30 @@ fn offsets_and_row_indices_convert_both_ways() -> Outcome {
 }
 
 #[test]
+fn coo_to_csr_fills_one_run_of_empty_rows_anywhere() -> Outcome {
+    let s = &stream();
+    for empty in [
+        0..0,
+        0..1,
+        0..200,
+        63..64,
+        63..65,
+        64..65,
+        70..260,
+        299..300,
+        100..300,
+    ] {
+        let lengths = (0..300).map(|row| if empty.contains(&row) { 0 } else { 2 });
+        let a = Pattern::new("one run", 1, lengths);
+        let row_ind = indices::<i32>(s, &a.row_of_each_entry(), One);
+        let mut row_ptr = s.upload(&[77; 301])?;
+        coo_to_csr(s, &row_ind, &mut row_ptr, One)?;
+        assert_holds(s, &row_ptr, &stored(&a.ptr, One), &format!("{empty:?}"));
+    }
+    Ok(())
+}
+
+#[test]
 fn coo_to_csr_finds_one_entry_out_of_order_anywhere() -> Outcome {
     let s = &stream();
     let mut row_ptr = s.zeros::<i32>(602)?;
