@@ -187,5 +187,6 @@ extern "C" __global__ void BOUNDS(COUNT_THREADS, COUNT_BLOCKS) sort_count(Contex
     if (pass.level == 0 && block == 0 && threadIdx.x == 0) begin_sort(context, pass);
     u32 groups = groups_of(work.rows);
     if (work.merged) return gather_groups(context, pass, groups, work.rows);
-    for (u32 group = block; group < groups; group += blocks) count_group(context, pass, shared, group, work.rows);
+    // Backwards, since the cache holds the end of what was placed last, and the next placing starts at the front.
+    for (u32 done = block; done < groups; done += blocks) count_group(context, pass, shared, groups - 1 - done, work.rows);
 }
