@@ -48,8 +48,7 @@ template <Kind KIND> struct Writer : Block {
         ((Targets*)shared.targets)[threadIdx.x] = targets;
 
         u32 next_bin = (threadIdx.x + 1) * OWN_BINS;
-        // In a merged pass, asking ahead loses up to 3%.
-        if (merged || next_bin > digit.bins()) return;
+        if (next_bin > digit.bins()) return;
         Bins ends = starts >> 16 | (Bins)(next_bin < digit.bins() ? shared.counts[0][next_bin] : TILE) << 48;
         UNROLL for (u32 k = 0; k < OWN_BINS; k++) {
             u32 start = field(starts, k);
