@@ -54,11 +54,14 @@ template <class Ragged> struct Chunks {
             if (reach <= lane_id()) past += below;
         }
         const Slots row = {past - length, past, Offset(begin - (past - length))};
-        // Idle slots search for their row like the others, so a last chunk of one round is run as such.
-        const u32 slots = shuffle(past, WAVE - 1), last = slots % (FEW * WAVE);
-        const u32 bulk = ANONYMOUS || FEW == 1 ? 0 : last <= WAVE ? slots - last : slots;
-        if constexpr (!ANONYMOUS && FEW > 1) total = run_slots<FEW, FINDS_ROW>(total, row, 0, bulk);
-        return run_slots<1, FINDS_ROW>(total, row, bulk, slots);
+        const u32 slots = shuffle(past, WAVE - 1);
+        if constexpr (Loop::SMALL_ENTRIES && !ANONYMOUS) {
+            // Idle slots search for their row like the others, so a last chunk of one round is run as such.
+            const u32 last = slots % (FEW * WAVE), bulk = last <= WAVE ? slots - last : slots;
+            return run_slots<1, FINDS_ROW>(run_slots<FEW, FINDS_ROW>(total, row, 0, bulk), row, bulk, slots);
+        } else {
+            return run_slots<ANONYMOUS ? 1 : FEW, FINDS_ROW>(total, row, 0, slots);
+        }
     }
 
     template <u32 EACH, Kind KIND> DEVICE Folds run_slots(Folds total, Slots row, u32 done, u32 slots) {

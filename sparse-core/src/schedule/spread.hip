@@ -63,9 +63,8 @@ template <class Loop, u32 N> struct Ragged {
     }
 
     // Each lane takes its short row in one step, so that it waits for memory only once. A step fitted to the wave's rows idles less.
-    template <u32 EACH = 2> DEVICE Folds walk_short(const Loop& own, Folds total, Offset begin, Offset end) {
-        if constexpr (GROUP == 1) return walk<1>(own, total, begin, end);
-        if constexpr (EACH < SHORT_ROW) if (ballot(end - begin > EACH)) return walk_short<EACH + 2>(own, total, begin, end);
+    template <u32 EACH = 2> DEVICE Folds step_short(const Loop& own, Folds total, Offset begin, Offset end) {
+        if constexpr (EACH < SHORT_ROW) if (ballot(end - begin > EACH)) return step_short<EACH + 2>(own, total, begin, end);
         step<EACH, 1>(own, total, begin, end - begin);
         return total;
     }
@@ -101,8 +100,9 @@ template <class Loop, u32 N> struct Ragged {
         if constexpr (!EVEN_ROWS && !STORES) {
             // Neighbours that walk the same row, as for the columns of a dense operand, share their loads as they are.
             const bool in_step = !Loop::DIRECT && count(ballot(shuffle(begin, lane_id() ^ 1) == begin && begin != end)) > WAVE / 2;
-            if (in_step) return walk<1>(own, total, begin, end);
-            if (!ballot(end - begin > SHORT_ROW)) return walk_short(own, total, begin, end);
+            const bool are_short = !ballot(end - begin > SHORT_ROW);
+            if constexpr (Loop::SMALL_ENTRIES) if (are_short) return step_short(own, total, begin, end);
+            if (in_step || (are_short && !Loop::SMALL_ENTRIES)) return walk<1>(own, total, begin, end);
         }
         // The whole wave walks a longer row than this, and then need not find the row of each entry. No even row passes 1,024.
         constexpr bool HAS_ROOM = Chunks<Ragged>::MANY > 0;

@@ -36,6 +36,7 @@ struct Code {
     typedef void Before;                  // Scalar statements that each thread runs for itself.
     typedef void After;                   // Scalar statements that one thread runs when the totals are known.
     static constexpr bool LOOPS = false;    // Whether its iterations, or entries, have loops of their own.
+    static constexpr bool SMALL_ENTRIES = false;  // Whether more copies of its entries' code compile quickly.
     static constexpr bool RESUMES = false;  // Whether an earlier stage left variables for it.
     static constexpr bool SAVES = false;    // Whether a later one needs its variables.
 };

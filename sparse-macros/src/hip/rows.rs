@@ -36,6 +36,9 @@ impl Printer<'_> {
             "static constexpr bool DIRECT = {}, SPLITS = {splits};",
             parallel.offsets.is_some()
         ));
+        if parallel.has_small_entries() {
+            self.line("static constexpr bool SMALL_ENTRIES = true;");
+        }
         let stores: Vec<String> = of_entries
             .iter()
             .map(|effects| (!effects.stored.is_empty()).to_string())

@@ -25,7 +25,9 @@ mod writes;
 pub use along::shift;
 
 use crate::errors::{Errors, Failed};
-use crate::ir::{ArrayId, Block, Effects, Expr, Fold, For, Function, Preload, Stmt, VarId, visit};
+use crate::ir::{
+    ArrayId, Block, Effects, Expr, Fold, For, Function, Preload, Stmt, VarId, visit, visit_exprs,
+};
 use proc_macro2::Span;
 use values::Values;
 
@@ -114,6 +116,21 @@ impl Parallel {
                 .any(|inner| Effects::of(&inner.body).loops),
             _ => Effects::of(&self.body).loops,
         }
+    }
+
+    /// Whether its entries' code is short enough for a schedule to hold more copies of it. For longer code they would double
+    /// the time to compile, and gain little.
+    pub fn has_small_entries(&self) -> bool {
+        const MOST_NODES: usize = 32;
+        let mut nodes = 0;
+        for inner in self.spread_loops() {
+            let effects = Effects::of(&inner.body);
+            if effects.loops || effects.calls {
+                return false;
+            }
+            visit_exprs(&inner.body, &mut |_| nodes += 1);
+        }
+        nodes <= MOST_NODES
     }
 
     /// Iterations, or entries, that a GPU's thread runs together. Four loads in flight reach the memory's limit, but loops
