@@ -55,7 +55,7 @@ template <class Ragged> struct Chunks {
         }
         const Slots row = {past - length, past, Offset(begin - (past - length))};
         const u32 slots = shuffle(past, WAVE - 1);
-        if constexpr (Loop::SMALL_ENTRIES && !ANONYMOUS) {
+        if constexpr (Ragged::MAY_GROW && !ANONYMOUS) {
             // Idle slots search for their row like the others, so a last chunk of one round is run as such.
             const u32 last = slots % (FEW * WAVE), bulk = last <= WAVE ? slots - last : slots;
             return run_slots<1, FINDS_ROW>(run_slots<FEW, FINDS_ROW>(total, row, 0, bulk), row, bulk, slots);
@@ -102,12 +102,13 @@ template <class Ragged> struct Chunks {
             if (lane_id() == owner) total = total.then(part);
         }
         if (helped) return total;
+        constexpr u32 AT_ONCE = Ragged::MAY_GROW ? 8 : 4;
         const Folds* next = staged + from;
         u32 left = to - from;
-        ROLLED for (; left >= 8; left -= 8, next += 8) {
-            UNROLL for (u32 n = 0; n < 8; n++) total = total.then(next[n]);
+        ROLLED for (; left >= AT_ONCE; left -= AT_ONCE, next += AT_ONCE) {
+            UNROLL for (u32 n = 0; n < AT_ONCE; n++) total = total.then(next[n]);
         }
-        UNROLL for (u32 n = 0; n < 7; n++) if (n < left) total = total.then(next[n]);
+        UNROLL for (u32 n = 0; n < AT_ONCE - 1; n++) if (n < left) total = total.then(next[n]);
         return total;
     }
 };

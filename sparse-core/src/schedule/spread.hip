@@ -26,6 +26,8 @@ template <class Loop, u32 N> struct Ragged {
     typedef typename decltype(((Loop*)0)->part(Part<N>{}, 0))::Offset Offset;
     static constexpr u32 GROUP = Loop::GROUP;
     static constexpr bool STORES = Loop::STORES[N];
+    // Whether more code, for special cases, pays. Several loops that are ready for any row lose by it.
+    static constexpr bool MAY_GROW = Loop::SMALL_ENTRIES && (Loop::RAGGED == 1 || EVEN_ROWS);
 
     const Context& context;
     bool sound = true;
@@ -64,7 +66,7 @@ template <class Loop, u32 N> struct Ragged {
 
     // Each lane takes its short row in one step, so that it waits for memory only once. A step fitted to the wave's rows idles less.
     template <u32 EACH = 2> DEVICE Folds step_short(const Loop& own, Folds total, Offset begin, Offset end) {
-        if constexpr (EACH < SHORT_ROW) if (ballot(end - begin > EACH)) return step_short<EACH + 2>(own, total, begin, end);
+        if constexpr (EACH < SHORT_ROW) if (ballot(end - begin > EACH)) return step_short<EACH + 3>(own, total, begin, end);
         step<EACH, 1>(own, total, begin, end - begin);
         return total;
     }
@@ -101,8 +103,8 @@ template <class Loop, u32 N> struct Ragged {
             // Neighbours that walk the same row, as for the columns of a dense operand, share their loads as they are.
             const bool in_step = !Loop::DIRECT && count(ballot(shuffle(begin, lane_id() ^ 1) == begin && begin != end)) > WAVE / 2;
             const bool are_short = !ballot(end - begin > SHORT_ROW);
-            if constexpr (Loop::SMALL_ENTRIES) if (are_short) return step_short(own, total, begin, end);
-            if (in_step || (are_short && !Loop::SMALL_ENTRIES)) return walk<1>(own, total, begin, end);
+            if constexpr (MAY_GROW) if (are_short) return step_short(own, total, begin, end);
+            if (in_step || (are_short && !MAY_GROW)) return walk<1>(own, total, begin, end);
         }
         // The whole wave walks a longer row than this, and then need not find the row of each entry. No even row passes 1,024.
         constexpr bool HAS_ROOM = Chunks<Ragged>::MANY > 0;
