@@ -16,7 +16,7 @@ const LEAST_TILE_SIZE: u64 = 256;
 /// About the waves that a large device runs at once.
 const ENOUGH_TILES: u64 = 8192;
 /// Rows plus entries for each word of a plan, at least. That keeps it below 1% of its matrix.
-const INDICES_PER_TILE: u64 = 200;
+const INDICES_PER_TILE: u64 = 208;
 /// Beyond this many, tiles grow instead.
 const MAX_TILES: u64 = 1 << 22;
 /// `BLOCK_ROW` of `spread.hip`.

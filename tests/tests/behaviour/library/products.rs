@@ -162,7 +162,9 @@ fn a_plan_takes_at_most_a_hundredth_of_the_matrix() -> Outcome {
         9,
         (0..50_000).map(|row| usize::from(row == 9) * 3000),
     );
-    for a in [arrow, sparse, Pattern::new("band", 9, [200; 200])] {
+    let one_row = (0..200_000).map(|row| usize::from(row == 9) * 100);
+    let one_row = Pattern::new("nearly empty", 9, one_row);
+    for a in [arrow, sparse, one_row, Pattern::new("band", 9, [200; 200])] {
         let offsets = s.offsets(&indices::<i32>(s, &a.ptr, Zero), Zero)?;
         let matrix_bytes = 4 * a.ptr.len() + 8 * a.nnz();
         assert!(
