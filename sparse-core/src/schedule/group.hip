@@ -1,7 +1,7 @@
 // ---- Groups: some variables of a loop, taken out to be merged or handed to another thread ----
 
 namespace sk {
-// Threads in every block. The host's `BLOCK` is the same.
+// Threads in a block, but for a map's `MAP_BLOCK`. The host's `BLOCK` is the same.
 constexpr u32 BLOCK = 256;
 constexpr u32 WAVES = BLOCK / WAVE;
 

@@ -70,7 +70,8 @@ template <class Loop> DEVICE void save(const Context& context, const Grid& grid,
     if constexpr (Loop::SAVES) *in_scratch<typename Loop::State>(context, grid.state_out) = loop;
 }
 
-// Every thread ends here, with what its iterations reduced. The block that arrives last adds up all blocks, in their order.
+// Every thread that has not quit at a fault ends here, with what its iterations reduced.
+// The block that arrives last adds up all blocks, in their order.
 template <class Loop, class Folds> DEVICE void leave(const Context& context, const Grid& grid, Loop& loop, Folds total) {
     if constexpr (Folds::ANY) {
         total = block_total(total);

@@ -9,7 +9,7 @@ use crate::{IndexBase, SparseIndex};
 
 /// A row costs as much as this many entries, as in `tiles.hip`.
 const ROW_WEIGHT: u64 = 4;
-/// Weighted rows plus entries in a tile: eight rounds of a 32-lane wave.
+/// Weighted rows plus entries in a large matrix's tile: eight rounds of a 32-lane wave.
 pub(crate) const TILE_SIZE: u64 = 1024;
 /// Tiles shrink to this size where there would be fewer than [`ENOUGH_TILES`], since then the time is that of one tile.
 const LEAST_TILE_SIZE: u64 = 256;
@@ -37,7 +37,7 @@ pub(crate) struct RowLengths {
     pub rows: u64,
     pub entries: u64,
     pub longest: u64,
-    /// The longest of those that fit in a tile.
+    /// The longest of those that fit in [`TILE_SIZE`].
     pub longest_whole: u64,
 }
 
