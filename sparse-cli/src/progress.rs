@@ -13,6 +13,8 @@ pub fn spinner(task: &str) -> ProgressBar {
         .with_prefix(task.to_owned())
         .with_finish(ProgressFinish::AndClear);
     if !spinner.is_hidden() {
+        // From here on only the ticking thread draws, and a busy machine may start it late.
+        spinner.tick();
         spinner.enable_steady_tick(Duration::from_millis(100));
     }
     spinner
