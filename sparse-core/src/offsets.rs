@@ -50,6 +50,16 @@ fn survey<I: Element>(offsets: &[I]) -> (i64, i64, i64, i64, usize) {
     )
 }
 
+#[sparse_kernel]
+fn check_recorded_offsets<I: Element>(recorded: &[I], current: &[I]) {
+    for row in 0..recorded.len() {
+        assert!(
+            recorded[row] == current[row],
+            "the matrix's row offsets have changed since the graph or solver was made: make it anew"
+        );
+    }
+}
+
 impl Stream {
     /// Copies, checks and analyses row offsets that count from `base`. Waits for the device.
     ///
@@ -137,6 +147,14 @@ impl<I: SparseIndex> Offsets<I> {
     /// In words, how a ragged loop over these rows is shared out, and why. The wording may change.
     pub fn explain(&self) -> String {
         explain(self.analysis.lengths)
+    }
+
+    /// Says that `original`, of which this is a copy, may change. From now on a graph that uses the
+    /// copy faults if the two differ at its launch.
+    #[doc(hidden)]
+    pub fn hold_against(&self, original: &Buffer<I>) {
+        self.buffer
+            .check_in_graphs(original, check_recorded_offsets);
     }
 }
 

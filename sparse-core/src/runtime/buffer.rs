@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::array::describe;
 use super::memory::Memory;
-use super::{Array, ArrayMut, Device, Region, Sealed};
+use super::{Array, ArrayMut, Device, Error, Region, Sealed, Stream};
 use crate::{Element, Value};
 
 /// Elements on a device, made by [`Stream::upload`](crate::Stream::upload) or
@@ -42,6 +42,18 @@ impl<T: Element> Buffer<T> {
     /// Keeps at most the first `len` elements, as after a compaction. No memory is given back.
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
+    }
+
+    /// From now on, each graph that uses this buffer first queues `check` of it and `other`.
+    pub(crate) fn check_in_graphs(
+        &self,
+        other: &Self,
+        check: fn(&Stream, &Self, &Self) -> Result<(), Error>,
+    ) {
+        let (len, other) = (self.len, Buffer::new(other.memory.clone(), other.len));
+        self.memory.check.get_or_init(|| {
+            Box::new(move |stream, own| check(stream, &Buffer::new(own.clone(), len), &other))
+        });
     }
 }
 

@@ -94,12 +94,20 @@ impl Graph {
     /// Queues the recorded work on `stream`, any stream of the same device, without waiting.
     pub fn launch(&self, stream: &Stream) -> Result<(), Error> {
         let (ours, theirs) = (&self.device, stream.device());
+        if ours != theirs {
+            return Err(Error::invalid(format!(
+                "the graph belongs to another device, {ours}, and the stream to {theirs}"
+            )));
+        }
+        for (memory, _) in &self.recording.memories {
+            if let Some(check) = memory.check.get() {
+                check(stream, memory)?;
+            }
+        }
         let (accesses, commands) = (self.recording.accesses(), &self.recording.commands);
         match (&*stream.queue, &self.replay) {
-            (Queue::Recording(recorder), _) if ours == theirs => {
-                recorder.record(accesses, commands.iter().cloned())
-            }
-            (Queue::Gpu(queue), Some(replay)) if ours == theirs => {
+            (Queue::Recording(recorder), _) => recorder.record(accesses, commands.iter().cloned()),
+            (Queue::Gpu(queue), Some(replay)) => {
                 // SAFETY: each command was recorded with all that it touches, on this device.
                 unsafe { replay.launch(queue, accesses, commands) }
             }
@@ -108,9 +116,7 @@ impl Graph {
                 unsafe { queue.run(accesses, commands) };
                 Ok(())
             }
-            _ => Err(Error::invalid(format!(
-                "the graph belongs to another device, {ours}, and the stream to {theirs}"
-            ))),
+            _ => unreachable!("a graph has a replay exactly if its device is a GPU"),
         }
     }
 }

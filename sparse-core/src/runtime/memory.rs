@@ -1,36 +1,51 @@
 //! Untyped allocations, shared by the buffers and graphs that keep them alive.
 
 use std::any::Any;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
 use super::cpu::HostMemory;
 use super::gpu::DeviceMemory;
-use super::{Device, Use};
+use super::{Device, Error, Stream, Use};
 
-/// One allocation, with what orders its uses.
-pub(super) enum Memory {
+/// One allocation.
+pub(super) struct Memory {
+    pub place: Place,
+    /// Set once the contents may be out of date.
+    pub check: OnceLock<Check>,
+}
+
+/// Where an allocation lies, with what orders its uses.
+pub(super) enum Place {
     Host(HostMemory),
     Device(DeviceMemory),
 }
+
+/// Work that is queued ahead of each graph that uses the allocation.
+type Check = Box<dyn Fn(&Stream, &Arc<Memory>) -> Result<(), Error> + Send + Sync>;
 
 /// A value of another library that frees some memory when dropped.
 pub(super) type Owner = Box<dyn Any + Send + Sync>;
 
 impl Memory {
+    pub fn new(place: Place) -> Arc<Memory> {
+        let check = OnceLock::new();
+        Arc::new(Memory { place, check })
+    }
+
     pub fn device(&self) -> &Device {
-        match self {
-            Memory::Host(_) => &Device::CPU,
-            Memory::Device(memory) => memory.device(),
+        match &self.place {
+            Place::Host(_) => &Device::CPU,
+            Place::Device(memory) => memory.device(),
         }
     }
 
     /// The first `bytes` of the allocation.
     pub fn region(self: &Arc<Self>, bytes: usize) -> Region<'_> {
-        let address = match &**self {
-            Memory::Host(memory) => memory.address(),
-            Memory::Device(memory) => memory.address(),
+        let address = match &self.place {
+            Place::Host(memory) => memory.address(),
+            Place::Device(memory) => memory.address(),
         };
         Region {
             memory: self,

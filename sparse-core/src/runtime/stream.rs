@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::graph::Recorder;
-use super::memory::{Access, Memory};
+use super::memory::{Access, Memory, Place};
 use super::work::Command;
 use super::{Device, Error, Outcome, Use, Work, cpu, gpu};
 
@@ -163,12 +163,12 @@ impl Stream {
             return Err(Error::out_of_memory(bytes, &self.device));
         }
         let bytes = bytes as usize;
-        let memory = match (&*self.queue, self.device.gpu) {
-            (Queue::Gpu(queue), _) => Memory::Device(queue.allocate(bytes)?),
-            (_, Some(gpu)) => Memory::Device(gpu.allocate(bytes)?),
-            (_, None) => Memory::Host(cpu::HostMemory::zeroed(bytes)?),
+        let place = match (&*self.queue, self.device.gpu) {
+            (Queue::Gpu(queue), _) => Place::Device(queue.allocate(bytes)?),
+            (_, Some(gpu)) => Place::Device(gpu.allocate(bytes)?),
+            (_, None) => Place::Host(cpu::HostMemory::zeroed(bytes)?),
         };
-        Ok(Arc::new(memory))
+        Ok(Memory::new(place))
     }
 }
 

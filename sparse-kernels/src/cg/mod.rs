@@ -56,7 +56,10 @@ impl CgSolver {
         let (val, col_ind, base) = (a.values(), a.col_ind(), a.base());
         let row_ptr = match a.kept_offsets(stream)? {
             Some(kept) => kept,
-            None => &stream.offsets(a.row_ptr(), base)?,
+            // A graph writes the pattern.
+            None => &stream
+                .offsets(a.row_ptr(), base)
+                .inspect(|copy| copy.hold_against(a.row_ptr()))?,
         };
         let mut inverse = stream.zeros::<T::Real>(if options.jacobi { n } else { 0 })?;
         if options.jacobi {

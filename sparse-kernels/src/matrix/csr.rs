@@ -146,6 +146,9 @@ impl<T: Element, I: SparseIndex> CsrMatrix<T, I> {
         conjugate: bool,
     ) -> Result<(), Error> {
         self.storage.check_transpose(&out.storage)?;
+        if let Some(old) = out.offsets.as_ref().and_then(OnceLock::get) {
+            old.hold_against(out.row_ptr());
+        }
         out.offsets = (out.offsets.is_some() && !stream.is_capturing()).then(OnceLock::new);
         let (pattern, payload) = self.storage.towards(&mut out.storage, conjugate);
         self.transpose_pattern(stream, pattern, payload)

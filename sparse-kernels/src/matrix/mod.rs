@@ -190,8 +190,8 @@ macro_rules! common_methods {
 
         /// As [`transpose`](Self::transpose), over a matrix with the right shape, `nnz` and base.
         ///
-        /// A graph or a solver keeps the [`Offsets`] that it recorded. If this gives `out` another
-        /// pattern, make those that read `out` anew.
+        /// A graph or a solver keeps the [`Offsets`] that it recorded of `out`. If this changes the
+        /// row offsets, launching it is a fault: make it anew.
         pub fn transpose_into(&self, stream: &Stream, out: &mut Self) -> Result<(), Error> {
             self.write_transpose(stream, out, false)
         }

@@ -26,5 +26,6 @@ mod library {
     mod level1;
     mod matrices;
     mod products;
+    mod rewritten;
     mod solver;
 }

@@ -8,7 +8,7 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use smallvec::SmallVec;
 
-use crate::runtime::memory::{Access, Memory, USUAL_ARRAYS, in_lock_order};
+use crate::runtime::memory::{Access, Place, USUAL_ARRAYS, in_lock_order};
 use crate::runtime::{Error, Use};
 
 /// Enough for any value, and little enough that the system allocator hands out zeroed pages lazily.
@@ -94,7 +94,7 @@ pub(super) fn hold<'a>(
 }
 
 fn hold_one(access: Access<'_>) -> Held<'_> {
-    let Memory::Host(HostMemory { lock, .. }) = &**access.memory else {
+    let Place::Host(HostMemory { lock, .. }) = &access.memory.place else {
         unreachable!("devices are checked before work is queued");
     };
     if access.writes {

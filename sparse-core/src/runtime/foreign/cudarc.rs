@@ -6,7 +6,7 @@ use cudarc::driver::{CudaContext, CudaSlice, CudaStream, DevicePtr, DevicePtrMut
 
 use crate::Element;
 use crate::runtime::gpu::DeviceMemory;
-use crate::runtime::memory::Memory;
+use crate::runtime::memory::{Memory, Place};
 use crate::runtime::{Buffer, Device, Error, ErrorKind, Stream};
 
 fn device_of(context: &CudaContext) -> Result<Device, Error> {
@@ -42,15 +42,15 @@ impl<T: Element> Buffer<T> {
         stream.synchronize().map_err(driver_error)?;
         let address = if len == 0 { gpu.info().spare } else { address };
         let memory = DeviceMemory::adopted(gpu, address, Box::new(slice));
-        Ok(Buffer::new(Arc::new(Memory::Device(memory)), len))
+        Ok(Buffer::new(Memory::new(Place::Device(memory)), len))
     }
 
     /// Gives back the slice that [`Buffer::from_cudarc`] took, after waiting for the work on it.
     /// It is an error if the buffer was made another way, or if a graph still holds it.
     pub fn into_cudarc(self) -> Result<CudaSlice<T>, Error> {
-        let owner = match Arc::into_inner(self.memory) {
-            Some(Memory::Device(memory)) => memory.into_owner()?,
-            Some(Memory::Host(_)) => None,
+        let owner = match Arc::into_inner(self.memory).map(|memory| memory.place) {
+            Some(Place::Device(memory)) => memory.into_owner()?,
+            Some(Place::Host(_)) => None,
             None => return Err(Error::invalid("a graph still uses the buffer")),
         };
         match owner.map(|owner| owner.downcast()) {

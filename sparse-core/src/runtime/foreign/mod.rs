@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use super::cpu::HostMemory;
 use super::gpu::{self, DeviceMemory, Handle};
-use super::memory::{Memory, Owner};
+use super::memory::{Memory, Owner, Place};
 use super::stream::Queue;
 use super::{Buffer, Device, DeviceScalar, Error, Stream};
 use crate::{Element, Value};
@@ -89,10 +89,10 @@ fn borrow<T>(device: &Device, pointer: *mut T, len: usize) -> Result<Arc<Memory>
         return Err(Error::invalid(message));
     }
     let address = pointer.expose_provenance();
-    Ok(Arc::new(match (device.gpu, len) {
-        (Some(gpu), 0) => Memory::Device(DeviceMemory::empty(gpu)),
-        (Some(gpu), _) => Memory::Device(DeviceMemory::borrowed(gpu, address as u64)),
-        (None, 0) => Memory::Host(HostMemory::empty()),
-        (None, _) => Memory::Host(HostMemory::borrowed(address)),
+    Ok(Memory::new(match (device.gpu, len) {
+        (Some(gpu), 0) => Place::Device(DeviceMemory::empty(gpu)),
+        (Some(gpu), _) => Place::Device(DeviceMemory::borrowed(gpu, address as u64)),
+        (None, 0) => Place::Host(HostMemory::empty()),
+        (None, _) => Place::Host(HostMemory::borrowed(address)),
     }))
 }

@@ -11,7 +11,7 @@ use super::pinned::Page;
 use super::status::StatusBlock;
 use super::timeline::{History, Timeline, Visit};
 use super::{DeviceMemory, Gpu, Handle};
-use crate::runtime::memory::{Access, Memory, Owner, USUAL_ARRAYS, in_lock_order};
+use crate::runtime::memory::{Access, Memory, Owner, Place, USUAL_ARRAYS, in_lock_order};
 use crate::runtime::work::Command;
 use crate::runtime::{Error, lock};
 
@@ -143,7 +143,7 @@ impl Queue {
             ..=MAX_KEPT_SCRATCH => bytes.next_power_of_two(),
             _ => bytes,
         };
-        let memory = Arc::new(Memory::Device(self.allocate(size)?));
+        let memory = Memory::new(Place::Device(self.allocate(size)?));
         if keep {
             *kept = Some((memory.clone(), size));
         }
@@ -276,8 +276,8 @@ impl<'a> Held<'a> {
 }
 
 fn on_device(memory: &Memory) -> &DeviceMemory {
-    match memory {
-        Memory::Device(memory) => memory,
-        Memory::Host(_) => unreachable!("devices are checked before work is queued"),
+    match &memory.place {
+        Place::Device(memory) => memory,
+        Place::Host(_) => unreachable!("devices are checked before work is queued"),
     }
 }

@@ -8,7 +8,7 @@ use super::native::NativeStream;
 use super::queue::Turn;
 use super::timeline::Visit;
 use super::{Gpu, Handle, Queue, api};
-use crate::runtime::memory::{Access, Memory};
+use crate::runtime::memory::{Access, Memory, Place};
 use crate::runtime::work::Command;
 use crate::runtime::{Error, lock};
 
@@ -35,7 +35,7 @@ impl Replay {
     ) -> Result<Replay, Error> {
         let scratch = match commands.iter().map(Command::scratch_bytes).max() {
             None | Some(0) => None,
-            Some(bytes) => Some(Arc::new(Memory::Device(gpu.allocate(bytes)?))),
+            Some(bytes) => Some(Memory::new(Place::Device(gpu.allocate(bytes)?))),
         };
         Ok(Replay {
             gpu,

@@ -157,41 +157,6 @@ fn permute_renumbers_and_refuses_what_is_no_permutation() -> Outcome {
 }
 
 #[test]
-fn a_product_follows_a_pattern_that_was_rewritten() -> Outcome {
-    let s = &stream();
-    let matrix =
-        |col: &[i32]| CsrMatrix::from_host(s, (2, 2), &[0, 1, 2], col, &[1.0f32, 2.0], Zero);
-    let (left, right) = (matrix(&[0, 0])?, matrix(&[1, 1])?);
-    let row_sums = |a: &CsrMatrix<f32, i32>| {
-        let mut y = s.zeros(2)?;
-        a.multiply(
-            s,
-            Operation::None,
-            1.0,
-            &s.upload(&[1.0, 1.0])?,
-            0.0,
-            &mut y,
-        )?;
-        s.download(&y)
-    };
-
-    let mut out = left.transpose(s)?;
-    assert_eq!(row_sums(&out)?, [3.0, 0.0]);
-    right.transpose_into(s, &mut out)?;
-    assert_eq!(row_sums(&out)?, [0.0, 3.0]);
-
-    let graph = s.capture(|s| left.transpose_into(s, &mut out))?;
-    for _ in 0..2 {
-        assert_eq!(row_sums(&out)?, [0.0, 3.0]);
-        graph.launch(s)?;
-        assert_eq!(row_sums(&out)?, [3.0, 0.0]);
-        right.transpose_into(s, &mut out)?;
-    }
-    assert_says(out.offsets(s), &["row_ptr()"]);
-    Ok(())
-}
-
-#[test]
 fn a_transpose_and_its_product_replay_on_new_values() -> Outcome {
     let s = &stream();
     let mut a = CsrMatrix::from_host(s, (2, 3), &[0, 2, 3], &[2, 0, 2], &[0.0f32; 3], Zero)?;
