@@ -70,11 +70,11 @@ fn a_graph_faults_while_the_offsets_that_it_recorded_are_out_of_date() -> Outcom
         coupled(s, 1, diagonal)?.adjoint_into(s, &mut a)?;
         s.synchronize()?;
         for graph in [&product, &nested, &by_hand] {
-            assert_says(graph.launch(s).and_then(|()| s.synchronize()), STALE);
+            assert_faults(s, graph.launch(s), STALE);
         }
     }
     drop(a);
-    assert_says(product.launch(s).and_then(|()| s.synchronize()), STALE);
+    assert_faults(s, product.launch(s), STALE);
     Ok(())
 }
 
