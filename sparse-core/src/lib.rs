@@ -58,14 +58,14 @@ pub mod __private {
         Arguments, Cells, Elements, Folds, Lane, Positions, Sizes, Source, Weight, ops,
     };
     pub use crate::kernel::{
-        Argument, Cause, Description, Fault, Hole, Host, Links, Local, Returned, Row, Site, Task,
-        Variants, Witness, hole_of, tie,
+        Argument, Cause, Description, Fault, Filled, Hole, Host, Links, Local, Returned, Row, Site,
+        Task, Variants, Witness, hole_of, tie,
     };
     pub use crate::number::{Arithmetic, Cell, Integer, Magnitude, Ordered, Type};
     pub use crate::offsets::explain_rows;
     pub use crate::runtime::{
-        FaultRecord, Function, GpuInfo, Job, Launch, Origin, Outcome, Program, Region, Use, Work,
-        cpu_threads, in_pool,
+        FaultRecord, Function, GpuInfo, Job, Launch, Mode, Origin, Outcome, Program, Region, Use,
+        Work, cpu_threads, in_pool,
     };
     pub use crate::schedule::{PLATFORM, Schedule, Stage};
     pub use crate::{

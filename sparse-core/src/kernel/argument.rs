@@ -2,7 +2,7 @@
 
 use crate::number::Type;
 use crate::offsets::Analysis;
-use crate::runtime::{Region, Use};
+use crate::runtime::{Mode, Region, Use};
 use crate::{Array, ArrayMut, DeviceScalar, Element, SparseIndex, Value};
 
 /// One argument of a call.
@@ -120,19 +120,23 @@ impl<'a> Argument<'a> {
                 .is_none_or(|region| region.address() % self.width() as u64 == 0)
     }
 
-    /// The memory that a kernel touches through it.
-    pub(super) fn uses(&self, name: &'a str) -> impl Iterator<Item = Use<'a>> + use<'a> {
-        let writes = matches!(self.slot.content, Content::Memory { writes: true, .. });
+    /// The memory that a kernel touches through it. `filled` says that it writes every element and reads none.
+    pub(super) fn uses(
+        &self,
+        name: &'a str,
+        filled: bool,
+    ) -> impl Iterator<Item = Use<'a>> + use<'a> {
+        let mode = match self.slot.content {
+            Content::Memory { writes: true, .. } if filled => Mode::Overwrite,
+            Content::Memory { writes: true, .. } => Mode::Update,
+            _ => Mode::Read,
+        };
         let plan = self.analysis.and_then(|analysis| analysis.plan.as_ref());
-        let own = self.region.map(|region| Use {
-            name,
-            region,
-            writes,
-        });
+        let own = self.region.map(|region| Use { name, region, mode });
         own.into_iter().chain(plan.map(|plan| Use {
             name,
             region: plan.region(),
-            writes: false,
+            mode: Mode::Read,
         }))
     }
 

@@ -1,6 +1,7 @@
 //! From a launcher's arguments to work on a stream.
 
 use std::ops::Range;
+use std::panic::Location;
 use std::sync::Arc;
 
 use super::{Argument, Cause, Fault, Kernel, Links, Returned, Slot, Variant};
@@ -26,6 +27,7 @@ pub enum Task<'a> {
 impl Kernel {
     /// Queues a call. `types` has those of the type parameters; `base` is given if there is an array of positions.
     #[doc(hidden)]
+    #[track_caller]
     pub fn launch(
         &'static self,
         stream: &Stream,
@@ -34,14 +36,16 @@ impl Kernel {
         arguments: &[Argument<'_>],
         host: Host,
     ) -> Result<(), Error> {
+        let caller = Location::caller();
         self.prepare(stream, types, base, arguments, host, |uses, work| {
             // SAFETY: the generated code checks every access against its argument's length, and writes only `&mut` ones.
-            unsafe { stream.submit(self.name(), uses, work) }
+            unsafe { stream.submit(self.name(), caller, uses, work) }
         })
     }
 
     /// The same for a kernel that returns a value, which waits.
     #[doc(hidden)]
+    #[track_caller]
     pub fn evaluate<R: Returned>(
         &'static self,
         stream: &Stream,
@@ -54,6 +58,7 @@ impl Kernel {
         Ok(R::read(&mut outcome.as_chunks().0.iter().copied()))
     }
 
+    #[track_caller]
     fn wait(
         &'static self,
         stream: &Stream,
@@ -62,9 +67,10 @@ impl Kernel {
         arguments: &[Argument<'_>],
         host: Host,
     ) -> Result<Outcome, Error> {
+        let caller = Location::caller();
         self.prepare(stream, types, base, arguments, host, |uses, work| {
             // SAFETY: as in `launch`.
-            unsafe { stream.submit_and_wait(self.name(), uses, work) }
+            unsafe { stream.submit_and_wait(self.name(), caller, uses, work) }
         })
     }
 
@@ -116,10 +122,18 @@ impl Kernel {
             None => self.job(arguments.iter().map(Argument::slot).collect(), base, host),
         };
         let mut uses = Vec::with_capacity(arguments.len() + 1);
-        for (argument, name) in arguments.iter().zip(self.0.parameters) {
-            uses.extend(argument.uses(name));
+        for (parameter, (argument, name)) in arguments.iter().zip(self.0.parameters).enumerate() {
+            uses.extend(argument.uses(name, self.fills(parameter, argument.len(), &ranges)));
         }
         submit(&uses, work)
+    }
+
+    /// Whether a call with these ranges writes all `len` elements of a parameter, and reads none.
+    fn fills(&self, parameter: usize, len: usize, ranges: &[Range<usize>]) -> bool {
+        let covers = |parallel_loop: usize| ranges.get(parallel_loop) == Some(&(0..len));
+        let mut filled = self.0.filled.iter();
+        filled
+            .any(|filled| filled.parameter == parameter && filled.parallel_loop.is_none_or(covers))
     }
 
     fn variant_for(

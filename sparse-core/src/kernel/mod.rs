@@ -43,12 +43,22 @@ pub struct Description {
     pub stages: &'static [Stage],
     /// For each array that the compiler added after the parameters, the parallel loop with an element for each iteration.
     pub temporaries: &'static [usize],
+    /// The parameters that the kernel never reads, and may fill.
+    pub filled: &'static [Filled],
     /// The checks, by the numbers that the code gives them.
     pub sites: &'static [Site],
     /// Numbers in the variables that pass between stages, but for those that only [`Links`] can count.
     pub state: u64,
     /// Behind a function, because a constant may not refer to a static that changes.
     pub variants: fn() -> &'static Variants,
+}
+
+/// A parameter whose old contents affect no result.
+pub struct Filled {
+    /// Its position among the parameters.
+    pub parameter: usize,
+    /// The parallel loop whose iteration `i` always stores element `i`. `None` for a scalar that is always stored.
+    pub parallel_loop: Option<usize>,
 }
 
 /// One choice of types and base.

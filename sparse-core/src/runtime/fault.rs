@@ -1,5 +1,6 @@
 //! How a fault on a GPU finds its way back to the kernel that can word it.
 
+use std::panic::Location;
 use std::sync::{Arc, Mutex};
 
 use super::{Error, ErrorKind, Outcome, lock};
@@ -14,6 +15,9 @@ pub struct FaultRecord {
     /// The bound that it broke.
     pub len: u64,
 }
+
+/// The place in the program that launched a kernel.
+pub type Caller = &'static Location<'static>;
 
 type Describe = Arc<dyn Fn(FaultRecord) -> Error + Send + Sync>;
 

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::cpu::HostMemory;
 use super::gpu::DeviceMemory;
-use super::{Device, Error, Stream, Use};
+use super::{Device, Error, Mode, Stream, Use};
 
 /// One allocation.
 pub(super) struct Memory {
@@ -93,13 +93,13 @@ impl<'a> Region<'a> {
         Use {
             name,
             region: self,
-            writes: false,
+            mode: Mode::Read,
         }
     }
 
-    pub(super) fn written_as(self, name: &'a str) -> Use<'a> {
+    pub(super) fn overwritten_as(self, name: &'a str) -> Use<'a> {
         Use {
-            writes: true,
+            mode: Mode::Overwrite,
             ..self.read_as(name)
         }
     }
@@ -116,7 +116,7 @@ impl<'a> From<&Use<'a>> for Access<'a> {
     fn from(used: &Use<'a>) -> Self {
         Access {
             memory: used.region.memory,
-            writes: used.writes,
+            writes: used.mode.writes(),
         }
     }
 }

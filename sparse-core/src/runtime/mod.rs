@@ -24,14 +24,14 @@ pub use buffer::{Buffer, DeviceScalar};
 pub use cpu::{cpu_threads, in_pool};
 pub use device::{Backend, Device};
 pub use error::{Error, ErrorKind};
-pub use fault::{FaultRecord, Origin};
+pub use fault::{Caller, FaultRecord, Origin};
 pub use gpu::GpuInfo;
 pub use graph::Graph;
 pub use jit::{Function, Program};
 pub use memory::Region;
 pub use stream::Stream;
 pub use survey::Finding;
-pub use work::{Job, Launch, Outcome, Use, Work};
+pub use work::{Job, Launch, Mode, Outcome, Use, Work};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::graph::Recorder;
 use super::memory::{Access, Memory, Place};
 use super::work::Command;
-use super::{Device, Error, Outcome, Use, Work, cpu, gpu};
+use super::{Caller, Device, Error, Outcome, Use, Work, cpu, gpu};
 
 /// An ordered queue of work on one [`Device`]. A clone is the same queue.
 ///
@@ -89,16 +89,22 @@ impl Stream {
         }
     }
 
-    /// Queues one call of a kernel.
+    /// Queues one call of a kernel, which the program made at `caller`.
     ///
     /// # Safety
     /// `work` was made for this stream's device. Whenever and however often it runs, it touches
     /// only its scratch and `uses`, and writes only those that say so.
     #[doc(hidden)]
-    pub unsafe fn submit(&self, kernel: &str, uses: &[Use<'_>], work: Work) -> Result<(), Error> {
+    pub unsafe fn submit(
+        &self,
+        kernel: &str,
+        caller: Caller,
+        uses: &[Use<'_>],
+        work: Work,
+    ) -> Result<(), Error> {
         self.check_devices(format_args!("kernel `{kernel}`"), uses)?;
         // SAFETY: the caller's promise.
-        unsafe { self.enqueue(uses, Command::Kernel(work)) }
+        unsafe { self.enqueue(uses, Command::Kernel { work, caller }) }
     }
 
     /// Runs one call of a kernel, and gives its return value.
@@ -109,6 +115,7 @@ impl Stream {
     pub unsafe fn submit_and_wait(
         &self,
         kernel: &str,
+        caller: Caller,
         uses: &[Use<'_>],
         work: Work,
     ) -> Result<Outcome, Error> {
@@ -117,7 +124,7 @@ impl Stream {
             // SAFETY: the caller's promise.
             Queue::Cpu(queue) => unsafe { queue.evaluate(uses, &work) },
             // SAFETY: the caller's promise.
-            Queue::Gpu(queue) => unsafe { queue.evaluate(uses, work) },
+            Queue::Gpu(queue) => unsafe { queue.evaluate(uses, &Command::Kernel { work, caller }) },
             Queue::Recording(_) => Err(Error::not_recordable(&format!(
                 "kernel `{kernel}` returns a value, and that wait"
             ))),

@@ -59,7 +59,7 @@ impl Stream {
     ) -> Result<(), Error> {
         check_lengths("copy", to.len(), from.len())?;
         let (to, from) = (to.region(), from.region());
-        let uses = [to.written_as("to"), from.read_as("from")];
+        let uses = [to.overwritten_as("to"), from.read_as("from")];
         self.check_devices("copy", &uses)?;
         let command = Command::Copy {
             to: to.address(),
@@ -112,7 +112,7 @@ impl Stream {
     }
 
     fn zero(&self, region: Region<'_>) -> Result<(), Error> {
-        let uses = [region.written_as("array")];
+        let uses = [region.overwritten_as("array")];
         self.check_devices("clear", &uses)?;
         let (to, bytes) = (region.address(), region.bytes());
         // SAFETY: the command covers exactly the region, which is on this device.
@@ -121,7 +121,7 @@ impl Stream {
 
     fn send<T: Value>(&self, call: &str, to: Region<'_>, values: &[T]) -> Result<(), Error> {
         assert_eq!(to.bytes(), size_of_val(values));
-        let to = to.written_as("the destination");
+        let to = to.overwritten_as("the destination");
         self.check_devices(call, &[to])?;
         let from = values.as_ptr().cast();
         match &*self.queue {

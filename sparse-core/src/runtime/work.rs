@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Error, Function, Origin, Region};
+use super::{Caller, Error, Function, Origin, Region};
 
 /// The bytes of a kernel's return value.
 pub type Outcome = [u8; 256];
@@ -17,8 +17,27 @@ pub struct Use<'a> {
     pub name: &'a str,
     /// The bytes touched.
     pub region: Region<'a>,
-    /// Whether any of them may be written.
-    pub writes: bool,
+    /// What is done with them.
+    pub mode: Mode,
+}
+
+/// What some work does with a region.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// It writes nothing.
+    Read,
+    /// It may read and write any of it.
+    Update,
+    /// Unless it faults, it writes all of it, and what was there before affects no result. This
+    /// makes data that a fault has spoiled good again. When in doubt, `Update` is always right.
+    Overwrite,
+}
+
+impl Mode {
+    /// Whether any byte may be written.
+    pub fn writes(self) -> bool {
+        self != Mode::Read
+    }
 }
 
 /// One grid on a GPU.
@@ -57,24 +76,41 @@ pub enum Work {
 /// One step of a stream or a graph. Addresses stay valid through the `Use`s that come with it.
 #[derive(Clone)]
 pub(super) enum Command {
-    Kernel(Work),
-    Zero { to: u64, bytes: usize },
-    Copy { to: u64, from: u64, bytes: usize },
+    #[expect(dead_code, reason = "faults do not name the caller yet")]
+    Kernel {
+        work: Work,
+        caller: Caller,
+    },
+    Zero {
+        to: u64,
+        bytes: usize,
+    },
+    Copy {
+        to: u64,
+        from: u64,
+        bytes: usize,
+    },
 }
 
 impl Command {
     /// Whether a GPU has nothing to do for it.
     pub fn is_empty(&self) -> bool {
         match self {
-            Command::Kernel(Work::Gpu { launches, .. }) => launches.iter().all(|l| l.blocks == 0),
-            Command::Kernel(_) => false,
+            Command::Kernel {
+                work: Work::Gpu { launches, .. },
+                ..
+            } => launches.iter().all(|l| l.blocks == 0),
+            Command::Kernel { .. } => false,
             Command::Zero { bytes, .. } | Command::Copy { bytes, .. } => *bytes == 0,
         }
     }
 
     pub fn scratch_bytes(&self) -> usize {
         match self {
-            Command::Kernel(Work::Gpu { scratch_bytes, .. }) => *scratch_bytes,
+            Command::Kernel {
+                work: Work::Gpu { scratch_bytes, .. },
+                ..
+            } => *scratch_bytes,
             _ => 0,
         }
     }

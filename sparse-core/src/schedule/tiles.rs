@@ -1,10 +1,11 @@
 //! How the rows of a ragged loop are shared out among waves: the host's side of `tiles.hip` and `planner.hip`.
 
+use std::panic::Location;
 use std::sync::LazyLock;
 
 use super::{BLOCK, PLATFORM, TILES, push_words};
 use crate::runtime::{Array, Buffer, ErrorKind, Stream};
-use crate::runtime::{Device, Error, GpuInfo, Launch, Origin, Program, Use, Work};
+use crate::runtime::{Device, Error, GpuInfo, Launch, Mode, Origin, Program, Use, Work};
 use crate::{IndexBase, SparseIndex};
 
 /// A row costs as much as this many entries, as in `tiles.hip`.
@@ -151,12 +152,12 @@ impl RowLengths {
             Use {
                 name: "offsets",
                 region: offsets.region(),
-                writes: false,
+                mode: Mode::Read,
             },
             Use {
                 name: "plan",
                 region: plan.region(),
-                writes: true,
+                mode: Mode::Overwrite,
             },
         ];
         let work = Work::Gpu {
@@ -165,7 +166,7 @@ impl RowLengths {
             origin: *ORIGIN,
         };
         // SAFETY: the planner reads `rows + 1` offsets and writes `plan_words` words, which is what the two arrays hold.
-        unsafe { stream.submit("planner", &uses, work)? };
+        unsafe { stream.submit("planner", Location::caller(), &uses, work)? };
         Ok(plan)
     }
 }

@@ -1,9 +1,10 @@
 //! The kernels that the tests launch.
 
+use std::panic::Location;
 use std::sync::{Arc, LazyLock};
 
 use sparse_core::__private::{
-    FaultRecord, Job, Launch, Origin, PLATFORM, Program, Region, Use, Work,
+    FaultRecord, Job, Launch, Mode, Origin, PLATFORM, Program, Region, Use, Work,
 };
 use sparse_core::{Array, ArrayMut, DeviceScalar, Error, ErrorKind, Stream};
 
@@ -24,12 +25,8 @@ fn describe(FaultRecord { index, len, .. }: FaultRecord) -> Error {
     Error::new(ErrorKind::Fault, text)
 }
 
-fn used<'a>(name: &'a str, region: Region<'a>, writes: bool) -> Use<'a> {
-    Use {
-        name,
-        region,
-        writes,
-    }
+fn used<'a>(name: &'a str, region: Region<'a>, mode: Mode) -> Use<'a> {
+    Use { name, region, mode }
 }
 
 fn work(
@@ -86,9 +83,9 @@ pub fn gather(
 ) -> Outcome {
     assert_eq!(picks.len(), to.len());
     let uses = [
-        used("from", from.region(), false),
-        used("picks", picks.region(), false),
-        used("to", to.region(), true),
+        used("from", from.region(), Mode::Read),
+        used("picks", picks.region(), Mode::Read),
+        used("to", to.region(), Mode::Overwrite),
     ];
     let work = work(stream, &uses, &[(0, 2, 64)], 0, |[from, picks, to], _| {
         for (to, &pick) in to.iter_mut().zip(&*picks) {
@@ -100,17 +97,17 @@ pub fn gather(
         Ok(0)
     })?;
     // SAFETY: the kernel touches only `uses`.
-    unsafe { stream.submit("gather", &uses, work) }
+    unsafe { stream.submit("gather", Location::caller(), &uses, work) }
 }
 
 pub fn add(stream: &Stream, x: &mut impl ArrayMut<i32>, by: i32) -> Outcome {
-    let uses = [used("x", x.region(), true)];
+    let uses = [used("x", x.region(), Mode::Update)];
     let work = work(stream, &uses, &[(1, 2, 64)], by.into(), |[x, ..], by| {
         x.iter_mut().for_each(|x| *x += by);
         Ok(0)
     })?;
     // SAFETY: the kernel touches only `uses`.
-    unsafe { stream.submit("add", &uses, work) }
+    unsafe { stream.submit("add", Location::caller(), &uses, work) }
 }
 
 fn summing(stream: &Stream, uses: &[Use<'_>]) -> Result<Work, Error> {
@@ -127,17 +124,26 @@ fn summing(stream: &Stream, uses: &[Use<'_>]) -> Result<Work, Error> {
 }
 
 pub fn sum(stream: &Stream, x: &impl Array<i32>) -> Result<i32, Error> {
-    let uses = [used("x", x.region(), false)];
+    let uses = [used("x", x.region(), Mode::Read)];
     // SAFETY: the kernel touches only `uses` and its scratch.
-    let outcome = unsafe { stream.submit_and_wait("sum", &uses, summing(stream, &uses)?)? };
+    let outcome = unsafe {
+        stream.submit_and_wait("sum", Location::caller(), &uses, summing(stream, &uses)?)?
+    };
     Ok(i32::from_le_bytes(*outcome.first_chunk().unwrap()))
 }
 
 pub fn sum_into(stream: &Stream, x: &impl Array<i32>, total: &mut DeviceScalar<i32>) -> Outcome {
     let uses = [
-        used("x", x.region(), false),
-        used("total", total.region(), true),
+        used("x", x.region(), Mode::Read),
+        used("total", total.region(), Mode::Overwrite),
     ];
     // SAFETY: the kernel touches only `uses` and its scratch.
-    unsafe { stream.submit("sum_into", &uses, summing(stream, &uses)?) }
+    unsafe {
+        stream.submit(
+            "sum_into",
+            Location::caller(),
+            &uses,
+            summing(stream, &uses)?,
+        )
+    }
 }

@@ -1,8 +1,9 @@
 //! Checks a call's arrays against its shape, and hands its sorts to the stream.
 
 use std::marker::PhantomData;
+use std::panic::Location;
 
-use sparse_core::__private::{Region, Use};
+use sparse_core::__private::{Mode, Region, Use};
 use sparse_core::{Array, ArrayMut, Error, ErrorKind, SparseIndex, Stream};
 
 use super::fault::{Axis, Operation, Site};
@@ -105,11 +106,9 @@ impl<'a, I: SparseIndex> Call<'a, I> {
                 "`{name}` has length {found}, but must have length {len}"
             )));
         }
-        self.uses.push(Use {
-            name,
-            region,
-            writes,
-        });
+        // A sort writes all of each output, and reads there only what it has written.
+        let mode = if writes { Mode::Overwrite } else { Mode::Read };
+        self.uses.push(Use { name, region, mode });
         Ok(Some(place(region)))
     }
 
@@ -261,6 +260,6 @@ impl<'a, I: SparseIndex> Call<'a, I> {
         };
         // SAFETY: each address in `sorts` is that of a listed use of the right length, and each
         // output came from a `&mut` borrow. Both back ends check an index before they rely on it.
-        unsafe { stream.submit(self.operation.name(), &self.uses, work) }
+        unsafe { stream.submit(self.operation.name(), Location::caller(), &self.uses, work) }
     }
 }

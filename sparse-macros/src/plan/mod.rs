@@ -7,6 +7,7 @@
 
 mod along;
 mod bounds;
+mod filled;
 mod folds;
 mod owned;
 mod parallel;
@@ -23,6 +24,7 @@ mod values;
 mod writes;
 
 pub use along::shift;
+pub use filled::{Filled, filled};
 
 use crate::errors::{Errors, Failed};
 use crate::ir::{

@@ -5,7 +5,7 @@ use super::ty::prim;
 use super::{Printer, at, own, raw_string, support};
 use crate::hip::{self, Names};
 use crate::ir::{ArrayId, Function, Param, Prim, Storage, visit_accesses_mut};
-use crate::plan::{Parallel, Plan, Requirement, Schedule, Stage};
+use crate::plan::{Filled, Parallel, Plan, Requirement, Schedule, Stage, filled};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use std::collections::BTreeSet;
@@ -50,6 +50,10 @@ pub fn kernel(function: &Function, plan: &Plan, hip: &str) -> TokenStream {
             .iter()
             .map(|requirement| printer.requirement(requirement)),
     );
+    let filled = filled(function, plan).into_iter().map(|Filled { parameter, parallel_loop }| {
+        let parallel_loop = parallel_loop.map_or(quote!(None), |number| quote!(Some(#number)));
+        quote!(__sk::Filled { parameter: #parameter, parallel_loop: ::core::option::Option::#parallel_loop })
+    });
     let items = quote! {
         static __VARIANTS: __sk::Variants = __sk::Variants::new();
         static __KERNEL: __sk::Kernel = __sk::Kernel::new(__sk::Description {
@@ -61,6 +65,7 @@ pub fn kernel(function: &Function, plan: &Plan, hip: &str) -> TokenStream {
             generics: &[#(#generics),*],
             stages: &[#(#stages),*],
             temporaries: &[#(#temporaries),*],
+            filled: &[#(#filled),*],
             sites: #sites,
             state: #state,
             variants: || &__VARIANTS,
@@ -150,6 +155,7 @@ impl Printer<'_> {
         );
         quote! {
             #(#attrs)*
+            #[track_caller]
             #[allow(dead_code, clippy::too_many_arguments, clippy::missing_errors_doc, clippy::used_underscore_binding, clippy::used_underscore_items)]
             #vis #token #name #generics(#stream: &#support::Stream, #(#params),*) -> ::core::result::Result<#result, #support::Error> #clause {
                 #name::KERNEL.#method(#stream, &[#(<#types as #support::Value>::TYPE),*], #base, &[#(#arguments),*], #name::__host::<false, #(#types),*>)

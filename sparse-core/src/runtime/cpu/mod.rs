@@ -36,8 +36,8 @@ impl Queue {
         let pointer = |address: u64| ptr::with_exposed_provenance_mut::<u8>(address as usize);
         for command in commands {
             match *command {
-                Command::Kernel(_) if self.has_fault() => {}
-                Command::Kernel(ref work) => {
+                Command::Kernel { .. } if self.has_fault() => {}
+                Command::Kernel { ref work, .. } => {
                     if let Err(fault) = execute(work) {
                         lock(&self.fault).get_or_insert(fault);
                     }

@@ -162,11 +162,15 @@ impl Entered {
         scratch: u64,
     ) -> Result<(), Error> {
         match *command {
-            Command::Kernel(Work::Gpu {
-                ref launches,
-                origin,
+            Command::Kernel {
+                work:
+                    Work::Gpu {
+                        ref launches,
+                        origin,
+                        ..
+                    },
                 ..
-            }) => {
+            } => {
                 let context = Context {
                     status,
                     scratch,
@@ -176,7 +180,7 @@ impl Entered {
                 // SAFETY: the caller's promise.
                 grids.try_for_each(|launch| unsafe { self.launch(stream, launch, &context) })
             }
-            Command::Kernel(_) => unreachable!("the CPU's work was given to a GPU"),
+            Command::Kernel { .. } => unreachable!("the CPU's work was given to a GPU"),
             Command::Zero { bytes: 0, .. } | Command::Copy { bytes: 0, .. } => Ok(()),
             // SAFETY: the caller's promise.
             Command::Zero { to, bytes } => unsafe { self.zero(stream, to, bytes) },

@@ -9,7 +9,7 @@ use super::queue::Turn;
 use crate::runtime::fault::Status;
 use crate::runtime::memory::{Access, Memory};
 use crate::runtime::work::Command;
-use crate::runtime::{Error, Outcome, Use, Work, lock};
+use crate::runtime::{Error, Outcome, Use, lock};
 
 impl Queue {
     pub fn synchronize(&self) -> Result<(), Error> {
@@ -19,14 +19,13 @@ impl Queue {
     /// Runs a kernel and gives its return value.
     ///
     /// # Safety
-    /// `work` touches only its scratch and `uses`, which are on this GPU.
-    pub unsafe fn evaluate(&self, uses: &[Use<'_>], work: Work) -> Result<Outcome, Error> {
-        let command = Command::Kernel(work);
+    /// `command` touches only its scratch and `uses`, which are on this GPU.
+    pub unsafe fn evaluate(&self, uses: &[Use<'_>], command: &Command) -> Result<Outcome, Error> {
         let scratch = self.scratch(command.scratch_bytes())?;
         self.with_page(|page| {
             self.report(page, uses, scratch.as_ref(), |turn| {
                 // SAFETY: the caller's promise, and `report` keeps the memory until this has run.
-                unsafe { self.issue(turn.entered, turn.stream, &command, scratch.as_ref()) }
+                unsafe { self.issue(turn.entered, turn.stream, command, scratch.as_ref()) }
             })
         })
     }

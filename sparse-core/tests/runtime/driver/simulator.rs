@@ -1,8 +1,9 @@
 //! The simulated device itself: it runs what is right, and shows each bug that its README lists.
 
 use std::env;
+use std::panic::Location;
 
-use sparse_core::__private::{Launch, Origin, PLATFORM, Program, Use, Work};
+use sparse_core::__private::{Launch, Mode, Origin, PLATFORM, Program, Use, Work};
 use sparse_core::Array;
 
 use super::child::{child, pass};
@@ -28,10 +29,10 @@ fn launch() -> Outcome {
     let uses = [Use {
         name: "words",
         region: words.region(),
-        writes: true,
+        mode: Mode::Update,
     }];
     // SAFETY: the kernel touches only `words`, or the simulator ends the process.
-    unsafe { stream.submit(&name, &uses, work)? };
+    unsafe { stream.submit(&name, Location::caller(), &uses, work)? };
     println!("verdict: {}", stream.download(&words)?[0]);
     Ok(())
 }
