@@ -1,22 +1,4 @@
-//! The compiler behind `#[sparse_kernel]` and `#[sparse_fn]`. Use them through `sparse-core` or `sparse-kernels`.
-//!
-//! A function passes these stages, which `expand` strings together:
-//!
-//! 1. `limits` refuses what is too deep to parse.
-//! 2. `front` resolves names, infers types and gives the typed `ir`.
-//! 3. `plan` classifies what each parallel loop writes, picks its schedule and splits the body into stages.
-//! 4. `hip` prints the HIP C text, and `rust` the launcher and the CPU code that embed it.
-
-mod errors;
-mod expand;
-mod front;
-#[cfg(test)]
-mod fuzz;
-mod hip;
-mod ir;
-mod limits;
-mod plan;
-mod rust;
+//! The attributes of `sparse-compiler`. Use them through `sparse-core` or `sparse-kernels`.
 
 use proc_macro::TokenStream;
 
@@ -27,7 +9,7 @@ use proc_macro::TokenStream;
 /// whose iterations depend on each other does not compile. The manual's page on the language has the rules.
 #[proc_macro_attribute]
 pub fn sparse_kernel(attribute: TokenStream, item: TokenStream) -> TokenStream {
-    expand::kernel(attribute.into(), item.into()).into()
+    sparse_compiler::kernel(attribute.into(), item.into()).into()
 }
 
 /// Makes a function callable from kernels, in this crate or another.
@@ -36,5 +18,5 @@ pub fn sparse_kernel(attribute: TokenStream, item: TokenStream) -> TokenStream {
 /// the host too, where it computes what it does in a kernel and panics where a kernel would fault.
 #[proc_macro_attribute]
 pub fn sparse_fn(attribute: TokenStream, item: TokenStream) -> TokenStream {
-    expand::helper(attribute.into(), item.into()).into()
+    sparse_compiler::helper(attribute.into(), item.into()).into()
 }

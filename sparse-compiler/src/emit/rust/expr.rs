@@ -1,0 +1,251 @@
+//! Expressions. Each is printed whole, so that it needs no brackets around it.
+
+use super::{Printer, at, own};
+use crate::serial::{Access, Argument, Expr, ExprKind, Fold, Named, Op, Prim, SiteId, Storage, Ty};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+
+pub fn site(site: SiteId) -> Literal {
+    Literal::usize_unsuffixed(site)
+}
+
+pub fn operation(name: &str, span: Span) -> TokenStream {
+    let name = Ident::new(name, at(span));
+    quote_spanned!(at(span)=> __sk::ops::#name)
+}
+
+pub fn identity(fold: Fold) -> TokenStream {
+    let function = operation(
+        &format!("{fold:?}_identity").to_lowercase(),
+        Span::call_site(),
+    );
+    quote!(#function())
+}
+
+impl Printer<'_> {
+    pub(super) fn expr(&self, expr: &Expr) -> TokenStream {
+        let value = self.untied(expr);
+        let is_foreign = matches!(
+            expr.kind,
+            ExprKind::Constant(_) | ExprKind::Call(..) | ExprKind::Named(Named::Identity(_))
+        );
+        let is_part_of_foreign = matches!(
+            expr.kind,
+            ExprKind::Field(..) | ExprKind::Element(..) | ExprKind::Op(Op::Abs | Op::Part(_), _)
+        ) && expr.children()[0].ty.has_hole();
+        if is_foreign || is_part_of_foreign || (expr.ty.has_hole() && expr.as_var().is_none()) {
+            let witness = self.witness(&expr.ty);
+            return quote_spanned!(at(expr.span)=> __sk::tie(#witness, #value));
+        }
+        value
+    }
+
+    /// The index of an access. A loaded position is told the length that it must be below, which spares it a check.
+    pub(super) fn subscript(&self, access: &Access) -> TokenStream {
+        match &access.index.kind {
+            ExprKind::Load(load)
+                if self.function.arrays[load.array].storage == Storage::Positions =>
+            {
+                let (array, positions) = (self.array(access.array), self.array(load.array));
+                let (index, site) = (self.subscript(load), site(load.site));
+                quote!(__sk::Source::subscript(#positions, #index, __sk::Source::length(#array), #site)?)
+            }
+            _ => self.expr(&access.index),
+        }
+    }
+
+    fn list(&self, exprs: &[Expr]) -> Vec<TokenStream> {
+        exprs.iter().map(|expr| self.expr(expr)).collect()
+    }
+
+    fn untied(&self, expr: &Expr) -> TokenStream {
+        let (span, ty) = (expr.span, self.ty(&expr.ty));
+        match &expr.kind {
+            ExprKind::Nothing => quote!(()),
+            ExprKind::Bool(value) => quote!(#value),
+            ExprKind::Int(value) => integer(*value, &expr.ty, span),
+            ExprKind::Float(digits) => float(digits, &expr.ty, &ty, span),
+            ExprKind::Named(Named::Associated(name)) => {
+                let (bound, name) = (
+                    own(if ["ZERO", "ONE"].contains(name) {
+                        "Element"
+                    } else {
+                        "Real"
+                    }),
+                    own(name),
+                );
+                quote!(<#ty as __sk::#bound>::#name)
+            }
+            ExprKind::Named(Named::Identity(fold)) => identity(*fold),
+            ExprKind::Constant(constant) => {
+                self.function.constants[*constant].path.to_token_stream()
+            }
+            ExprKind::Var(var) => self.var(*var, span).to_token_stream(),
+            ExprKind::Len(array) => {
+                let array = self.array(*array);
+                if self.on_sizes {
+                    quote!(#array)
+                } else {
+                    quote!(__sk::Source::length(#array))
+                }
+            }
+            ExprKind::Load(access) => {
+                let (array, index, site) = (
+                    self.array(access.array),
+                    self.subscript(access),
+                    site(access.site),
+                );
+                quote!(__sk::Source::load(#array, #index, #site)?)
+            }
+            ExprKind::Op(op, operands) => {
+                let (function, operands) = (operation(&op.function(), span), self.list(operands));
+                match op
+                    .sign()
+                    .filter(|_| op.compares() || matches!(op, Op::And | Op::Or))
+                    .and_then(|sign| sign.parse::<TokenStream>().ok())
+                {
+                    Some(sign) => {
+                        let (left, right) = (&operands[0], &operands[1]);
+                        quote_spanned!(at(span)=> (#left #sign #right))
+                    }
+                    None if *op == Op::FromParts => {
+                        quote_spanned!(at(span)=> #function::<#ty>(#(#operands),*))
+                    }
+                    None => quote_spanned!(at(span)=> #function(#(#operands),*)),
+                }
+            }
+            ExprKind::Checked(op, operands, number) => {
+                let (function, operands, site) = (
+                    operation(&format!("checked_{}", op.function()), span),
+                    self.list(operands),
+                    site(*number),
+                );
+                quote_spanned!(at(span)=> #function(#(#operands,)* #site)?)
+            }
+            ExprKind::Cast(value) => {
+                let value = self.expr(value);
+                quote_spanned!(at(span)=> __sk::ops::cast::<#ty, _>(#value))
+            }
+            ExprKind::Select(parts) => {
+                let [condition, then, otherwise] = parts.each_ref().map(|part| self.expr(part));
+                quote!((if #condition { #then } else { #otherwise }))
+            }
+            ExprKind::Tuple(members) => {
+                let members = self.list(members);
+                quote!((#(#members,)*))
+            }
+            ExprKind::Field(whole, n) => {
+                let (whole, n) = (self.expr(whole), syn::Index { index: *n, span });
+                quote_spanned!(at(span)=> (#whole).#n)
+            }
+            ExprKind::List(elements) => {
+                let elements = self.list(elements);
+                quote!([#(#elements),*])
+            }
+            ExprKind::Repeat(element) => {
+                let element = self.expr(element);
+                let len = if let Ty::Array(_, len) = expr.ty {
+                    self.len(len)
+                } else {
+                    quote!(_)
+                };
+                quote!([#element; #len])
+            }
+            ExprKind::Element(parts, number) => {
+                let (whole, index, site) =
+                    (self.expr(&parts[0]), self.expr(&parts[1]), site(*number));
+                quote_spanned!(at(span)=> (*__sk::ops::element(&#whole, #index, #site)?))
+            }
+            ExprKind::Combine(operator, both) => {
+                let operator = own(&format!("__operator{operator}"));
+                let both = self.list(&both[..]);
+                quote!(#operator(#(#both),*)?)
+            }
+            ExprKind::Call(call, args) => self.call(*call, args, span),
+        }
+    }
+
+    fn call(&self, call: usize, args: &[Argument], span: Span) -> TokenStream {
+        let (path, types, lane) = (
+            &self.function.calls[call].path,
+            self.type_arguments(call),
+            own("__lane"),
+        );
+        let args = args.iter().map(|arg| match arg {
+            Argument::Value(value) => self.expr(value),
+            Argument::Array(array) => {
+                let mut array = self.array(*array);
+                array.set_span(array.span().located_at(span));
+                array.to_token_stream()
+            }
+        });
+        quote_spanned!(at(span)=> __sk::ops::called(#path::__run #types(#lane, #(#args),*), #path::__SITES)?)
+    }
+
+    pub(super) fn type_arguments(&self, call: usize) -> TokenStream {
+        let types: Vec<TokenStream> = self.function.calls[call]
+            .type_args
+            .iter()
+            .map(|ty| self.ty(ty))
+            .collect();
+        if types.is_empty() {
+            quote!()
+        } else {
+            quote!(::<#(#types),*>)
+        }
+    }
+
+    /// What an assignment changes. Its indices are evaluated into `first`, since they may read the same variable.
+    pub(super) fn place(&self, place: &Expr, first: &mut Vec<TokenStream>) -> TokenStream {
+        match &place.kind {
+            ExprKind::Field(whole, n) => {
+                let (whole, n) = (
+                    self.place(whole, first),
+                    syn::Index {
+                        index: *n,
+                        span: place.span,
+                    },
+                );
+                quote!(#whole.#n)
+            }
+            ExprKind::Element(parts, number) => {
+                let (whole, site) = (self.place(&parts[0], first), site(*number));
+                let (name, index) = (
+                    own(&format!("__index{}", first.len())),
+                    self.expr(&parts[1]),
+                );
+                first.push(quote!(let #name = #index;));
+                quote!((*__sk::ops::element_mut(&mut #whole, #name, #site)?))
+            }
+            _ => self.untied(place),
+        }
+    }
+}
+
+fn integer(value: i128, ty: &Ty, span: Span) -> TokenStream {
+    let suffix = if let Ty::Prim(prim) = ty {
+        prim.rust_name()
+    } else {
+        String::new()
+    };
+    let digits = syn::LitInt::new(&format!("{}{suffix}", value.unsigned_abs()), at(span));
+    if value < 0 {
+        quote_spanned!(at(span)=> (-#digits))
+    } else {
+        quote!(#digits)
+    }
+}
+
+fn float(digits: &str, ty: &Ty, name: &TokenStream, span: Span) -> TokenStream {
+    let (narrow, wide) = crate::serial::round(digits);
+    let narrow = if narrow.is_finite() {
+        quote!(#narrow)
+    } else {
+        quote!(<f32 as __sk::Real>::INFINITY)
+    };
+    match ty {
+        Ty::Prim(Prim::F32) => narrow,
+        Ty::Prim(Prim::F64) => quote!(#wide),
+        _ => quote_spanned!(at(span)=> __sk::ops::literal::<#name>(#narrow, #wide)),
+    }
+}

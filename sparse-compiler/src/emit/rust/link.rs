@@ -1,0 +1,84 @@
+//! The code that tells the runtime what the HIP text leaves open: inferred types, constants and helpers.
+
+use super::ty::hole;
+use super::{Printer, at, own};
+use crate::emit::hip::{Names, undefines};
+use crate::serial::{Class, Expr, ExprKind, Stmt, Ty, visit_exprs};
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+
+impl Printer<'_> {
+    /// `blocks` hold all of the function's code.
+    pub(super) fn links<'b>(
+        &self,
+        names: &Names,
+        blocks: impl IntoIterator<Item = &'b [Stmt]>,
+    ) -> TokenStream {
+        let (links, function) = (own("__links"), self.function);
+        let mut code = TokenStream::new();
+        let macros = undefines(
+            names
+                .generics
+                .iter()
+                .chain(&names.constants)
+                .chain(&names.calls),
+        );
+        if !macros.is_empty() {
+            code.extend(quote!(#links.undefine(#macros);));
+        }
+        for (witness, name) in (0..).map(hole).zip(&names.holes) {
+            code.extend(quote!(#links.typedef(#name, #witness);));
+        }
+        for (constant, name) in function.constants.iter().zip(&names.constants) {
+            let (path, witness, method) = (
+                &constant.path,
+                self.witness(&constant.ty),
+                own(if constant.is_integer() {
+                    "integer"
+                } else {
+                    "constant"
+                }),
+            );
+            code.extend(
+                quote_spanned!(at(path.span())=> #links.#method(#name, __sk::tie(#witness, #path));),
+            );
+        }
+        for (number, (call, alias)) in function.calls.iter().zip(&names.calls).enumerate() {
+            if !names.calls[..number].contains(alias) {
+                let (path, types) = (&call.path, self.type_arguments(number));
+                let witnesses = call
+                    .args
+                    .iter()
+                    .chain([&call.result])
+                    .map(|ty| self.witness(ty));
+                code.extend(quote_spanned!(at(path.span())=> #path::__link #types(#links, #alias, #(__sk::hole_of(#witnesses)),*);));
+            }
+        }
+        let mut casts: Vec<(Ty, Ty)> = Vec::new();
+        for block in blocks {
+            visit_exprs(block, &mut |expr| {
+                casts.extend(
+                    self.doubtful_cast(expr)
+                        .filter(|cast| !casts.contains(cast)),
+                )
+            });
+        }
+        for (from, to) in casts {
+            let (from, to) = (self.witness(&from), self.witness(&to));
+            code.extend(quote!(#links.cast(#from, #to);));
+        }
+        code
+    }
+
+    /// The types of a cast that may drop an imaginary part in some variant.
+    fn doubtful_cast(&self, expr: &Expr) -> Option<(Ty, Ty)> {
+        let ExprKind::Cast(value) = &expr.kind else {
+            return None;
+        };
+        let is_doubtful = value.ty != expr.ty && value.ty.may_be_complex(&self.function.generics);
+        let is_complex = matches!(expr.ty, Ty::Prim(_))
+            && expr.ty.class(&self.function.generics) == Class::Scalar;
+        (is_doubtful && !is_complex).then(|| (value.ty.clone(), expr.ty.clone()))
+    }
+}

@@ -1,0 +1,87 @@
+//! Types, and the witnesses that stand for those that only rustc knows.
+
+use super::{Printer, own};
+use crate::serial::{Len, Prim, Ty};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::{ToTokens, quote};
+
+pub fn prim(prim: Prim) -> TokenStream {
+    let name = Ident::new(&prim.rust_name(), Span::call_site());
+    if prim.is_imported() {
+        quote!(__sk::#name)
+    } else {
+        quote!(#name)
+    }
+}
+
+pub fn hole(hole: usize) -> Ident {
+    own(&format!("__hole{hole}"))
+}
+
+impl Printer<'_> {
+    pub(super) fn ty(&self, ty: &Ty) -> TokenStream {
+        match ty {
+            Ty::Prim(known) => prim(*known),
+            Ty::Param(param) => self.function.generics[*param].ident.to_token_stream(),
+            Ty::RealOf(param) => {
+                let whole = &self.function.generics[*param].ident;
+                quote!(<#whole as __sk::Scalar>::Real)
+            }
+            Ty::Tuple(members) => {
+                let members = members.iter().map(|member| self.ty(member));
+                quote!((#(#members,)*))
+            }
+            Ty::Array(element, len) => {
+                let (element, len) = (self.ty(element), self.len(*len));
+                quote!([#element; #len])
+            }
+            Ty::Hole(_) | Ty::Never => quote!(_),
+        }
+    }
+
+    pub(super) fn len(&self, len: Len) -> TokenStream {
+        match len {
+            Len::Literal(len) => Literal::u64_unsuffixed(len).to_token_stream(),
+            Len::Constant(constant) => self.function.constants[constant].path.to_token_stream(),
+        }
+    }
+
+    pub(super) fn witness(&self, ty: &Ty) -> TokenStream {
+        match ty {
+            Ty::Hole(number) => hole(*number).to_token_stream(),
+            Ty::Tuple(members) if ty.has_hole() => {
+                let members = members.iter().map(|member| self.witness(member));
+                quote!((#(#members,)*))
+            }
+            Ty::Array(element, len) if ty.has_hole() => {
+                let (element, len) = (self.witness(element), self.len(*len));
+                quote!([#element; #len])
+            }
+            _ => {
+                let ty = self.ty(ty);
+                quote!(__sk::Hole::<#ty>::NEW)
+            }
+        }
+    }
+
+    pub(super) fn declare_holes(&self) -> TokenStream {
+        let holes = (0..self.function.holes).map(hole);
+        quote!(#(let #holes = __sk::Hole::NEW;)*)
+    }
+
+    /// The type parameters with their bounds, and alone.
+    pub(super) fn generics(&self) -> (TokenStream, TokenStream) {
+        let names: Vec<&Ident> = self
+            .function
+            .generics
+            .iter()
+            .map(|generic| &generic.ident)
+            .collect();
+        let bounds = self
+            .function
+            .generics
+            .iter()
+            .map(|generic| own(&format!("{:?}", generic.bound)));
+        (quote!(#(#names: __sk::#bounds,)*), quote!(#(#names,)*))
+    }
+}

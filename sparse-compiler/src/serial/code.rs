@@ -1,0 +1,327 @@
+//! Statements and expressions.
+
+use super::{ArrayId, Fold, Op, OperatorId, SiteId, Ty, VarId};
+use proc_macro2::Span;
+
+pub type Block = Vec<Stmt>;
+
+#[derive(Clone)]
+pub enum Stmt {
+    Let(VarId, Option<Expr>),
+    /// The target is a variable, or a field or element of one. The value is evaluated first.
+    Assign(Expr, Expr),
+    /// The value is evaluated first, here and in an `Update`.
+    Store(Access, Expr),
+    /// `array[index] op= value`. Planning leaves only those that run as atomics.
+    Update(Access, Op, Expr),
+    If(Expr, Block, Block),
+    For(Box<For>),
+    While(Expr, Block),
+    Break(Span),
+    Continue,
+    /// A helper's `return`, or a kernel's last expression.
+    Return(Expr),
+    /// Faults unless the condition holds. The other expressions, none or two, are `usize`s for the message.
+    Check(Expr, Vec<Expr>, SiteId),
+    /// Evaluated for its faults alone.
+    Discard(Expr),
+}
+
+#[derive(Clone)]
+pub struct For {
+    pub var: VarId,
+    pub start: Expr,
+    pub end: Expr,
+    pub inclusive: bool,
+    pub adapters: Vec<Adapter>,
+    pub body: Block,
+    pub span: Span,
+    pub source: Source,
+    pub ragged: Option<Ragged>,
+    pub spread: Option<Spread>,
+}
+
+/// How the user wrote a loop.
+#[derive(Clone, Default)]
+pub struct Source {
+    /// Such as `for i in 0..x.len()`, for comments and explanations.
+    pub header: String,
+    pub mark: Option<Mark>,
+    /// Whether it is a `for` that stands directly in the kernel's own body, where a dependence is an error.
+    pub is_outermost: bool,
+}
+
+/// The attribute on a loop.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mark {
+    Serial,
+    Ordered,
+}
+
+#[derive(Clone)]
+pub enum Adapter {
+    Rev,
+    StepBy(Expr),
+}
+
+/// Marks `for k in offsets[row]..offsets[row + 1]`.
+#[derive(Clone)]
+pub struct Ragged {
+    pub offsets: ArrayId,
+    pub row: Expr,
+    /// Where falling offsets are reported.
+    pub site: SiteId,
+}
+
+/// Marks a ragged loop whose entries run in parallel.
+#[derive(Clone)]
+pub struct Spread {
+    /// The variables from outside it that it reduces.
+    pub folds: Vec<(VarId, Fold)>,
+    pub preload: Option<Preload>,
+}
+
+/// A loop's body in two parts, as a GPU runs it.
+#[derive(Clone)]
+pub struct Preload {
+    pub loads: Block,
+    pub rest: Block,
+    /// What the loads leave for the rest.
+    pub vars: Vec<VarId>,
+}
+
+#[derive(Clone)]
+pub struct Access {
+    pub array: ArrayId,
+    pub index: Box<Expr>,
+    pub site: SiteId,
+    pub span: Span,
+    /// The index is the variable of a parallel or spread loop, give or take a literal, and was checked before that loop.
+    pub along: bool,
+}
+
+#[derive(Clone)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub ty: Ty,
+    pub span: Span,
+}
+
+#[derive(Clone)]
+pub enum ExprKind {
+    /// The value of `()`, and of what never yields one.
+    Nothing,
+    Bool(bool),
+    Int(i128),
+    /// The literal's decimal digits, to be rounded once to the type that it has.
+    Float(String),
+    Named(Named),
+    Constant(usize),
+    Var(VarId),
+    Len(ArrayId),
+    Load(Access),
+    /// Integers wrap. `&&` and `||` evaluate their right side only if they must.
+    Op(Op, Vec<Expr>),
+    /// An integer operation that faults where Rust's would panic.
+    Checked(Op, Vec<Expr>, SiteId),
+    Cast(Box<Expr>),
+    /// A condition and two values, of which one is evaluated.
+    Select(Box<[Expr; 3]>),
+    Tuple(Vec<Expr>),
+    Field(Box<Expr>, u32),
+    List(Vec<Expr>),
+    /// A local array full of one value.
+    Repeat(Box<Expr>),
+    /// A local array and an index.
+    Element(Box<[Expr; 2]>, SiteId),
+    Call(usize, Vec<Argument>),
+    /// One of the function's associative operators, on an earlier and a later value.
+    Combine(OperatorId, Box<[Expr; 2]>),
+}
+
+#[derive(Clone)]
+pub enum Argument {
+    Value(Expr),
+    Array(ArrayId),
+}
+
+/// A constant that depends on its type.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Named {
+    /// An associated constant of `Element` or `Real`, such as `ZERO`.
+    Associated(&'static str),
+    /// What changes no result of the fold.
+    Identity(Fold),
+}
+
+impl Expr {
+    pub fn new(kind: ExprKind, ty: Ty, span: Span) -> Self {
+        Self { kind, ty, span }
+    }
+
+    pub fn unit(span: Span) -> Self {
+        Self::new(ExprKind::Nothing, Ty::UNIT, span)
+    }
+
+    pub fn bool(value: bool, span: Span) -> Self {
+        Self::new(ExprKind::Bool(value), Ty::BOOL, span)
+    }
+
+    pub fn usize(value: i128, span: Span) -> Self {
+        Self::new(ExprKind::Int(value), Ty::USIZE, span)
+    }
+
+    /// `self op other`, for operands that are known to suit.
+    pub fn op(self, op: Op, other: Self) -> Self {
+        let (ty, span) = (
+            if op.compares() {
+                Ty::BOOL
+            } else {
+                self.ty.clone()
+            },
+            self.span,
+        );
+        Self::new(ExprKind::Op(op, vec![self, other]), ty, span)
+    }
+
+    pub fn negation(self) -> Self {
+        let span = self.span;
+        Self::new(ExprKind::Op(Op::Not, vec![self]), Ty::BOOL, span)
+    }
+
+    pub fn cast(self, ty: Ty) -> Self {
+        let span = self.span;
+        Self::new(ExprKind::Cast(Box::new(self)), ty, span)
+    }
+
+    pub fn as_var(&self) -> Option<VarId> {
+        if let ExprKind::Var(var) = self.kind {
+            Some(var)
+        } else {
+            None
+        }
+    }
+
+    /// The variable that an assignment to this place changes.
+    pub fn root(&self) -> Option<VarId> {
+        match &self.kind {
+            ExprKind::Field(whole, _) => whole.root(),
+            ExprKind::Element(parts, _) => parts[0].root(),
+            _ => self.as_var(),
+        }
+    }
+
+    pub fn may_fault(&self) -> bool {
+        self.any(&mut |e| {
+            matches!(
+                e.kind,
+                ExprKind::Load(_)
+                    | ExprKind::Checked(..)
+                    | ExprKind::Element(..)
+                    | ExprKind::Call(..)
+            )
+        })
+    }
+
+    /// Whether literals and constants alone make it.
+    pub fn is_constant(&self) -> bool {
+        !self.any(&mut |e| {
+            matches!(
+                e.kind,
+                ExprKind::Var(_) | ExprKind::Len(_) | ExprKind::Load(_) | ExprKind::Call(..)
+            )
+        })
+    }
+
+    /// How many of its operands are always evaluated.
+    pub fn certain_operands(&self) -> usize {
+        if matches!(
+            self.kind,
+            ExprKind::Select(_) | ExprKind::Op(Op::And | Op::Or, _)
+        ) {
+            1
+        } else {
+            usize::MAX
+        }
+    }
+
+    /// Whether it costs nothing to evaluate again.
+    pub fn is_simple(&self) -> bool {
+        matches!(
+            self.kind,
+            ExprKind::Int(_) | ExprKind::Constant(_) | ExprKind::Var(_) | ExprKind::Len(_)
+        )
+    }
+
+    pub fn select(self, then: Self, otherwise: Self) -> Self {
+        let (ty, span) = (then.ty.clone(), self.span);
+        Self::new(
+            ExprKind::Select(Box::new([self, then, otherwise])),
+            ty,
+            span,
+        )
+    }
+
+    pub fn checked(self, op: Op, other: Self, site: SiteId) -> Self {
+        let (ty, span) = (self.ty.clone(), self.span);
+        Self::new(ExprKind::Checked(op, vec![self, other], site), ty, span)
+    }
+
+    pub fn reads(&self, var: VarId) -> bool {
+        self.any(&mut |e| e.as_var() == Some(var))
+    }
+}
+
+impl For {
+    /// `for var in start..end`.
+    pub fn plain(var: VarId, start: Expr, end: Expr, body: Block, span: Span) -> Self {
+        Self {
+            var,
+            start,
+            end,
+            inclusive: false,
+            adapters: Vec::new(),
+            body,
+            span,
+            source: Source::default(),
+            ragged: None,
+            spread: None,
+        }
+    }
+
+    /// Whether it is too short to be worth stopping for a fault elsewhere. `None` if that depends on the value of a `const`.
+    pub fn is_brief(&self) -> Option<bool> {
+        match (&self.start.kind, &self.end.kind) {
+            (ExprKind::Int(start), ExprKind::Int(end)) => Some(end - start <= 64),
+            _ if [&self.start, &self.end]
+                .iter()
+                .all(|bound| bound.is_constant() && !bound.may_fault()) =>
+            {
+                None
+            }
+            _ => Some(false),
+        }
+    }
+
+    /// The first `break` that leaves it.
+    pub fn exit(&self) -> Option<Span> {
+        let mut found = None;
+        for stmt in &self.body {
+            stmt.jumps(&mut |jump| {
+                if let Stmt::Break(span) = jump {
+                    found.get_or_insert(*span);
+                }
+                false
+            });
+        }
+        found
+    }
+}
+
+/// The digits of a float literal, rounded once to each precision.
+pub fn round(digits: &str) -> (f32, f64) {
+    (
+        digits.parse().unwrap_or(f32::INFINITY),
+        digits.parse().unwrap_or(f64::MAX),
+    )
+}

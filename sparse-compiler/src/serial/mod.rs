@@ -1,0 +1,291 @@
+//! The typed form of a function that the planner rewrites and both printers read.
+//!
+//! Expressions have no effect but a fault: blocks, `if` and `match` as values have become statements. Each variable is
+//! declared once, and everything that can fault carries the number of its [`Site`].
+
+mod code;
+mod op;
+mod ty;
+mod walk;
+
+pub use code::{
+    Access, Adapter, Argument, Block, Expr, ExprKind, For, Mark, Named, Preload, Ragged, Source,
+    Spread, Stmt, round,
+};
+pub use op::{Fold, Need, Op};
+pub use ty::{Bound, Class, Len, Prim, Ty};
+pub use walk::{
+    Effects, rewrite, visit, visit_accesses_mut, visit_exprs, visit_exprs_mut, visit_mut,
+};
+
+use proc_macro2::{Ident, Span};
+use syn::ext::IdentExt;
+
+pub type VarId = usize;
+pub type ArrayId = usize;
+pub type SiteId = usize;
+pub type OperatorId = usize;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Kernel,
+    Helper,
+}
+
+#[derive(Clone)]
+pub struct Function {
+    pub role: Role,
+    pub attrs: Vec<syn::Attribute>,
+    pub vis: syn::Visibility,
+    /// As written, for the launcher and the host function.
+    pub syntax: syn::Signature,
+    pub generics: Vec<Generic>,
+    pub params: Vec<Param>,
+    pub result: Ty,
+    pub vars: Vec<Var>,
+    pub arrays: Vec<Array>,
+    pub constants: Vec<Constant>,
+    pub calls: Vec<Call>,
+    pub operators: Vec<Operator>,
+    pub sites: Vec<Site>,
+    /// How many types only rustc can infer: see [`Ty::Hole`].
+    pub holes: usize,
+    /// Types that the body names and that the user had to import.
+    pub imported: Vec<syn::Path>,
+    pub body: Block,
+}
+
+#[derive(Clone)]
+pub struct Generic {
+    pub ident: Ident,
+    pub bound: Bound,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Param {
+    Value(VarId),
+    Array(ArrayId),
+}
+
+#[derive(Clone)]
+pub struct Var {
+    pub name: String,
+    pub span: Span,
+    pub ty: Ty,
+    pub mutable: bool,
+    /// Whether anything but its `let` gives it a value.
+    pub assigned: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Storage {
+    Elements,
+    /// An array of a `SparseIndex`: loads take the base off and stores add it.
+    Positions,
+    /// `&T` or `&mut T`: an array of one element.
+    Scalar,
+    /// One `u64` for each iteration of a loop, which the planner added.
+    Temporary,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Promise {
+    Distinct,
+    Independent,
+}
+
+#[derive(Clone)]
+pub struct Array {
+    pub name: String,
+    pub span: Span,
+    pub element: Ty,
+    pub storage: Storage,
+    pub mutable: bool,
+    pub promise: Option<Promise>,
+}
+
+impl Array {
+    /// The type that the body sees an element as.
+    pub fn value_ty(&self) -> Ty {
+        if self.storage == Storage::Positions {
+            Ty::USIZE
+        } else {
+            self.element.clone()
+        }
+    }
+}
+
+/// A `const` of the user's, whose value only rustc knows.
+#[derive(Clone)]
+pub struct Constant {
+    pub path: syn::Path,
+    pub ty: Ty,
+}
+
+/// One call of a `#[sparse_fn]`, whose signature only rustc knows.
+#[derive(Clone)]
+pub struct Call {
+    pub path: syn::Path,
+    pub type_args: Vec<Ty>,
+    /// For an array, the type of its elements.
+    pub args: Vec<Ty>,
+    pub result: Ty,
+}
+
+/// An associative function of two values of one type, such as a `#[sparse_fn(associative)]`. It touches no array, and no
+/// variable but its own.
+#[derive(Clone)]
+pub struct Operator {
+    pub name: String,
+    pub span: Span,
+    pub earlier: VarId,
+    pub later: VarId,
+    pub body: Block,
+    pub result: Expr,
+}
+
+/// A place in the source where a fault can happen.
+#[derive(Clone)]
+pub struct Site {
+    pub span: Span,
+    pub cause: Cause,
+    /// The array, or for an assertion its condition.
+    pub subject: String,
+}
+
+/// Mirrors the runtime's enum of the same name, which words the messages.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cause {
+    Index,
+    Position,
+    BelowBase,
+    Unfit,
+    Division,
+    Assertion,
+    ZeroStep,
+    IndexOverflow,
+    BoundOverflow,
+    FallingOffsets,
+    Stride,
+}
+
+impl Constant {
+    /// Whether HIP has it as a constant, which can be the length of an array. Any other is a function.
+    pub fn is_integer(&self) -> bool {
+        self.ty.range().is_some()
+    }
+}
+
+impl Call {
+    /// The helper's path, as text.
+    pub fn callee(&self) -> String {
+        quote::ToTokens::to_token_stream(&self.path).to_string()
+    }
+}
+
+impl Function {
+    pub fn name(&self) -> String {
+        self.syntax.ident.unraw().to_string()
+    }
+
+    pub fn has_base(&self) -> bool {
+        self.arrays
+            .iter()
+            .any(|array| array.storage == Storage::Positions)
+    }
+
+    /// The place of an array among the arguments.
+    pub fn position(&self, array: ArrayId) -> usize {
+        self.params
+            .iter()
+            .take_while(|param| **param != Param::Array(array))
+            .count()
+    }
+
+    /// Declares a variable that the user did not write.
+    pub fn temporary(&mut self, name: &str, ty: Ty, span: Span) -> VarId {
+        self.vars.push(Var {
+            name: name.to_owned(),
+            span,
+            ty,
+            mutable: false,
+            assigned: false,
+        });
+        self.vars.len() - 1
+    }
+
+    /// The same, for one that is assigned to.
+    pub fn mutable_temporary(&mut self, name: &str, ty: Ty, span: Span) -> VarId {
+        let var = self.temporary(name, ty, span);
+        (self.vars[var].mutable, self.vars[var].assigned) = (true, true);
+        var
+    }
+
+    /// Appends `let name = value;` to `block`, and gives the variable.
+    pub fn bind(&mut self, name: &str, value: Expr, block: &mut Block) -> Expr {
+        let span = value.span;
+        let var = self.temporary(name, value.ty.clone(), span);
+        block.push(Stmt::Let(var, Some(value)));
+        self.read(var, span)
+    }
+
+    /// As [`Self::bind`], unless the value is as good as a variable already.
+    pub fn simplify(&mut self, name: &str, value: Expr, block: &mut Block) -> Expr {
+        let changes = value.as_var().is_some_and(|var| self.vars[var].assigned);
+        if value.is_simple() && !changes {
+            value
+        } else {
+            self.bind(name, value, block)
+        }
+    }
+
+    /// `left op right`, which faults where that is an integer division.
+    pub fn apply(&mut self, left: Expr, op: Op, right: Expr) -> Expr {
+        if matches!(op, Op::Div | Op::Rem)
+            && !matches!(left.ty.class(&self.generics), Class::Real | Class::Scalar)
+        {
+            let site = self.site(Cause::Division, "", left.span);
+            return left.checked(op, right, site);
+        }
+        left.op(op, right)
+    }
+
+    pub fn length(&self, array: ArrayId, span: Span) -> Expr {
+        Expr::new(ExprKind::Len(array), Ty::USIZE, span)
+    }
+
+    pub fn read(&self, var: VarId, span: Span) -> Expr {
+        Expr::new(ExprKind::Var(var), self.vars[var].ty.clone(), span)
+    }
+
+    pub fn site(&mut self, cause: Cause, subject: &str, span: Span) -> SiteId {
+        self.sites.push(Site {
+            span,
+            cause,
+            subject: subject.to_owned(),
+        });
+        self.sites.len() - 1
+    }
+
+    /// `array[index]`. An array of positions takes three sites in a row: out of range, below the base, and unfit.
+    pub fn access(&mut self, array: ArrayId, index: Expr, span: Span) -> Access {
+        let Array { name, storage, .. } = self.arrays[array].clone();
+        let site = self.site(Cause::Index, &name, span);
+        if storage == Storage::Positions {
+            self.site(Cause::BelowBase, &name, span);
+            self.site(Cause::Unfit, &name, span);
+        }
+        Access {
+            array,
+            index: Box::new(index),
+            site,
+            span,
+            along: false,
+        }
+    }
+
+    pub fn load(&self, access: Access) -> Expr {
+        let (ty, span) = (self.arrays[access.array].value_ty(), access.span);
+        Expr::new(ExprKind::Load(access), ty, span)
+    }
+}

@@ -1,0 +1,274 @@
+//! Expressions by their kind; literals, operators and casts.
+
+use super::finish::Postponed;
+use super::infer::Literal;
+use super::{Lowered, Lowering};
+use crate::serial::{Class, Expr, ExprKind, Need, Op, Prim, Ty};
+use proc_macro2::Span;
+use syn::spanned::Spanned;
+use syn::{BinOp, Expr as E, Lit, UnOp};
+
+/// The expression without brackets, or the invisible ones that `macro_rules!` leaves.
+pub fn bare(expr: &E) -> &E {
+    match expr {
+        E::Paren(inner) => bare(&inner.expr),
+        E::Group(inner) => bare(&inner.expr),
+        _ => expr,
+    }
+}
+
+/// The operator, and whether it also assigns.
+fn operator(op: &BinOp) -> Option<(Op, bool)> {
+    use Op::*;
+    let sign = quote::quote!(#op).to_string();
+    let find = |sign: &str| {
+        [
+            Add, Sub, Mul, Div, Rem, BitAnd, BitOr, BitXor, Shl, Shr, Eq, Ne, Lt, Le, Gt, Ge, And,
+            Or,
+        ]
+        .into_iter()
+        .find(|op| op.sign() == Some(sign))
+    };
+    find(&sign)
+        .map(|op| (op, false))
+        .or_else(|| Some((find(sign.strip_suffix('=')?)?, true)))
+}
+
+impl Lowering<'_> {
+    /// An expression that must give something.
+    pub(super) fn value(&mut self, expr: &E) -> Lowered {
+        let value = self.expr(expr)?;
+        if value.ty.is_void() {
+            // A block with a mistake in it has no value either, and that is reported already.
+            self.errors.check()?;
+            return Err(self
+                .errors
+                .on(expr, "this has no value: make it a statement of its own"));
+        }
+        Ok(value)
+    }
+
+    pub(super) fn typed(&mut self, expr: &E, ty: &Ty) -> Lowered {
+        let value = self.value(expr)?;
+        self.expect(&value, ty).map(|()| value)
+    }
+
+    pub(super) fn condition(&mut self, expr: &E) -> Lowered {
+        self.typed(expr, &Ty::BOOL)
+    }
+
+    pub(super) fn expr(&mut self, expr: &E) -> Lowered {
+        let tokens = quote::quote!(#expr);
+        if let Some(proc_macro2::TokenTree::Punct(first)) = tokens.clone().into_iter().next()
+            && first.as_char() == '#'
+        {
+            let leading = |input: syn::parse::ParseStream| {
+                Ok((
+                    input.call(syn::Attribute::parse_outer)?,
+                    input.parse::<proc_macro2::TokenStream>()?,
+                )
+                    .0)
+            };
+            self.no_attributes(
+                &syn::parse::Parser::parse2(leading, tokens.clone()).unwrap_or_default(),
+            )?;
+        }
+        let span = tokens.span();
+        let instead = match bare(expr) {
+            E::Lit(literal) => return self.literal(&literal.lit),
+            E::Path(path) => return self.path(path),
+            E::Unary(unary) => return self.unary(unary, span),
+            E::Binary(binary) => match operator(&binary.op) {
+                Some((op @ (Op::And | Op::Or), _)) => return self.logical(op, binary),
+                Some((op, true)) => {
+                    return self.assign(&binary.left, Some(op), &binary.right, span);
+                }
+                Some((op, false)) => {
+                    return self
+                        .operands([&*binary.left, &*binary.right])
+                        .and_then(|both| self.apply(op, both, span));
+                }
+                None => "this operator is not in the kernel language",
+            },
+            E::Assign(assign) => return self.assign(&assign.left, None, &assign.right, span),
+            E::Cast(cast) => return self.cast(cast),
+            E::Index(index) => return self.index(index, span),
+            E::Field(field) => return self.field(field, span),
+            E::Tuple(tuple) => return self.tuple(tuple, span),
+            E::Array(list) => return self.list(list, span),
+            E::Repeat(repeat) => {
+                let (element, len) = (self.value(&repeat.expr)?, self.array_len(&repeat.len)?);
+                let ty = Ty::Array(Box::new(element.ty.clone()), len);
+                return self.compound(ExprKind::Repeat(Box::new(element)), ty, span);
+            }
+            E::MethodCall(call) => return self.method(call, span),
+            E::Call(call) => return self.call(call, span),
+            E::Macro(call) => return self.macro_call(&call.mac),
+            E::Block(block) if block.label.is_none() => return self.block(&block.block),
+            E::If(branch) => return self.branch(branch, span),
+            E::Match(choice) => return self.choice(choice, span),
+            E::ForLoop(inner) if inner.label.is_none() => return self.for_loop(inner, span),
+            E::While(inner) if inner.label.is_none() => return self.while_loop(inner, span),
+            E::Break(syn::ExprBreak {
+                label: None,
+                expr: None,
+                ..
+            }) => return self.jump(crate::serial::Stmt::Break(span), span),
+            E::Continue(syn::ExprContinue { label: None, .. }) => {
+                return self.jump(crate::serial::Stmt::Continue, span);
+            }
+            E::Return(exit) => return self.exit(exit, span),
+            E::Block(_) | E::ForLoop(_) | E::While(_) | E::Break(_) | E::Continue(_) => {
+                "labels and `break` with a value are not in the kernel language: keep a flag, or `return` from a `#[sparse_fn]`"
+            }
+            E::Loop(_) => "`loop` is not in the kernel language: write `while`",
+            E::Closure(_) => "closures are not in the kernel language: write a `#[sparse_fn]`",
+            E::Reference(_) | E::RawAddr(_) => {
+                "references are not in the kernel language: use the value, or index the array"
+            }
+            E::Range(_) => {
+                "a range belongs in a `for` loop; to take part of an array, slice it at the call"
+            }
+            E::Struct(_) => {
+                "structs are not in the kernel language: use a tuple, or `T::from_parts(re, im)` for a complex number"
+            }
+            E::Unsafe(_) => "`unsafe` is not in the kernel language: remove it",
+            E::Let(_) => {
+                "`if let` and `while let` are not in the kernel language: compare, or use `match`"
+            }
+            _ => {
+                "this is not in the kernel language: use numbers, indexing, `if`, `match`, `for` and `while`"
+            }
+        };
+        Err(self.errors.on(expr, instead))
+    }
+
+    pub(super) fn literal(&mut self, literal: &Lit) -> Lowered {
+        let suffix =
+            Prim::named(literal.suffix()).filter(|prim| !prim.is_imported() && *prim != Prim::Bool);
+        let (kind, class) = match literal {
+            Lit::Bool(value) => return Ok(Expr::bool(value.value, value.span)),
+            _ if suffix.is_none() && !literal.suffix().is_empty() => {
+                return Err(self
+                    .errors
+                    .on(literal, "this suffix is not a type of the kernel language"));
+            }
+            Lit::Int(int) if matches!(suffix, Some(Prim::F32 | Prim::F64)) => (
+                ExprKind::Float(int.base10_digits().to_owned()),
+                Literal::Float,
+            ),
+            Lit::Int(int) => (
+                ExprKind::Int(int.base10_parse().unwrap_or(i128::MAX)),
+                Literal::Integer,
+            ),
+            Lit::Float(float) => (
+                ExprKind::Float(float.base10_digits().to_owned()),
+                Literal::Float,
+            ),
+            _ => {
+                return Err(self.errors.on(
+                    literal,
+                    "a literal in a kernel is a number, `true` or `false`",
+                ));
+            }
+        };
+        let value = Expr::new(kind, self.types.fresh(class), literal.span());
+        suffix
+            .map_or(Ok(()), |prim| self.expect(&value, &Ty::Prim(prim)))
+            .map(|()| value)
+    }
+
+    fn unary(&mut self, unary: &syn::ExprUnary, span: Span) -> Lowered {
+        if let UnOp::Deref(_) = unary.op {
+            return self
+                .scalar_access(unary, span)
+                .map(|access| self.function.load(access));
+        }
+        let operand = self.value(&unary.expr)?;
+        match (unary.op, &operand.kind) {
+            // One literal, so that the most negative value is in range.
+            (UnOp::Neg(_), ExprKind::Int(value)) if matches!(bare(&unary.expr), E::Lit(_)) => {
+                self.require(&operand.ty, Need::Signed, "`-`", span);
+                Ok(Expr::new(ExprKind::Int(-value), operand.ty, span))
+            }
+            (UnOp::Neg(_), _) => self.apply(Op::Neg, vec![operand], span),
+            _ => self.apply(Op::Not, vec![operand], span),
+        }
+    }
+
+    pub(super) fn require(&mut self, ty: &Ty, need: Need, what: &str, span: Span) {
+        self.postponed.push(Postponed::Need {
+            ty: ty.clone(),
+            need,
+            what: what.to_owned(),
+            span,
+        });
+    }
+
+    pub(super) fn apply(&mut self, op: Op, operands: Vec<Expr>, span: Span) -> Lowered {
+        let what = format!(
+            "`{}`",
+            op.sign().map_or_else(|| op.function(), str::to_owned)
+        );
+        self.require(&operands[0].ty, op.need(), &what, span);
+        self.operation(op, operands, span)
+    }
+
+    /// Types an operation, whatever its first operand must be.
+    pub(super) fn operation(&mut self, op: Op, operands: Vec<Expr>, span: Span) -> Lowered {
+        let first = operands[0].ty.clone();
+        for other in &operands[1..] {
+            match op {
+                Op::Shl | Op::Shr => {
+                    self.require(&other.ty, Need::Integer, "a shift count", other.span)
+                }
+                Op::Powi => self.expect(other, &Ty::Prim(Prim::I32))?,
+                _ => self.expect(other, &first)?,
+            }
+        }
+        let ty = match op {
+            Op::Test(_) => Ty::BOOL,
+            Op::Abs | Op::Part(_) => self.real_part(&first, span),
+            _ if op.compares() => Ty::BOOL,
+            _ => first,
+        };
+        Ok(Expr::new(ExprKind::Op(op, operands), ty, span))
+    }
+
+    fn real_part(&mut self, whole: &Ty, span: Span) -> Ty {
+        match self.types.head(whole) {
+            Ty::Hole(_) if self.types.literal(whole) != Literal::Integer => {
+                let part = self.types.fresh(Literal::None);
+                self.postponed.push(Postponed::RealPart {
+                    whole: whole.clone(),
+                    part: part.clone(),
+                    span,
+                });
+                part
+            }
+            known => known.real(&self.function.generics),
+        }
+    }
+
+    fn cast(&mut self, cast: &syn::ExprCast) -> Lowered {
+        let (value, target) = (self.value(&cast.expr)?, self.local_type(&cast.ty)?);
+        // As in Rust, a literal takes the type that it is cast to, if it can.
+        let mut literal = &value;
+        while let ExprKind::Op(Op::Neg | Op::Not, operand) = &literal.kind {
+            literal = &operand[0];
+        }
+        let takes_it = match literal.kind {
+            ExprKind::Int(_) => target.range().is_some(),
+            ExprKind::Float(_) => target.class(&self.function.generics) == Class::Real,
+            _ => false,
+        };
+        if takes_it && self.types.literal(&value.ty) != Literal::None {
+            return self.expect(&value, &target).map(|()| value);
+        }
+        self.require(&value.ty, Need::Value, "`as`", value.span);
+        if !(target == Ty::BOOL && self.types.head(&value.ty) == Ty::BOOL) {
+            self.require(&target, Need::Number, "the target of `as`", cast.ty.span());
+        }
+        Ok(value.cast(target))
+    }
+}
