@@ -2,7 +2,7 @@
 
 use crate::emit::{hip, rust};
 use crate::errors::{Errors, Failed};
-use crate::serial::{Function, Role};
+use crate::serial::{Function, Role, print, verify};
 use crate::{limits, plan, syntax};
 use proc_macro2::TokenStream;
 
@@ -41,6 +41,7 @@ fn expand(role: Role, attribute: TokenStream, item: TokenStream, back: Back) -> 
     }
     let mut expansion = match syntax::signature(role, &item, &mut errors) {
         Ok(empty) => syntax::body(empty.clone(), &item.block, &mut errors)
+            .inspect(verify_in_tests)
             .and_then(|function| back(function, &mut errors))
             .or_else(|Failed| back(empty, &mut errors))
             .unwrap_or_default(),
@@ -48,4 +49,13 @@ fn expand(role: Role, attribute: TokenStream, item: TokenStream, back: Back) -> 
     };
     expansion.extend(errors.into_tokens());
     expansion
+}
+
+/// In this crate's own tests, panics if the function breaks a rule of the serial IR.
+fn verify_in_tests(function: &Function) {
+    if cfg!(test)
+        && let Err(reason) = verify::function(function)
+    {
+        panic!("{reason}, in\n{}", print::function(function));
+    }
 }

@@ -4,8 +4,14 @@
 //! declared once, and everything that can fault carries the number of its [`Site`].
 
 mod code;
+#[cfg(test)]
+pub mod interpret;
 mod op;
+#[cfg(test)]
+mod parse;
+pub mod print;
 mod ty;
+pub mod verify;
 mod walk;
 
 pub use code::{
@@ -13,6 +19,8 @@ pub use code::{
     Spread, Stmt, round,
 };
 pub use op::{Fold, Need, Op};
+#[cfg(test)]
+pub use parse::parse;
 pub use ty::{Bound, Class, Len, Prim, Ty};
 pub use walk::{
     Effects, rewrite, visit, visit_accesses_mut, visit_exprs, visit_exprs_mut, visit_mut,
