@@ -1,5 +1,6 @@
 //! Support for the tests that see the product as a downstream crate does.
 
+pub mod arithmetic;
 pub mod helpers;
 
 /// The README and the manual, whose examples run as doctests.

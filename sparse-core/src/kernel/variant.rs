@@ -50,6 +50,13 @@ impl Variant {
         self.program(Shape::COMMON).compile(target)
     }
 
+    /// The program for each shape of arguments that a launch can meet, for the tests of the vendors' compilers.
+    #[doc(hidden)]
+    pub fn programs(&self) -> Vec<&Program> {
+        let shapes = Shape::all(self.kernel.stages).into_iter();
+        shapes.map(|shape| self.program(shape)).collect()
+    }
+
     pub(super) fn program(&self, shape: Shape) -> &Program {
         let programs = self
             .programs

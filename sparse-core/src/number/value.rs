@@ -149,11 +149,29 @@ macro_rules! complex_value {
 complex_value!(Complex32, f32, "c32");
 complex_value!(Complex64, f64, "c64");
 
-/// The 16-bit floats convert through `f32`, as the GPUs' own instructions do.
 #[cfg(feature = "half")]
 mod halves {
     use super::{Convert, Type, Value, Wide, part, slot};
     use half::{bf16, f16};
+    use std::cmp::Ordering;
+
+    /// An `f32` that rounds to a 16-bit float as the number itself does. Rounding to the nearest `f32` could land on
+    /// a tie that the number only lies beside. So an inexact result is the neighbour whose last bit is set.
+    #[inline(always)]
+    fn rounded_to_odd(wide: Wide) -> f32 {
+        let nearest = f32::narrow(wide);
+        let size = nearest.abs();
+        let error = match wide {
+            Wide::Signed(exact) => (size as u128).partial_cmp(&exact.unsigned_abs().into()),
+            Wide::Unsigned(exact) => (size as u128).partial_cmp(&exact.into()),
+            Wide::Float(exact, _) => f64::from(size).partial_cmp(&exact.abs()),
+        };
+        match error {
+            Some(Ordering::Greater) => f32::from_bits((nearest.to_bits() - 1) | 1),
+            Some(Ordering::Less) => f32::from_bits(nearest.to_bits() | 1),
+            Some(Ordering::Equal) | None => nearest,
+        }
+    }
 
     macro_rules! half_conversions {
         ($($t:ident)*) => {$(
@@ -164,7 +182,7 @@ mod halves {
                 }
                 #[inline(always)]
                 fn narrow(wide: Wide) -> Self {
-                    Self::from_f32(f32::narrow(wide))
+                    Self::from_f32(rounded_to_odd(wide))
                 }
             }
         )*};

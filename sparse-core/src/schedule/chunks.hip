@@ -16,6 +16,13 @@ template <u32 BYTES> DEVICE void* staging_of_wave() {
     }
 }
 
+// An array that is left uninitialised. For `T elements[16] = {}` clang emits a loop that it does not unroll, and then keeps
+// the whole array in scratch memory.
+template <class T, u32 N> union Uninitialised {
+    T elements[N];
+    DEVICE Uninitialised() {}
+};
+
 template <class Ragged> struct Chunks {
     typedef typename Ragged::Code Loop;
     typedef typename Ragged::Folds Folds;
@@ -74,7 +81,8 @@ template <class Ragged> struct Chunks {
                 UNROLL for (u32 step = WAVE / 2; step > 0; step /= 2) owner += shuffle(row.past, owner + step - 1) <= slot ? step : 0;
                 return ragged.start(Ragged::row_of(own, owner), Offset(shuffle(row.shift, owner) + slot), slot < slots, dry, true);
             };
-            Loop group[EACH] = {};
+            Uninitialised<Loop, EACH> room;
+            Loop (&group)[EACH] = room.elements;
             ragged.sound &= together<true>(ragged.context, group, start, [](Loop& one, u32) { Ragged::finish(one, Folds::identity()); });
             const auto in_chunk = [&](u32 slot) { return min(max(slot, done) - done, EACH * WAVE); };
             if constexpr (Folds::ANY) total = add_up(total, group, in_chunk(row.first), in_chunk(row.past));

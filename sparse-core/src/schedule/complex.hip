@@ -23,8 +23,11 @@ template <class R> DEVICE R larger_part(Complex<R> z) { return max(abs(z.re), ab
 
 // A power of two that moves an operand of a division away from either end of the range.
 template <class R> DEVICE R division_scale(Complex<R> z) {
-    const R size = larger_part(z), tiny = epsilon<R>();
-    return size >= greatest<R>() / 2 ? R(0.5) : size <= min_positive<R>() / tiny ? 1 / (tiny * tiny) : R(1);
+    constexpr R HALF_MAX = R(sizeof(R) == 4 ? 0x1.fffffep126 : 0x1.fffffffffffffp1022);
+    constexpr R TINY = R(sizeof(R) == 4 ? 0x1p-103 : 0x1p-970);  // MIN_POSITIVE / EPSILON
+    constexpr R BOOST = R(sizeof(R) == 4 ? 0x1p46 : 0x1p104);    // 1 / EPSILON^2
+    const R size = larger_part(z);
+    return size >= HALF_MAX ? R(0.5) : size <= TINY ? BOOST : R(1);
 }
 
 // Smith's division.
@@ -41,9 +44,11 @@ template <class R> DEVICE Complex<R> operator/(Complex<R> a, Complex<R> b) {
 }
 
 template <class R> DEVICE R abs(Complex<R> z) {
-    const R size = larger_part(z), safe = literal<R>(0x1p50f, 0x1p400), rescale = literal<R>(0x1p100f, 0x1p700);
+    constexpr R SAFE = R(sizeof(R) == 4 ? 0x1p50 : 0x1p400);
+    constexpr R RESCALE = R(sizeof(R) == 4 ? 0x1p100 : 0x1p700);
+    const R size = larger_part(z);
     if (size == infinity<R>()) return size;
-    const R scale = size > safe ? 1 / rescale : size < 1 / safe ? rescale : R(1);
+    const R scale = size > SAFE ? 1 / RESCALE : size < 1 / SAFE ? RESCALE : R(1);
     return sqrt(norm_sqr(scaled(z, scale))) / scale;
 }
 }  // namespace sk

@@ -1,4 +1,4 @@
-// ---- The 16-bit floats: stored, compared, and converted through f32 ----
+// ---- The 16-bit floats: stored, compared and converted ----
 
 struct f16 {
     unsigned short bits;

@@ -54,11 +54,11 @@ struct Lane {
     template <class T> DEVICE T sub(T a, T b, u32 site) { return check(difference_fits(a, b), site), sk::sub(a, b); }
     template <class T> DEVICE T mul(T a, T b, u32 site) { return check(product_fits(a, b), site), sk::mul(a, b); }
     template <class T> DEVICE T div(T a, T b, u32 site) {
-        if constexpr (INTEGER<T>) return T(a / divisor(a, b, site));
+        if constexpr (INTEGER<T>) return sk::quotient(a, divisor(a, b, site));
         else return a / b;
     }
     template <class T> DEVICE T rem(T a, T b, u32 site) {
-        if constexpr (INTEGER<T>) return T(a % divisor(a, b, site));
+        if constexpr (INTEGER<T>) return sk::remainder(a, divisor(a, b, site));
         else return sk::rem(a, b);
     }
 

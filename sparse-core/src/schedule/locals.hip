@@ -37,7 +37,7 @@ template <class T> struct Steps {
         at += stride;
     }
     DEVICE Steps rev() const { return {more, at + left * stride, left, 0 - stride}; }
-    DEVICE Steps step_by(usize n) const { return {more, at, left / max(n, usize(1)), stride * n}; }
+    DEVICE Steps step_by(usize n) const { return {more, at, quotient(left, max(n, usize(1))), stride * n}; }
 };
 template <class T> DEVICE Steps<T> range(T start, T end) { return {start < end, u64(start), u64(end) - u64(start) - 1, 1}; }
 template <class T> DEVICE Steps<T> range_inclusive(T start, T last) { return {start <= last, u64(start), u64(last) - u64(start), 1}; }

@@ -54,18 +54,44 @@ template <Use use, class T> DEVICE T fetch(const T* at) { return *at; }
 template <Use use, class T> DEVICE void put(T* data, usize index, T value, bool wanted) { if (wanted) data[index] = value; }
 #endif
 
-template <class T> DEVICE T atomic(Sum, T* at, T value) {
-    if constexpr (IS<T, COMPLEX>) return {atomicAdd(&at->re, value.re), atomicAdd(&at->im, value.im)};
-    else if constexpr (INTEGER<T>) return T(atomicAdd((Bits<T>*)at, Bits<T>(value)));
-    else return atomicAdd(at, value);
-}
-
-// Most candidates for a minimum or a maximum change nothing, and so cost only a load.
-template <class Op, class T> DEVICE T atomic(Op, T* at, T value) {
+// Replaces an element by `Op::of(element, value)` and gives the old one. An update that changes nothing costs only a load.
+template <class Op, class T> DEVICE T compare_and_swap(T* at, T value) {
     Bits<T> seen = *(const volatile Bits<T>*)at;
     while (true) {
         const Bits<T> old = seen, next = same_bits<Bits<T>>(Op::of(same_bits<T>(old), value));
         if (next == old || (seen = atomicCAS((Bits<T>*)at, old, next)) == old) return same_bits<T>(old);
+    }
+}
+
+// Out of line on NVIDIA, to keep a rare loop out of the code around each update. On AMD a call would need scratch memory.
+#ifdef __CUDACC_RTC__
+__device__ __noinline__
+#else
+DEVICE
+#endif
+void add_tiny(f32* at, f32 value) { compare_and_swap<Sum>(at, value); }
+
+// The hardware's atomic sum of f32s may flush subnormal operands and results to zero. That cannot show if `value` is at least
+// 2^-100 in size: a subnormal element is then under half of its last place, and a sum that cancels is a multiple of 2^-124.
+DEVICE void atomic_add(f32* at, f32 value) {
+    constexpr u32 NEGATIVE_ZERO = 1u << 31;
+    const u32 bits = same_bits<u32>(value);
+    if (__builtin_expect(!(::fabs(value) < 0x1p-100f), 1)) atomicAdd(at, value);
+    else if (bits == 0) atomicCAS((u32*)at, NEGATIVE_ZERO, 0u);  // Adding +0 changes only -0, and need not wait for a load.
+    else if (bits != NEGATIVE_ZERO) add_tiny(at, value);
+}
+DEVICE void atomic_add(f64* at, f64 value) { atomicAdd(at, value); }
+
+// For integers these give the old element. Most candidates for a minimum or a maximum change nothing.
+template <class Op, class T> DEVICE T atomic(Op, T* at, T value) { return compare_and_swap<Op>(at, value); }
+template <class T> DEVICE auto atomic(Sum, T* at, T value) {
+    if constexpr (INTEGER<T>) {
+        return T(atomicAdd((Bits<T>*)at, Bits<T>(value)));
+    } else if constexpr (IS<T, COMPLEX>) {
+        atomic_add(&at->re, value.re);
+        atomic_add(&at->im, value.im);
+    } else {
+        atomic_add(at, value);
     }
 }
 

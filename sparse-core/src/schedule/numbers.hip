@@ -32,11 +32,26 @@ template <class To, class From> DEVICE To same_bits(From from) {
     return to;
 }
 
-template <class T> DEVICE T by_width(u32 narrow, u64 wide) { return same_bits<T>(sizeof(T) == 4 ? Bits<T>(narrow) : Bits<T>(wide)); }
+// Zero. On AMD the compiler cannot know that, because it is the block's number along an axis that no grid uses. Unlike an
+// empty `asm` statement, it stays in a scalar register and lets the code around it be moved and unrolled.
+#ifdef __AMDGCN__
+DEVICE u32 opaque_zero() { return __builtin_amdgcn_workgroup_id_z(); }
+#else
+DEVICE u32 opaque_zero() { return 0; }
+#endif
+
+// The same value, which AMD's compiler cannot take for a constant if it is an f32.
+// That compiler selects `-a` for `0.0f - a`, which is wrong where `a` is zero, and it first rewrites such sums as
+// `0.0f + a * -2.0f` to that form. Any constants can fold to the zero, as in `1.0f - 1.0f` or `f32(j)` in an unrolled loop,
+// so every literal, named constant and conversion to f32 passes through here.
+template <class T> DEVICE T opaque(T value) { return value; }
+DEVICE f32 opaque(f32 value) { return same_bits<f32>(same_bits<u32>(value) | opaque_zero()); }
+
+template <class T> DEVICE T by_width(u32 narrow, u64 wide) { return opaque(same_bits<T>(sizeof(T) == 4 ? Bits<T>(narrow) : Bits<T>(wide))); }
 template <class T> DEVICE T infinity() { return by_width<T>(0x7f800000, 0x7ffull << 52); }
 template <class T> DEVICE T neg_infinity() { return -infinity<T>(); }
 template <class T> DEVICE T not_a_number() { return by_width<T>(0x7fc00000, 0xfffull << 51); }
-template <class T> DEVICE T epsilon() { return sizeof(T) == 4 ? T(0x1p-23) : T(0x1p-52); }
+template <class T> DEVICE T epsilon() { return opaque(sizeof(T) == 4 ? T(0x1p-23) : T(0x1p-52)); }
 template <class T> DEVICE T min_positive() { return by_width<T>(1 << 23, 1ull << 52); }
 template <class T> DEVICE T greatest() {
     if constexpr (INTEGER<T>) return T(Bits<T>(~0ull) >> u32(IS<T, SIGNED>));
@@ -53,29 +68,50 @@ template <class T, class Wide> DEVICE T wrap(Wide x) {
     else return T(x);
 }
 
+// An f32 that rounds to a 16-bit float as the number itself does. Rounding to the nearest f32 could land on a tie that the
+// number only lies beside, as 1 + 2^-11 + 2^-40 does. So an inexact result is the neighbour whose last bit is set.
+template <class From> DEVICE f32 rounded_to_odd(From x) {
+    if constexpr (IS<From, REAL> && sizeof(From) == 4) {
+        return x;
+    } else if constexpr (INTEGER<From> && sizeof(From) == 8) {
+        // The same rounding, to a multiple of 2^11, makes a large integer exact as an f64.
+        const bool is_large = f64(x) >= 0x1p53 || f64(x) <= -0x1p53;
+        const From odd = (x & ~From(0x7ff)) | ((x & 0x7ff) != 0 ? 0x800 : 0);
+        return rounded_to_odd(f64(is_large ? odd : x));
+    } else {
+        const f64 exact = f64(x);
+        const f32 nearest = f32(exact);
+        if (f64(nearest) == exact || exact != exact) return opaque(nearest);
+        const u32 toward_zero = same_bits<u32>(nearest) - (::fabs(f64(nearest)) > ::fabs(exact) ? 1 : 0);
+        return opaque(same_bits<f32>(toward_zero | 1));
+    }
+}
+
 // Rust's `as`: a float saturates, and NaN gives zero.
 template <class To, class From> DEVICE To cast(From x) {
     if constexpr (IS<From, HALF>) {
         return cast<To>(x.widened());
     } else if constexpr (IS<To, HALF>) {
-        return To::nearest(cast<f32>(x));
+        return To::nearest(rounded_to_odd(x));
     } else if constexpr (IS<To, COMPLEX> && IS<From, COMPLEX>) {
-        return To{Real<To>(x.re), Real<To>(x.im)};
+        return To{cast<Real<To>>(x.re), cast<Real<To>>(x.im)};
     } else if constexpr (IS<To, COMPLEX>) {
-        return To{Real<To>(x), 0};
+        return To{cast<Real<To>>(x), cast<Real<To>>(0)};
     } else if constexpr (INTEGER<To> && IS<From, REAL>) {
         if (x != x) return 0;
         return x <= From(least<To>()) ? least<To>() : x >= From(greatest<To>()) ? greatest<To>() : To(x);
     } else if constexpr (INTEGER<To> && INTEGER<From>) {
         return wrap<To>(x);
+    } else if constexpr (IS<From, REAL> && sizeof(From) == sizeof(To)) {
+        return x;
     } else {
-        return To(x);
+        return opaque(To(x));
     }
 }
 template <class T> DEVICE T zero() { return cast<T>(0); }
 template <class T> DEVICE T one() { return cast<T>(1); }
 // A literal is rounded once, straight to the precision that it has.
-template <class T> DEVICE T literal(f32 narrow, f64 wide) { return sizeof(Real<T>) == 4 ? cast<T>(narrow) : cast<T>(wide); }
+template <class T> DEVICE T literal(f32 narrow, f64 wide) { return sizeof(Real<T>) == 4 ? cast<T>(opaque(narrow)) : cast<T>(wide); }
 
 // Integers wrap.
 template <class T> DEVICE T add(T a, T b) { if constexpr (INTEGER<T>) return wrap<T>(Bits<T>(a) + Bits<T>(b)); else return a + b; }
@@ -89,6 +125,26 @@ template <class T> DEVICE T bit_xor(T a, T b) { return T(a ^ b); }
 template <class T, class N> DEVICE T shl(T a, N n) { return wrap<T>(Bits<T>(a) << (u32(n) % (8 * sizeof(T)))); }
 template <class T, class N> DEVICE T shr(T a, N n) { return T(a >> (u32(n) % (8 * sizeof(T)))); }
 
+// AMD's compiler divides in fewer bits where the operands seem to allow it, and gets three cases wrong:
+//   - it takes copies of a sign bit for leading zeros, so `u64(-1) % 7` becomes `u32(-1) % 7`;
+//   - it computes `i64(INT_MIN) / i64(-1)` in 32 bits, where the quotient does not fit;
+//   - it divides numbers of 24 bits in f32, where 16777214 / 3 rounds up.
+// An operand with an opaque sign bit prevents the first two. For one that is known not to be negative, such as an index, the
+// mask folds away and the division stays narrow. An opaque bit 30 in a divisor that is not a constant prevents the third.
+template <class T> DEVICE T with_opaque_sign(T a) {
+    if constexpr (sizeof(T) < 4) return a;
+    else return T(Bits<T>(a) & ~(Bits<T>(opaque_zero()) << (8 * sizeof(T) - 1)));
+}
+template <class T> DEVICE T opaque_divisor(T b) {
+#ifdef __AMDGCN__
+    if constexpr (sizeof(T) >= 4) if (!__builtin_constant_p(b)) b |= T((opaque_zero() & 1) << 30);
+#endif
+    return with_opaque_sign(b);
+}
+// Of integers for which `quotient_fits`.
+template <class T> DEVICE T quotient(T a, T b) { return T(with_opaque_sign(a) / opaque_divisor(b)); }
+template <class T> DEVICE T remainder(T a, T b) { return T(with_opaque_sign(a) % opaque_divisor(b)); }
+
 // Both pass over NaN, and order -0 below +0.
 template <class T> DEVICE T min(T a, T b) { if constexpr (INTEGER<T>) return b < a ? b : a; else return ::fmin(a, b); }
 template <class T> DEVICE T max(T a, T b) { if constexpr (INTEGER<T>) return b > a ? b : a; else return ::fmax(a, b); }
@@ -98,7 +154,7 @@ template <class T> DEVICE bool is_nan(T a) { return a != a; }
 template <class T> DEVICE bool is_inf(T a) { if constexpr (INTEGER<T>) return false; else return ::fabs(cast<f64>(a)) == infinity<f64>(); }
 template <class T> DEVICE T conj(T a) { return a; }
 template <class T> DEVICE T re(T a) { return a; }
-template <class T> DEVICE T im(T) { return 0; }
+template <class T> DEVICE T im(T) { return zero<T>(); }
 template <class T> DEVICE T norm_sqr(T a) { return a * a; }
 template <class T> DEVICE T from_parts(Real<T> re, Real<T> im) { if constexpr (IS<T, COMPLEX>) return T{re, im}; else return re; }
 
@@ -114,7 +170,7 @@ template <class T> DEVICE T ceil(T a) { return ::ceil(a); }
 template <class T> DEVICE T powf(T a, T b) { return ::pow(a, b); }
 template <class T> DEVICE T mul_add(T a, T b, T c) { return ::fma(a, b, c); }
 template <class T> DEVICE T powi(T square, i32 exponent) {
-    T power = 1;
+    T power = one<T>();
     for (u32 rest = u32(abs(exponent)); rest != 0; rest >>= 1) {
         if (rest & 1) power *= square;
         square *= square;
@@ -127,12 +183,12 @@ template <class T> DEVICE bool difference_fits(T a, T b) { return b < 0 ? sub(a,
 template <class T> DEVICE bool quotient_fits(T a, T b) { return b != 0 && !(IS<T, SIGNED> && a == least<T>() && b == T(-1)); }
 template <class T> DEVICE bool product_fits(T a, T b) {
     if constexpr (IS<T, UNSIGNED>) return __umul64hi(a, b) == 0 && u64(a) * b == mul(a, b);
-    else return b == 0 || (quotient_fits(mul(a, b), b) && mul(a, b) / b == a);
+    else return b == 0 || (quotient_fits(mul(a, b), b) && quotient(mul(a, b), b) == a);
 }
 
 // The operators that a reduction may regroup. An identity shows in no result, not even in the sign of a zero.
 struct Sum {
-    template <class T> static DEVICE T identity() { return neg(zero<T>()); }
+    template <class T> static DEVICE T identity() { return neg(T{}); }
     template <class T> static DEVICE T of(T a, T b) { return add(a, b); }
 };
 struct Min {

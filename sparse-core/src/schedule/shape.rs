@@ -84,6 +84,39 @@ impl Shape {
         }
     }
 
+    /// Every shape that [`Self::of`] can give for these stages.
+    pub fn all(stages: &[Stage]) -> Vec<Self> {
+        let mut has_map = false;
+        let mut analysed_rows = None;
+        for stage in stages {
+            match stage.schedule {
+                Schedule::Map => has_map = true,
+                Schedule::Rows { offsets, alone, .. } => {
+                    *analysed_rows.get_or_insert(true) &= offsets.is_some() && alone;
+                }
+                Schedule::Once | Schedule::Scan => {}
+            }
+        }
+        let knows_rows = analysed_rows == Some(true);
+        let is_possible = |shape: &Self| {
+            (has_map || !shape.streams)
+                && (knows_rows || (!shape.even_rows && shape.short_rows.is_none()))
+        };
+        let numbered = (0..Self::COUNT).map(Self::numbered);
+        numbered.filter(is_possible).collect()
+    }
+
+    /// The inverse of [`Self::number`].
+    fn numbered(number: usize) -> Self {
+        Self {
+            aligned: number & 8 != 0,
+            narrow: number & 4 != 0,
+            streams: number & 2 != 0,
+            even_rows: number & 1 != 0,
+            short_rows: Some(number as u64 / 16).filter(|&longest| longest != 0),
+        }
+    }
+
     pub fn streams(self) -> bool {
         self.streams
     }

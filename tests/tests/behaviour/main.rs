@@ -8,6 +8,7 @@
 mod support;
 
 mod language {
+    mod arithmetic;
     mod faults;
     mod graphs;
     #[cfg(feature = "half")]

@@ -256,7 +256,7 @@ fn float(digits: &str, ty: &Ty, name: &str) -> String {
         "sk::infinity<f32>()".to_owned()
     };
     match ty {
-        Ty::Prim(Prim::F32) => narrow,
+        Ty::Prim(Prim::F32) => format!("sk::opaque({narrow})"),
         Ty::Prim(Prim::F64) => format!("{wide:?}"),
         _ => format!("sk::literal<{name}>({narrow}, {wide:?})"),
     }

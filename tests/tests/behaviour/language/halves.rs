@@ -120,6 +120,66 @@ fn halves_round_as_on_the_host() -> Outcome {
     Ok(())
 }
 
+#[sparse_kernel]
+fn convert<From: Element, To: Element>(x: &[From], out: &mut [To]) {
+    for i in 0..x.len() {
+        out[i] = x[i] as To;
+    }
+}
+
+fn assert_converts<From: Element, To: Element>(cases: &[(From, To)]) -> Outcome {
+    let s = &stream();
+    let (x, wanted): (Vec<From>, Vec<To>) = cases.iter().copied().unzip();
+    let mut out = s.zeros(x.len())?;
+    convert(s, &s.upload(&x)?, &mut out)?;
+    assert_holds(s, &out, &wanted, std::any::type_name::<(From, To)>());
+    Ok(())
+}
+
+/// For each finite value, the tie with the next and the `f64`s on either side of it, with both signs.
+fn around_ties<H: Element + Into<f64>>(from_bits: fn(u16) -> H) -> Vec<(f64, H)> {
+    let value = |bits: u16| -> f64 { from_bits(bits).into() };
+    let mut cases = Vec::new();
+    for below in (0..).take_while(|&bits| value(bits).is_finite()) {
+        let above = below + 1;
+        let gap = if value(above).is_finite() {
+            value(above) - value(below)
+        } else {
+            value(below) - value(below - 1)
+        };
+        let tie = value(below) + gap / 2.0;
+        for (x, bits) in [
+            (tie.next_down(), below),
+            (tie, above & !1),
+            (tie.next_up(), above),
+        ] {
+            cases.extend([(x, from_bits(bits)), (-x, from_bits(bits | 0x8000))]);
+        }
+    }
+    cases
+}
+
+#[test]
+fn halves_round_once() -> Outcome {
+    assert_converts(&around_ties(f16::from_bits))?;
+    assert_converts(&around_ties(bf16::from_bits))?;
+    assert_converts(&[(f64::MAX, bf16::INFINITY), (f64::MIN_POSITIVE, bf16::ZERO)])?;
+
+    // Near 2^n a `bf16` steps by 2^(n - 7). These lie one above or below a tie.
+    let exact = |whole: i128| bf16::from_f32(whole as f32);
+    let beside_ties = |n: u32| {
+        let (power, step) = (1i128 << n, 1i128 << (n - 7));
+        [power + step / 2 + 1, power + 3 * step / 2 - 1].map(|x| (x, power + step))
+    };
+    assert_converts(&beside_ties(30).map(|(x, rounded)| (-x as i32, exact(-rounded))))?;
+    assert_converts(&beside_ties(63).map(|(x, rounded)| (x as u64, exact(rounded))))?;
+    for n in [30, 52, 53, 62] {
+        assert_converts(&beside_ties(n).map(|(x, rounded)| (x as i64, exact(rounded))))?;
+        assert_converts(&beside_ties(n).map(|(x, rounded)| (-x as i64, exact(-rounded))))?;
+    }
+    assert_converts(&[(u64::MAX, exact(1 << 64)), (0, bf16::ZERO)])
+}
+
 #[test]
 #[ignore = "needs hiprtc and NVRTC"]
 fn the_vendors_compile_halves() -> Outcome {
@@ -128,6 +188,7 @@ fn the_vendors_compile_halves() -> Outcome {
         mixed_product::KERNEL
             .variant("mixed_product_f16_i32_base0")
             .unwrap(),
+        convert::KERNEL.variant("convert_i64_f16").unwrap(),
         gthr::KERNEL.variant("gthr_bf16_i64_base1").unwrap(),
     ];
     for variant in variants {
