@@ -13,6 +13,7 @@ mod problem;
 
 use std::error::Error;
 
+use mpi::Threading;
 use mpi::collective::SystemOperation;
 use mpi::datatype::PartitionMut;
 use mpi::topology::SimpleCommunicator;
@@ -60,8 +61,14 @@ fn redirect(beta: f64, r: &[f64], p: &mut [f64]) {
 }
 
 fn main() {
-    let universe = mpi::initialize().expect("MPI is started only here");
+    // The runtime and the GPU's driver start threads, though only this one calls MPI.
+    let (universe, threading) =
+        mpi::initialize_with_threading(Threading::Funneled).expect("MPI is started only here");
     let world = universe.world();
+    if threading < Threading::Funneled {
+        eprintln!("this MPI does not allow threads: it has to support MPI_THREAD_FUNNELED");
+        world.abort(1);
+    }
     if let Err(error) = run(&world) {
         eprintln!("rank {}: {error}", world.rank());
         // The other ranks would wait for this one for ever.
