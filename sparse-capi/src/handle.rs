@@ -48,6 +48,13 @@ impl Handle {
 
     /// Queues a routine's work, and reports a fault as early as it can be known without waiting.
     pub fn run<R>(&self, work: impl FnOnce(&Stream) -> std::result::Result<R, Error>) -> Result<R> {
+        Ok(self.queue(work).map_err(Error::without_caller)?)
+    }
+
+    fn queue<R>(
+        &self,
+        work: impl FnOnce(&Stream) -> std::result::Result<R, Error>,
+    ) -> std::result::Result<R, Error> {
         let stream = self.stream();
         // The caller waits through HIP or CUDA, not here. Left unreported, one fault would have
         // the stream skip all later work in silence.
@@ -58,7 +65,21 @@ impl Handle {
         if stream.device().backend() == Backend::Cpu {
             stream.synchronize()?;
         }
-        Ok(outcome?)
+        let result = outcome?;
+        // After the work, since a routine that waits may give a value made from spoiled data.
+        if self.earlier_streams().any(Stream::has_fault) && !stream.is_capturing() {
+            self.check_earlier_streams()?;
+        }
+        Ok(result)
+    }
+
+    fn earlier_streams(&self) -> impl Iterator<Item = &Stream> {
+        self.streams.iter().skip(1).map(|(_, stream)| stream)
+    }
+
+    /// The caller's arrays may carry what a fault spoiled from one stream to another, unseen.
+    fn check_earlier_streams(&self) -> std::result::Result<(), Error> {
+        self.earlier_streams().try_for_each(Stream::peek_fault)
     }
 
     /// No Rust reference is formed over the elements, so `array` may be of unknown length.
@@ -149,5 +170,8 @@ pub unsafe fn get_git_rev(handle: Option<&Handle>, rev: *mut c_char) -> Result {
 }
 
 pub fn synchronize(handle: Option<&Handle>) -> Result {
-    Ok(check::handle(handle)?.stream().synchronize()?)
+    let handle = check::handle(handle)?;
+    let waited = handle.stream().synchronize();
+    let checked = waited.and_then(|()| handle.check_earlier_streams());
+    Ok(checked.map_err(Error::without_caller)?)
 }

@@ -55,6 +55,21 @@ void test_faults(void) {
         OK(ANY(gthr, handle, 2, y, x, below, base));
         CHECK(ints_are(good, (int[]){0, 1, 2}, 3, base));
         GIVES(invalid_value, ANY(gthr, handle, 2, y, x, good, base));
+        CHECK(!strstr(sparse_capi_last_error(), "called at"));
+
+        /* So does one that has gone on to another stream, even if the first is destroyed. */
+        hipStream_t first = stream_create();
+        rocsparse_handle roaming;
+        OK(rocsparse_create_handle(&roaming));
+        OK(rocsparse_set_stream(roaming, first));
+        OK(ANY(gthr, roaming, 2, y, x, below, base));
+        CHECK(ints_are(good, (int[]){0, 1, 2}, 3, base));
+        stream_destroy(first);
+        OK(rocsparse_set_stream(roaming, NULL));
+        GIVES(invalid_value, sparse_capi_synchronize(roaming));
+        OK(ANY(gthr, roaming, 2, y, x, good, base));
+        OK(sparse_capi_synchronize(roaming));
+        OK(rocsparse_destroy_handle(roaming));
     }
 
     GIVES(invalid_pointer, ANY(gthr, handle, 2, (void*)((char*)y + 1), x, good, base));

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+const CALLED_AT: &str = ", called at ";
+
 /// Why a call failed. Its text names the cause.
 #[derive(Clone, thiserror::Error)]
 #[error("{message}")]
@@ -45,6 +47,19 @@ impl Error {
     /// The broad cause.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    pub(super) fn called_at(self, file: &str, line: u32) -> Error {
+        Error::new(self.kind, format!("{self}{CALLED_AT}{file}:{line}"))
+    }
+
+    /// A fault without its caller's line, for a caller that is not written in Rust.
+    #[doc(hidden)]
+    pub fn without_caller(self) -> Error {
+        match self.message.rsplit_once(CALLED_AT) {
+            Some((message, _)) => Error::new(self.kind, message),
+            None => self,
+        }
     }
 
     pub(super) fn invalid(message: impl Into<String>) -> Error {

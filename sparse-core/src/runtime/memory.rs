@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use smallvec::SmallVec;
 
 use super::cpu::HostMemory;
+use super::extent::Extent;
 use super::gpu::DeviceMemory;
 use super::{Device, Error, Mode, Stream, Use};
 
@@ -105,18 +106,29 @@ impl<'a> Region<'a> {
     }
 }
 
-/// An allocation that some work touches.
+/// Bytes of an allocation that some work touches.
 #[derive(Clone, Copy)]
 pub(super) struct Access<'a> {
     pub memory: &'a Arc<Memory>,
-    pub writes: bool,
+    pub extent: Extent,
+    pub mode: Mode,
 }
 
 impl<'a> From<&Use<'a>> for Access<'a> {
+    #[inline]
     fn from(used: &Use<'a>) -> Self {
+        let Region {
+            memory,
+            address,
+            bytes,
+        } = used.region;
         Access {
-            memory: used.region.memory,
-            writes: used.mode.writes(),
+            memory,
+            extent: Extent {
+                start: address,
+                end: address + bytes as u64,
+            },
+            mode: used.mode,
         }
     }
 }
@@ -124,14 +136,20 @@ impl<'a> From<&Use<'a>> for Access<'a> {
 /// Work that touches up to this many arrays is queued without allocating.
 pub(super) const USUAL_ARRAYS: usize = 16;
 
-/// Each allocation once, written if any access writes it, in the one order in which every thread
-/// takes their locks.
+/// Sorts by allocation, in the one order in which every thread takes their locks.
 #[inline]
 pub(super) fn in_lock_order<'a>(
     accesses: impl Iterator<Item = Access<'a>>,
 ) -> SmallVec<[Access<'a>; USUAL_ARRAYS]> {
     let mut accesses: SmallVec<[_; USUAL_ARRAYS]> = accesses.collect();
-    accesses.sort_unstable_by_key(|access| (Arc::as_ptr(access.memory), !access.writes));
-    accesses.dedup_by_key(|access| Arc::as_ptr(access.memory));
+    accesses.sort_unstable_by_key(|access| Arc::as_ptr(access.memory));
     accesses
+}
+
+/// The accesses of each allocation in turn, given them all [in order](in_lock_order).
+#[inline]
+pub(super) fn by_allocation<'a, 'b>(
+    accesses: &'b [Access<'a>],
+) -> impl Iterator<Item = &'b [Access<'a>]> {
+    accesses.chunk_by(|a, b| Arc::ptr_eq(a.memory, b.memory))
 }

@@ -1,19 +1,24 @@
 //! Devices, streams, memory and graphs: what a launcher hands its work to.
 //!
 //! The files here know nothing of a vendor. `cpu` and `gpu` are the two back ends, `jit` turns HIP
-//! text into code for a GPU, and `foreign` wraps what other libraries own.
+//! text into code for a GPU, `foreign` wraps what other libraries own, and `fault` follows what a
+//! failed kernel has spoiled.
 
 mod array;
+mod blit;
 mod buffer;
 mod cpu;
 mod device;
 mod error;
+mod extent;
 mod fault;
 mod foreign;
+mod fork;
 mod gpu;
 mod graph;
 mod jit;
 mod memory;
+mod misdirected;
 mod stream;
 mod survey;
 mod transfer;
@@ -24,14 +29,15 @@ pub use buffer::{Buffer, DeviceScalar};
 pub use cpu::{cpu_threads, in_pool};
 pub use device::{Backend, Device};
 pub use error::{Error, ErrorKind};
-pub use fault::{Caller, FaultRecord, Origin};
+pub use extent::Mode;
+pub use fault::{Caller, FaultRecord, Origin, Outcome};
 pub use gpu::GpuInfo;
 pub use graph::Graph;
 pub use jit::{Function, Program};
 pub use memory::Region;
 pub use stream::Stream;
 pub use survey::Finding;
-pub use work::{Job, Launch, Mode, Outcome, Use, Work};
+pub use work::{Job, Launch, Use, Work};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

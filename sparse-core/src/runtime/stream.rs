@@ -2,21 +2,25 @@
 
 use std::ffi::c_void;
 use std::fmt;
+use std::panic::Location;
 use std::sync::Arc;
 
 use super::graph::Recorder;
 use super::memory::{Access, Memory, Place};
 use super::work::Command;
-use super::{Caller, Device, Error, Outcome, Use, Work, cpu, gpu};
+use super::{Caller, Device, Error, Outcome, Use, Work, blit, cpu, gpu, misdirected};
 
 /// An ordered queue of work on one [`Device`]. A clone is the same queue.
 ///
-/// After a kernel faults, later kernels are skipped until a wait reports the fault. Dropping the
+/// After a kernel faults, later kernels are skipped until a wait reports the fault. A thread that
+/// has not been told of a fault never gets what it spoiled as `Ok`, from any stream. Dropping the
 /// last clone waits for the work that is still queued.
 #[derive(Clone)]
 pub struct Stream {
     device: Device,
     pub(super) queue: Arc<Queue>,
+    /// The line that faults name instead of each kernel's own caller.
+    pub(super) caller: Option<Caller>,
 }
 
 pub(super) enum Queue {
@@ -38,7 +42,25 @@ impl Stream {
         Stream {
             device: device.clone(),
             queue: Arc::new(queue),
+            caller: None,
         }
+    }
+
+    /// The same queue, on which faults name the line that called this. It carries a library
+    /// routine's caller into closures and captures, where `#[track_caller]` does not reach.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn for_caller(&self) -> Stream {
+        let caller = self.caller.or(Some(Location::caller()));
+        Stream {
+            caller,
+            ..self.clone()
+        }
+    }
+
+    /// The same for all clones, and different for every other live stream.
+    pub(super) fn identity(&self) -> usize {
+        Arc::as_ptr(&self.queue).addr()
     }
 
     /// The device that the work runs on.
@@ -47,7 +69,8 @@ impl Stream {
         &self.device
     }
 
-    /// Waits for all queued work, and reports a fault if there was one.
+    /// Waits for all queued work. Reports the stream's fault, or else one that spoiled work which
+    /// the calling thread queued here.
     pub fn synchronize(&self) -> Result<(), Error> {
         match &*self.queue {
             Queue::Cpu(queue) => queue.report(),
@@ -89,6 +112,17 @@ impl Stream {
         }
     }
 
+    /// Gives the fault that [`Stream::has_fault`] knows of, unless the calling thread has been told
+    /// of it. This does not touch a wrapped stream, whose next wait still reports the fault.
+    #[doc(hidden)]
+    pub fn peek_fault(&self) -> Result<(), Error> {
+        match &*self.queue {
+            Queue::Cpu(queue) if queue.has_fault() => queue.report(),
+            Queue::Gpu(queue) => queue.peek_fault(),
+            _ => Ok(()),
+        }
+    }
+
     /// Queues one call of a kernel, which the program made at `caller`.
     ///
     /// # Safety
@@ -103,8 +137,11 @@ impl Stream {
         work: Work,
     ) -> Result<(), Error> {
         self.check_devices(format_args!("kernel `{kernel}`"), uses)?;
+        misdirected::note_launch(self.identity());
+        let caller = self.caller.unwrap_or(caller);
+        let command = Command::Kernel { work, caller };
         // SAFETY: the caller's promise.
-        unsafe { self.enqueue(uses, Command::Kernel { work, caller }) }
+        unsafe { self.enqueue(uses, command) }
     }
 
     /// Runs one call of a kernel, and gives its return value.
@@ -120,11 +157,18 @@ impl Stream {
         work: Work,
     ) -> Result<Outcome, Error> {
         self.check_devices(format_args!("kernel `{kernel}`"), uses)?;
+        misdirected::note_launch(self.identity());
+        let caller = self.caller.unwrap_or(caller);
+        let command = Command::Kernel { work, caller };
         match &*self.queue {
+            Queue::Cpu(queue) => {
+                let mut outcome = [0; size_of::<Outcome>()];
+                // SAFETY: the caller's promise.
+                unsafe { queue.run(uses.iter().map(Access::from), &[command], &mut outcome)? };
+                queue.report().map(|()| outcome)
+            }
             // SAFETY: the caller's promise.
-            Queue::Cpu(queue) => unsafe { queue.evaluate(uses, &work) },
-            // SAFETY: the caller's promise.
-            Queue::Gpu(queue) => unsafe { queue.evaluate(uses, &Command::Kernel { work, caller }) },
+            Queue::Gpu(queue) => unsafe { queue.evaluate(uses, &command) },
             Queue::Recording(_) => Err(Error::not_recordable(&format!(
                 "kernel `{kernel}` returns a value, and that wait"
             ))),
@@ -136,10 +180,17 @@ impl Stream {
     pub(super) unsafe fn enqueue(&self, uses: &[Use<'_>], command: Command) -> Result<(), Error> {
         let accesses = uses.iter().map(Access::from);
         match &*self.queue {
-            Queue::Cpu(queue) => {
-                // SAFETY: the caller's promise.
-                unsafe { queue.run(accesses, &[command]) };
-                Ok(())
+            // SAFETY: the caller's promise.
+            Queue::Cpu(queue) => unsafe {
+                queue.run(accesses, &[command], &mut [0; size_of::<Outcome>()])
+            },
+            Queue::Gpu(queue)
+                if matches!(command, Command::Zero { .. }) && queue.is_capturing()? =>
+            {
+                // The stream's owner is recording a graph, in which a memset cannot be trusted.
+                let kernel = blit::as_kernel(&self.device, &command)?;
+                // SAFETY: the caller's promise, and the kernel touches the same bytes.
+                unsafe { queue.run(accesses, &kernel) }
             }
             // SAFETY: the caller's promise.
             Queue::Gpu(queue) => unsafe { queue.run(accesses, &command) },

@@ -2,7 +2,7 @@
 
 use super::stream::Queue;
 use super::work::Command;
-use super::{Array, ArrayMut, Buffer, DeviceScalar, Error, Region, Stream, cpu};
+use super::{Array, ArrayMut, Buffer, DeviceScalar, Error, Region, Stream, misdirected};
 use crate::{Element, Value};
 
 impl Stream {
@@ -61,6 +61,7 @@ impl Stream {
         let (to, from) = (to.region(), from.region());
         let uses = [to.overwritten_as("to"), from.read_as("from")];
         self.check_devices("copy", &uses)?;
+        misdirected::note_launch(self.identity());
         let command = Command::Copy {
             to: to.address(),
             from: from.address(),
@@ -72,6 +73,7 @@ impl Stream {
 
     /// Sets every element of `array` to zero, without waiting.
     pub fn clear<T: Element>(&self, array: &mut impl ArrayMut<T>) -> Result<(), Error> {
+        misdirected::note_launch(self.identity());
         self.zero(array.region())
     }
 
@@ -125,9 +127,9 @@ impl Stream {
         self.check_devices(call, &[to])?;
         let from = values.as_ptr().cast();
         match &*self.queue {
-            Queue::Cpu(_) => {
+            Queue::Cpu(queue) => {
                 // SAFETY: `from` has as many bytes as `to`, and a `Value` has no padding.
-                unsafe { cpu::copy_locked(to, to.region.pointer(), from) };
+                unsafe { queue.transfer(to, to.region.pointer(), from) };
                 Ok(())
             }
             // SAFETY: as above.
@@ -144,7 +146,7 @@ impl Stream {
         match &*self.queue {
             Queue::Cpu(queue) => {
                 // SAFETY: the caller's promise.
-                unsafe { cpu::copy_locked(from, to, from.region.pointer()) };
+                unsafe { queue.transfer(from, to, from.region.pointer()) };
                 queue.report()
             }
             // SAFETY: the caller's promise.

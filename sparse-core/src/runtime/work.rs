@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Caller, Error, Function, Origin, Region};
-
-/// The bytes of a kernel's return value.
-pub type Outcome = [u8; 256];
+use super::fault::{Context, Tag};
+use super::{Caller, Error, Function, Mode, Origin, Outcome, Region};
 
 /// A kernel bound to its arguments, for the CPU. An `Err` becomes the stream's fault.
 pub type Job = Arc<dyn Fn(&mut Outcome) -> Result<(), Error> + Send + Sync>;
@@ -19,25 +17,6 @@ pub struct Use<'a> {
     pub region: Region<'a>,
     /// What is done with them.
     pub mode: Mode,
-}
-
-/// What some work does with a region.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
-    /// It writes nothing.
-    Read,
-    /// It may read and write any of it.
-    Update,
-    /// Unless it faults, it writes all of it, and what was there before affects no result. This
-    /// makes data that a fault has spoiled good again. When in doubt, `Update` is always right.
-    Overwrite,
-}
-
-impl Mode {
-    /// Whether any byte may be written.
-    pub fn writes(self) -> bool {
-        self != Mode::Read
-    }
 }
 
 /// One grid on a GPU.
@@ -76,23 +55,43 @@ pub enum Work {
 /// One step of a stream or a graph. Addresses stay valid through the `Use`s that come with it.
 #[derive(Clone)]
 pub(super) enum Command {
-    #[expect(dead_code, reason = "faults do not name the caller yet")]
-    Kernel {
-        work: Work,
-        caller: Caller,
-    },
-    Zero {
-        to: u64,
-        bytes: usize,
-    },
-    Copy {
-        to: u64,
-        from: u64,
-        bytes: usize,
-    },
+    Kernel { work: Work, caller: Caller },
+    Zero { to: u64, bytes: usize },
+    Copy { to: u64, from: u64, bytes: usize },
+}
+
+/// What a GPU stream gives the kernels of one command.
+#[derive(Clone, Copy)]
+pub(super) struct Frame {
+    pub status: u64,
+    pub scratch: u64,
+    pub ticket: u64,
 }
 
 impl Command {
+    /// The grids that a GPU runs for a kernel, each with its first argument.
+    pub fn grids(&self, frame: Frame) -> impl Iterator<Item = (&Launch, Context)> {
+        let (launches, tag) = match *self {
+            Command::Kernel {
+                work:
+                    Work::Gpu {
+                        ref launches,
+                        origin,
+                        ..
+                    },
+                caller,
+            } => (&launches[..], Tag::new(origin, caller, frame.ticket)),
+            _ => unreachable!("only a GPU's kernel has grids"),
+        };
+        let context = Context {
+            status: frame.status,
+            scratch: frame.scratch,
+            tag,
+        };
+        let grids = launches.iter().filter(|launch| launch.blocks > 0);
+        grids.map(move |launch| (launch, context))
+    }
+
     /// Whether a GPU has nothing to do for it.
     pub fn is_empty(&self) -> bool {
         match self {

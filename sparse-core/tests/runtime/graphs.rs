@@ -1,10 +1,11 @@
 //! Recording work and replaying it.
 
 use sparse_core::ErrorKind::{Capture, Fault};
+use sparse_core::{Array, ArrayMut};
 
 use crate::faults::stray;
 use crate::kernels::{add, gather, sum, sum_into};
-use crate::{Outcome, assert_refused, stream};
+use crate::{Outcome, assert_refused, elsewhere, stream};
 
 #[test]
 fn a_graph_runs_only_when_launched_and_sees_the_current_contents() -> Outcome {
@@ -105,5 +106,54 @@ fn waits_and_uploads_cannot_be_recorded() -> Outcome {
     assert_refused(stream.capture(|s| s.synchronize()), Capture, &["wait"]);
     graph.launch(&stream)?;
     assert_eq!(stream.download(&x)?, [1]);
+    Ok(())
+}
+
+#[test]
+fn a_capture_whose_work_went_to_the_outer_stream_is_an_error() -> Outcome {
+    let (stream, other) = (stream()?, stream()?);
+    let (mut x, y) = (stream.zeros(1)?, stream.zeros(1)?);
+    let graph = stream.capture(|s| add(s, &mut x, 1))?;
+    let refused = |result| assert_refused(result, Capture, &["recorded nothing", "outer stream"]);
+    refused(stream.capture(|_| add(&stream.clone(), &mut x, 1)));
+    refused(stream.capture(|_| stream.copy(&mut x, &y)));
+    refused(stream.capture(|_| stream.clear(&mut x)));
+    refused(stream.capture(|_| graph.launch(&stream)));
+    refused(stream.capture(|_| other.capture(|_| add(&stream, &mut x, 1)).map(drop)));
+
+    stream.capture(|_| Ok(()))?;
+    stream.capture(|_| add(&other, &mut x, 1))?;
+    stream.capture(|_| elsewhere(|| add(&stream, &mut x, 1)))?;
+    stream.capture(|s| add(&stream, &mut x, 1).and_then(|()| add(s, &mut x, 1)))?;
+    Ok(())
+}
+
+#[test]
+fn recorded_zeros_and_copies_cover_exactly_their_bytes_at_any_alignment() -> Outcome {
+    let stream = stream()?;
+    let source: Vec<u8> = (0..40_100).map(|i| (i % 251) as u8 + 1).collect();
+    let from = stream.upload(&source)?;
+    for len in [0, 1, 15, 16, 33, 40_003] {
+        for (to_start, from_start) in [(0, 0), (3, 19), (5, 9), (16, 1)] {
+            let mut wanted = vec![255u8; len + 40];
+            let (mut copied, mut cleared) = (stream.upload(&wanted)?, stream.upload(&wanted)?);
+            let (to, part) = (to_start..to_start + len, from_start..from_start + len);
+            let graph = stream.capture(|s| {
+                s.copy(
+                    &mut copied.slice_mut(to.clone())?,
+                    &from.slice(part.clone())?,
+                )?;
+                s.clear(&mut cleared.slice_mut(to.clone())?)
+            })?;
+            graph.launch(&stream)?;
+            wanted[to.clone()].copy_from_slice(&source[part]);
+            assert!(
+                stream.download(&copied)? == wanted,
+                "{to:?} from {from_start}"
+            );
+            wanted[to.clone()].fill(0);
+            assert!(stream.download(&cleared)? == wanted, "{to:?}");
+        }
+    }
     Ok(())
 }

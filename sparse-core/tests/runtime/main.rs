@@ -5,6 +5,7 @@ mod graphs;
 mod kernels;
 mod memory;
 mod promises;
+mod spoiled;
 mod streams;
 mod threads;
 
@@ -18,6 +19,11 @@ type Outcome = Result<(), Error>;
 
 fn stream() -> Result<Stream, Error> {
     Device::best()?.stream()
+}
+
+/// Runs `job` on a new thread, which has been told of no fault.
+fn elsewhere<R: Send>(job: impl FnOnce() -> R + Send) -> R {
+    std::thread::scope(|scope| scope.spawn(job).join().unwrap())
 }
 
 #[track_caller]

@@ -51,6 +51,7 @@ impl<T: Element, I: SparseIndex> CooMatrix<T, I> {
     common_methods!(row_ind);
 
     /// The same matrix in CSR form. Within a row the entries keep their order. Does not wait.
+    #[track_caller]
     pub fn to_csr(&self, stream: &Stream) -> Result<CsrMatrix<T, I>, Error> {
         let from = &self.storage;
         let mut to = from.like(stream, self.shape(), self.rows() + 1)?;
@@ -60,6 +61,7 @@ impl<T: Element, I: SparseIndex> CooMatrix<T, I> {
     }
 
     /// The entries ordered by row. Within a row they keep their order. Does not wait.
+    #[track_caller]
     pub fn sort_by_row(&self, stream: &Stream) -> Result<Self, Error> {
         let (from, mut out) = (&self.storage, self.room(stream, self.shape())?);
         let (pattern, payload) = from.towards(&mut out.storage, false);
@@ -68,6 +70,7 @@ impl<T: Element, I: SparseIndex> CooMatrix<T, I> {
     }
 
     /// The entries ordered by row, then by column. Duplicates keep their order. Does not wait.
+    #[track_caller]
     pub fn sort_within_rows(&self, stream: &Stream) -> Result<Self, Error> {
         let (from, mut out) = (&self.storage, self.room(stream, self.shape())?);
         let (pattern, payload) = from.towards(&mut out.storage, false);
@@ -78,6 +81,7 @@ impl<T: Element, I: SparseIndex> CooMatrix<T, I> {
     /// Renumbers a square matrix: entry `(r, c)` goes to `(perm[r], perm[c])`, and keeps its place in the arrays.
     ///
     /// `perm` is stored under the matrix's base. Waits, to check that it is a permutation.
+    #[track_caller]
     pub fn permute(&self, stream: &Stream, perm: &impl Array<I>) -> Result<Self, Error> {
         let n = check::square("permute", self.shape())?;
         check::permutation(stream, perm, n, self.base())?;
@@ -111,6 +115,7 @@ impl<T: Element, I: SparseIndex> CooMatrix<T, I> {
         self.room(stream, (self.cols(), self.rows()))
     }
 
+    #[track_caller]
     fn write_transpose(
         &self,
         stream: &Stream,
@@ -122,6 +127,7 @@ impl<T: Element, I: SparseIndex> CooMatrix<T, I> {
         self.transpose_pattern(stream, pattern, payload)
     }
 
+    #[track_caller]
     fn transpose_pattern(
         &self,
         stream: &Stream,
@@ -140,6 +146,7 @@ impl<T: Element, I: SparseIndex> CooMatrix<T, I> {
 
 impl<T: Scalar, I: SparseIndex> CooMatrix<T, I> {
     /// `y = alpha * op(A) * x + beta * y`, by [`coomv()`].
+    #[track_caller]
     pub fn multiply(
         &self,
         stream: &Stream,
@@ -163,6 +170,7 @@ impl<T: Scalar, I: SparseIndex> CooMatrix<T, I> {
     /// One entry for each position, ordered by row and then by column. A sum of zero stays as an entry.
     ///
     /// Waits, to learn how many entries are left.
+    #[track_caller]
     pub fn sum_duplicates(&self, stream: &Stream) -> Result<Self, Error> {
         let Storage {
             rows,

@@ -105,6 +105,7 @@ impl<T: Element, I: SparseIndex> CsrMatrix<T, I> {
     common_methods!(row_ptr);
 
     /// The same matrix in COO form, with the entries in the same order. Does not wait.
+    #[track_caller]
     pub fn to_coo(&self, stream: &Stream) -> Result<CooMatrix<T, I>, Error> {
         let mut storage = self.storage.like(stream, self.shape(), self.nnz())?;
         match self.offsets.as_ref().and_then(OnceLock::get) {
@@ -117,6 +118,7 @@ impl<T: Element, I: SparseIndex> CsrMatrix<T, I> {
     }
 
     /// Each row ordered by column. Duplicates keep their order. Does not wait.
+    #[track_caller]
     pub fn sort_within_rows(&self, stream: &Stream) -> Result<Self, Error> {
         let from = &self.storage;
         let mut to = from.like(stream, self.shape(), self.rows() + 1)?;
@@ -129,6 +131,7 @@ impl<T: Element, I: SparseIndex> CsrMatrix<T, I> {
     /// Renumbers a square matrix: entry `(r, c)` goes to `(perm[r], perm[c])`. A row keeps its entries' order.
     ///
     /// `perm` is stored under the matrix's base. Waits, to check that it is a permutation.
+    #[track_caller]
     pub fn permute(&self, stream: &Stream, perm: &impl Array<I>) -> Result<Self, Error> {
         self.to_coo(stream)?.permute(stream, perm)?.to_csr(stream)
     }
@@ -139,6 +142,7 @@ impl<T: Element, I: SparseIndex> CsrMatrix<T, I> {
         Ok(Self::written_on(stream, storage))
     }
 
+    #[track_caller]
     fn write_transpose(
         &self,
         stream: &Stream,
@@ -154,6 +158,7 @@ impl<T: Element, I: SparseIndex> CsrMatrix<T, I> {
         self.transpose_pattern(stream, pattern, payload)
     }
 
+    #[track_caller]
     fn transpose_pattern(
         &self,
         stream: &Stream,
@@ -172,6 +177,7 @@ impl<T: Element, I: SparseIndex> CsrMatrix<T, I> {
 
 impl<T: Scalar, I: SparseIndex> CsrMatrix<T, I> {
     /// `y = alpha * op(A) * x + beta * y`, by [`csrmv()`] with the matrix's [`offsets`](Self::offsets).
+    #[track_caller]
     pub fn multiply(
         &self,
         stream: &Stream,
@@ -198,6 +204,7 @@ impl<T: Scalar, I: SparseIndex> CsrMatrix<T, I> {
     }
 
     /// `C = alpha * A * B + beta * C` for row-major `B` and `C` of `n` columns, by [`csrmm()`].
+    #[track_caller]
     pub fn multiply_dense(
         &self,
         stream: &Stream,
@@ -233,6 +240,7 @@ impl<T: Scalar, I: SparseIndex> CsrMatrix<T, I> {
     /// One entry for each position, each row ordered by column. A sum of zero stays as an entry.
     ///
     /// Waits, to learn how many entries are left.
+    #[track_caller]
     pub fn sum_duplicates(&self, stream: &Stream) -> Result<Self, Error> {
         let mut storage = self.to_coo(stream)?.sum_duplicates(stream)?.storage;
         let mut row_ptr = stream.uninit(self.rows() + 1)?;

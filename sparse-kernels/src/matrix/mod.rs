@@ -175,6 +175,7 @@ macro_rules! common_methods {
         /// The transpose, ordered by row. Within a row the entries keep their order, and duplicates stay.
         ///
         /// It does not wait, and can be captured.
+        #[track_caller]
         pub fn transpose(&self, stream: &Stream) -> Result<Self, Error> {
             let mut out = self.room_for_transpose(stream)?;
             self.transpose_into(stream, &mut out)?;
@@ -182,6 +183,7 @@ macro_rules! common_methods {
         }
 
         /// As [`transpose`](Self::transpose), with the values conjugated.
+        #[track_caller]
         pub fn adjoint(&self, stream: &Stream) -> Result<Self, Error> {
             let mut out = self.room_for_transpose(stream)?;
             self.adjoint_into(stream, &mut out)?;
@@ -192,16 +194,19 @@ macro_rules! common_methods {
         ///
         /// A graph or a solver keeps the [`Offsets`] that it recorded of `out`. If this changes the
         /// row offsets, launching it is a fault: make it anew.
+        #[track_caller]
         pub fn transpose_into(&self, stream: &Stream, out: &mut Self) -> Result<(), Error> {
             self.write_transpose(stream, out, false)
         }
 
         /// As [`adjoint`](Self::adjoint), over a matrix with the right shape, `nnz` and base.
+        #[track_caller]
         pub fn adjoint_into(&self, stream: &Stream, out: &mut Self) -> Result<(), Error> {
             self.write_transpose(stream, out, true)
         }
 
         /// The transpose, and a plan that takes later values of this pattern to their places in it.
+        #[track_caller]
         pub fn transpose_plan(&self, stream: &Stream) -> Result<(Self, TransposePlan<I>), Error> {
             let mut out = self.room_for_transpose(stream)?;
             let mut sources = stream.uninit::<I>(self.nnz())?;

@@ -31,6 +31,7 @@ impl<I: SparseIndex> TransposePlan<I> {
     }
 
     /// Writes `values`, which are in the original's order, to `out` in the transpose's order.
+    #[track_caller]
     pub fn transpose<T: Element>(
         &self,
         stream: &Stream,
@@ -42,6 +43,7 @@ impl<I: SparseIndex> TransposePlan<I> {
     }
 
     /// As [`transpose`](Self::transpose), with the values conjugated.
+    #[track_caller]
     pub fn adjoint<T: Element>(
         &self,
         stream: &Stream,

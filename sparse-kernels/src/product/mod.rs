@@ -39,6 +39,7 @@ impl Operation {
 ///
 /// Pass [`Offsets`] as `row_ptr` to skip the planning on repeated calls. The plain product gives the same
 /// bits on every run; the transposed ones add with atomics, in no fixed order.
+#[track_caller]
 pub fn csrmv<T: Scalar, I: SparseIndex>(
     stream: &Stream,
     op: Operation,
@@ -66,6 +67,7 @@ pub fn csrmv<T: Scalar, I: SparseIndex>(
 /// `y = alpha * op(A) * x + beta * y` for a COO matrix. A zero `beta` ignores what `y` holds.
 ///
 /// The entries may come in any order. They are added with atomics, in no fixed order.
+#[track_caller]
 pub fn coomv<T: Scalar, I: SparseIndex>(
     stream: &Stream,
     op: Operation,
@@ -95,6 +97,7 @@ pub fn coomv<T: Scalar, I: SparseIndex>(
 /// `C = alpha * A * B + beta * C` for a CSR matrix `A` and row-major `B` and `C` of `n` columns.
 ///
 /// A zero `beta` ignores what `c` holds.
+#[track_caller]
 pub fn csrmm<T: Scalar, I: SparseIndex>(
     stream: &Stream,
     n: usize,

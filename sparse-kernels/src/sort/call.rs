@@ -212,6 +212,7 @@ impl<'a, I: SparseIndex> Call<'a, I> {
     }
 
     /// Sorts by the indices along one axis.
+    #[track_caller]
     pub fn sort(
         self,
         stream: &Stream,
@@ -223,6 +224,7 @@ impl<'a, I: SparseIndex> Call<'a, I> {
     }
 
     /// Sorts by column, the keys of `from`, and that by row, the keys of `to`.
+    #[track_caller]
     pub fn sort_by_both(self, stream: &Stream, from: Entries, to: Entries) -> Result<(), Error> {
         let mut scratch = Scratch::default();
         let cols = scratch.take(self.len * size_of::<I>());
@@ -252,6 +254,7 @@ impl<'a, I: SparseIndex> Call<'a, I> {
         self.submit(stream, vec![first, second], scratch)
     }
 
+    #[track_caller]
     fn submit(&self, stream: &Stream, sorts: Vec<Sort>, scratch: Scratch) -> Result<(), Error> {
         let work = match stream.device().gpu() {
             Some(info) => gpu::work(stream.device(), &info, &sorts, scratch)?,

@@ -32,6 +32,7 @@ pub struct Shape {
 }
 
 /// Transposes a CSR matrix. Within a row of the result, entries keep the input's order.
+#[track_caller]
 pub fn transpose_csr<I: SparseIndex>(
     stream: &Stream,
     shape: Shape,
@@ -54,6 +55,7 @@ pub fn transpose_csr<I: SparseIndex>(
 }
 
 /// Transposes a COO matrix. The result is ordered by row; ties keep the input's order.
+#[track_caller]
 pub fn transpose_coo<I: SparseIndex>(
     stream: &Stream,
     shape: Shape,
@@ -68,6 +70,7 @@ pub fn transpose_coo<I: SparseIndex>(
 }
 
 /// Orders a COO matrix by row alone; ties keep the input's order.
+#[track_caller]
 pub fn sort_coo_by_row<I: SparseIndex>(
     stream: &Stream,
     shape: Shape,
@@ -82,6 +85,7 @@ pub fn sort_coo_by_row<I: SparseIndex>(
 }
 
 /// Orders a COO matrix by row, then by column; duplicates keep the input's order.
+#[track_caller]
 pub fn sort_coo<I: SparseIndex>(
     stream: &Stream,
     shape: Shape,
@@ -96,6 +100,7 @@ pub fn sort_coo<I: SparseIndex>(
 }
 
 /// Turns a COO matrix in any order into CSR. Within a row, entries keep the input's order.
+#[track_caller]
 pub fn coo_to_csr<I: SparseIndex>(
     stream: &Stream,
     shape: Shape,
@@ -114,6 +119,7 @@ pub fn coo_to_csr<I: SparseIndex>(
 }
 
 /// Orders each row of a CSR matrix by column; duplicates keep the input's order.
+#[track_caller]
 pub fn sort_csr<I: SparseIndex>(
     stream: &Stream,
     shape: Shape,
@@ -136,6 +142,7 @@ pub fn sort_csr<I: SparseIndex>(
 
 /// Orders `keys`, of which there can be `bound` different ones from the base up; ties keep the
 /// input's order.
+#[track_caller]
 pub fn sort_by_key<I: SparseIndex>(
     stream: &Stream,
     bound: usize,

@@ -54,6 +54,10 @@ template <class T> inline T replace(T* address, T value) {
 }  // namespace sim
 
 SIM_PUBLIC const int sim_lanes = sim::LANES;
+#ifndef SIM_CODE_OBJECT_VERSION
+#define SIM_CODE_OBJECT_VERSION 6
+#endif
+SIM_PUBLIC const int sim_code_object_version = SIM_CODE_OBJECT_VERSION;
 
 #define __syncthreads() ((void)::sim::barrier(__LINE__, false))
 #define __syncthreads_count(vote) ((int)::sim::barrier(__LINE__, (vote)))

@@ -22,6 +22,16 @@ using hipFunction_t = struct ihipModuleSymbol_t*;
 using hipGraph_t = struct ihipGraph*;
 using hipGraphNode_t = struct hipGraphNode*;
 using hipGraphExec_t = struct hipGraphExec*;
+struct dim3 { unsigned x, y, z; };
+struct hipKernelNodeParams {
+    dim3 blockDim;
+    void** extra;
+    void* func;
+    dim3 gridDim;
+    void** kernelParams;
+    unsigned sharedMemBytes;
+};
+#define hipStreamPerThread ((hipStream_t)2)
 using hiprtcProgram = struct _hiprtcProgram*;
 #endif
 

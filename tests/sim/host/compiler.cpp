@@ -36,6 +36,10 @@ static bool translate(const std::string& option, std::vector<std::string>& flags
         if (starts_with(name, "gfx9")) flags.push_back("-D__GFX9__");
         return true;
     }
+    if (starts_with(option, "-mcode-object-version=")) {
+        flags.push_back("-DSIM_CODE_OBJECT_VERSION=" + option.substr(option.find('=') + 1));
+        return true;
+    }
     if (starts_with(option, "-D") || starts_with(option, "-std=") || starts_with(option, "-ffp-contract=")) {
         flags.push_back(option);
         return true;

@@ -1,5 +1,6 @@
 // The controls and counters that tests use, errors, and the device's description.
 #include <cstdarg>
+#include <utility>
 
 #include "state.h"
 
@@ -60,6 +61,8 @@ const char* hipGetErrorName(hipError_t error) {
 }
 
 const char* hipGetErrorString(hipError_t error) { return error == hipErrorOutOfMemory ? "out of memory" : hipGetErrorName(error); }
+
+hipError_t hipGetLastError() { return std::exchange(sim::last_error, hipSuccess); }
 
 hipError_t hipInit(unsigned flags) {
     SIM_CALL;

@@ -1,4 +1,4 @@
-// Stream capture, the calls that it forbids, and the graphs that it makes.
+// Stream capture, the calls that it forbids, and graphs.
 #include "state.h"
 
 namespace sim {
@@ -34,6 +34,11 @@ hipError_t forbid_null_stream(int device) {
     return forbidden ? hipErrorStreamCaptureImplicit : hipSuccess;
 }
 
+// As from ROCm 6.2 on: whatever the capture's mode, thread and stream.
+hipError_t forbid_any_capture() {
+    return invalidate_captures([](const Stream&) { return true; }) ? hipErrorStreamCaptureImplicit : hipSuccess;
+}
+
 }  // namespace sim
 
 extern "C" {
@@ -49,6 +54,7 @@ hipError_t hipStreamBeginCapture(hipStream_t handle, hipStreamCaptureMode mode) 
     if (!handle) return hipErrorStreamCaptureUnsupported;
     auto stream = sim::stream_of(handle);
     if (stream->capture) return hipErrorIllegalState;
+    sim::captures++;
     stream->capture.reset(new sim::Capture{mode, std::this_thread::get_id(), false, {}});
     return hipSuccess;
 }
@@ -71,6 +77,27 @@ hipError_t hipStreamEndCapture(hipStream_t handle, hipGraph_t* graph) {
     SIM_TRY(outcome);
     if (capture->invalidated) return hipErrorStreamCaptureInvalidated;
     *graph = sim::graphs.add(std::make_shared<sim::Commands>(std::move(capture->commands)));
+    return hipSuccess;
+}
+
+hipError_t hipGraphCreate(hipGraph_t* graph, unsigned flags) {
+    SIM_CALL;
+    if (flags) return hipErrorInvalidValue;
+    *graph = sim::graphs.add(std::make_shared<sim::Commands>());
+    return hipSuccess;
+}
+
+// A node's handle is its position in the graph, counted from 1.
+hipError_t hipGraphAddKernelNode(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* after, size_t after_count,
+                                 const hipKernelNodeParams* launch) {
+    SIM_CALL;
+    auto commands = sim::graphs.at(graph);
+    bool follows_last = after_count == 1 && reinterpret_cast<size_t>(after[0]) == commands->size();
+    if (commands->empty() ? after_count != 0 : !follows_last) sim::die("only graphs whose nodes form one chain are simulated");
+    sim::Command command;
+    SIM_TRY(sim::prepare_launch(&command, sim::current_device, *launch));
+    commands->push_back(std::move(command));
+    *node = reinterpret_cast<hipGraphNode_t>(commands->size());
     return hipSuccess;
 }
 

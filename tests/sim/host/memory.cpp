@@ -130,8 +130,11 @@ static hipError_t copy(void* to, const void* from, size_t bytes, hipMemcpyKind k
 static hipError_t fill(void* to, int value, size_t bytes, const std::shared_ptr<Stream>& stream) {
     if (bytes == 0) return hipSuccess;
     check_range(to, bytes, true);
+    // From ROCm 6.3 to about 7.0, a recorded fill keeps its pattern in memory that other launches reuse.
+    const bool recorded = stream->capture != nullptr;
     return enqueue(stream, [=] {
         OnDevice device("a fill");
+        if (recorded) return poison(static_cast<unsigned char*>(to), bytes);
         memset(to, value, bytes);
     });
 }
@@ -143,13 +146,13 @@ extern "C" {
 hipError_t hipMalloc(void** pointer, size_t bytes) {
     SIM_CALL;
     SIM_TRY(sim::forbid_unsafe_call());
-    return sim::allocate(pointer, bytes, false);
+    return sim::remember(sim::allocate(pointer, bytes, false));
 }
 
 hipError_t hipHostMalloc(void** pointer, size_t bytes, unsigned) {
     SIM_CALL;
     SIM_TRY(sim::forbid_unsafe_call());
-    return sim::allocate(pointer, bytes, true);
+    return sim::remember(sim::allocate(pointer, bytes, true));
 }
 
 hipError_t hipFree(void* pointer) {
@@ -178,6 +181,7 @@ hipError_t hipMemcpyAsync(void* to, const void* from, size_t bytes, hipMemcpyKin
 
 hipError_t hipMemcpy(void* to, const void* from, size_t bytes, hipMemcpyKind kind) {
     SIM_CALL;
+    SIM_TRY(sim::forbid_any_capture());
     SIM_TRY(sim::copy(to, from, bytes, kind, sim::stream_of(nullptr)));
     sim::finish(*sim::stream_of(nullptr));
     return hipSuccess;

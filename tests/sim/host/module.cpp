@@ -9,6 +9,9 @@
 
 namespace sim {
 
+// The runtime is as old as ROCm 6.0 in this, while the compiler by default makes version 6, as newer ones do.
+constexpr int NEWEST_CODE_OBJECT = 5;
+
 struct Module {
     void* library;
     int device;
@@ -35,6 +38,23 @@ static std::string pack_arguments(const Kernel& kernel, void** pointers, void** 
     return std::string(static_cast<const char*>(extra[1]), packed.size());
 }
 
+hipError_t prepare_launch(Command* command, int device, const hipKernelNodeParams& launch) {
+    const Kernel& kernel = *static_cast<const Kernel*>(launch.func);
+    const dim3 grid = launch.gridDim, block = launch.blockDim;
+    const unsigned shared_bytes = launch.sharedMemBytes;
+    if (grid.y != 1 || grid.z != 1 || block.y != 1 || block.z != 1) die("only one-dimensional launches are simulated");
+    if (grid.x == 0 || block.x == 0 || shared_bytes > MAX_SHARED_BYTES || (launch.kernelParams && launch.extra)) return hipErrorInvalidValue;
+    if (uint64_t{grid.x} * block.x > UINT32_MAX) return hipErrorInvalidConfiguration;
+    if (block.x > kernel.entry->max_threads) return hipErrorLaunchFailure;
+    if (kernel.device != device || kernel.device != current_device) return hipErrorInvalidDevice;
+    *command = [=, packed = pack_arguments(kernel, launch.kernelParams, launch.extra)] {
+        Arguments arguments;
+        memcpy(arguments.bytes, packed.data(), packed.size());
+        run_grid(kernel, grid.x, block.x, shared_bytes, arguments.bytes);
+    };
+    return hipSuccess;
+}
+
 }  // namespace sim
 
 extern "C" {
@@ -52,6 +72,10 @@ hipError_t hipModuleLoadData(hipModule_t* module, const void* image) {
     void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
     unlink(path.c_str());
     if (!library) return hipErrorInvalidImage;
+    if (*static_cast<const int*>(dlsym(library, "sim_code_object_version")) > sim::NEWEST_CODE_OBJECT) {
+        dlclose(library);
+        return hipErrorInvalidImage;
+    }
     if (*static_cast<const int*>(dlsym(library, "sim_lanes")) != sim::lanes) {
         dlclose(library);
         return hipErrorNoBinaryForGpu;
@@ -87,19 +111,12 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned blocks, unsign
                                  unsigned block_y, unsigned block_z, unsigned shared_bytes, hipStream_t handle, void** pointers,
                                  void** extra) {
     SIM_CALL;
-    const sim::Kernel& kernel = *reinterpret_cast<const sim::Kernel*>(function);
     auto stream = sim::stream_of(handle);
-    if (grid_y != 1 || grid_z != 1 || block_y != 1 || block_z != 1) sim::die("only one-dimensional launches are simulated");
-    if (blocks == 0 || threads == 0 || shared_bytes > sim::MAX_SHARED_BYTES || (pointers && extra)) return hipErrorInvalidValue;
-    if (uint64_t{blocks} * threads > UINT32_MAX) return hipErrorInvalidConfiguration;
-    if (threads > kernel.entry->max_threads) return hipErrorLaunchFailure;
-    if (kernel.device != stream->device || kernel.device != sim::current_device) return hipErrorInvalidDevice;
+    const hipKernelNodeParams launch{{threads, block_y, block_z}, extra, function, {blocks, grid_y, grid_z}, pointers, shared_bytes};
+    sim::Command command;
+    SIM_TRY(sim::prepare_launch(&command, stream->device, launch));
     sim::launches++;
-    return sim::enqueue(stream, [=, packed = sim::pack_arguments(kernel, pointers, extra)] {
-        sim::Arguments arguments;
-        memcpy(arguments.bytes, packed.data(), packed.size());
-        sim::run_grid(kernel, blocks, threads, shared_bytes, arguments.bytes);
-    });
+    return sim::enqueue(stream, std::move(command));
 }
 
 }  // extern "C"

@@ -32,7 +32,7 @@ inline Knob lanes{"lanes", 64}, devices{"devices", 1}, processors{"processors", 
 inline Knob order{"order", 2}, delay{"delay", 256}, memory_limit{"memory_limit", int64_t{8} << 30}, fail_call{"fail_call", 0};
 inline Knob calls{"calls", 0}, launches{"launches", 0}, waits{"waits", 0}, compilations{"compilations", 0};
 inline Knob allocations{"allocations", 0}, live_allocations{"live_allocations", 0}, live_bytes{"live_bytes", 0};
-inline Knob live_handles{"live_handles", 0}, graph_launches{"graph_launches", 0};
+inline Knob live_handles{"live_handles", 0}, graph_launches{"graph_launches", 0}, captures{"captures", 0};
 
 // Ends the process over a bug in the program under test. An error code could be ignored.
 [[noreturn]] __attribute__((format(printf, 1, 2))) void die(const char* format, ...);
@@ -44,17 +44,24 @@ bool must_fail(const char* caller = __builtin_FUNCTION());
 inline std::mutex lock;
 inline thread_local int current_device = 0;
 
+// As in ROCm 7, a failure stays the thread's last error until hipGetLastError reads it.
+inline thread_local hipError_t last_error = hipSuccess;
+inline hipError_t remember(hipError_t error) {
+    if (error) last_error = error;
+    return error;
+}
+
 #define SIM_CALL                              \
     std::lock_guard<std::mutex> held(sim::lock); \
-    if (sim::must_fail()) return hipErrorUnknown
+    if (sim::must_fail()) return sim::remember(hipErrorUnknown)
 
 // A release does its work even when it reports a failure: no caller could avoid that leak.
 #define SIM_RELEASE                           \
     std::lock_guard<std::mutex> held(sim::lock); \
-    const hipError_t outcome = sim::must_fail() ? hipErrorUnknown : hipSuccess
+    const hipError_t outcome = sim::must_fail() ? sim::remember(hipErrorUnknown) : hipSuccess
 
 #define SIM_TRY(call) \
-    if (hipError_t error = (call)) return error
+    if (hipError_t error = (call)) return sim::remember(error)
 
 // Objects by handle. No handle is given out twice, so that a stale one is always caught.
 template <class Handle, class Object> struct Table {
@@ -115,6 +122,7 @@ void finish_all();
 hipError_t forbid_capture(Stream& stream);
 hipError_t forbid_unsafe_call();
 hipError_t forbid_null_stream(int device);
+hipError_t forbid_any_capture();
 
 // ---- memory.cpp ----
 
@@ -134,6 +142,11 @@ struct Kernel {
 };
 
 void run_grid(const Kernel& kernel, Word blocks, Word threads, Word shared_bytes, const unsigned char* arguments);
+
+// ---- module.cpp ----
+
+// Checks a launch, copies its arguments, and gives the command that runs it.
+hipError_t prepare_launch(Command* command, int device, const hipKernelNodeParams& launch);
 
 // ---- crash.cpp ----
 

@@ -30,6 +30,12 @@ static std::shared_ptr<Stream> null_stream(int device) {
 }
 
 std::shared_ptr<Stream> stream_of(hipStream_t handle, const char* caller) {
+    if (handle == hipStreamPerThread) {
+        static thread_local std::map<int, hipStream_t> own;
+        hipStream_t& made = own[current_device];
+        if (!made) made = streams.add(std::make_shared<Stream>(Stream{current_device, true}));
+        handle = made;
+    }
     return handle ? streams.at(handle, caller) : null_stream(current_device);
 }
 
@@ -124,7 +130,7 @@ hipError_t hipStreamQuery(hipStream_t handle) {
 
 hipError_t hipDeviceSynchronize() {
     SIM_CALL;
-    for (auto& [handle, stream] : sim::streams.live) SIM_TRY(sim::forbid_capture(*stream));
+    if (sim::forbid_any_capture()) return sim::remember(hipErrorStreamCaptureUnsupported);
     sim::waits++;
     sim::finish_all();
     return hipSuccess;

@@ -22,6 +22,7 @@ mod language {
 }
 
 mod library {
+    mod callers;
     mod conversions;
     mod launches;
     mod level1;

@@ -8,8 +8,9 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use smallvec::SmallVec;
 
-use crate::runtime::memory::{Access, Place, USUAL_ARRAYS, in_lock_order};
-use crate::runtime::{Error, Use};
+use crate::runtime::Error;
+use crate::runtime::fault::{Flow, Marks};
+use crate::runtime::memory::{Access, Place, USUAL_ARRAYS, by_allocation};
 
 /// Enough for any value, and little enough that the system allocator hands out zeroed pages lazily.
 const ALIGNMENT: usize = 16;
@@ -18,7 +19,8 @@ pub(in crate::runtime) struct HostMemory {
     address: usize,
     /// `None` if there is nothing to free.
     layout: Option<Layout>,
-    lock: RwLock<()>,
+    /// Its lock guards the contents too.
+    marks: RwLock<Marks>,
 }
 
 impl HostMemory {
@@ -48,7 +50,7 @@ impl HostMemory {
         HostMemory {
             address,
             layout: None,
-            lock: RwLock::new(()),
+            marks: RwLock::default(),
         }
     }
 
@@ -79,37 +81,55 @@ impl Drop for HostMemory {
     }
 }
 
-#[expect(dead_code, reason = "the guards are only held")]
-pub(super) enum Held<'a> {
-    Shared(RwLockReadGuard<'a, ()>),
-    Exclusive(RwLockWriteGuard<'a, ()>),
+/// The allocations of some work, locked.
+pub(super) struct Held<'a>(SmallVec<[(Guard<'a>, &'a [Access<'a>]); USUAL_ARRAYS]>);
+
+enum Guard<'a> {
+    Shared(RwLockReadGuard<'a, Marks>),
+    Exclusive(RwLockWriteGuard<'a, Marks>),
 }
 
-/// Locks every allocation. Only launching threads do this, never the pool's, which therefore
-/// always make progress.
-pub(super) fn hold<'a>(
-    accesses: impl Iterator<Item = Access<'a>>,
-) -> SmallVec<[Held<'a>; USUAL_ARRAYS]> {
-    in_lock_order(accesses).into_iter().map(hold_one).collect()
-}
+impl<'a> Held<'a> {
+    /// `accesses` are in lock order. Only launching threads lock, never the pool's, which therefore
+    /// always make progress.
+    pub fn new(accesses: &'a [Access<'a>]) -> Held<'a> {
+        Held(
+            by_allocation(accesses)
+                .map(|accesses| (Guard::new(accesses), accesses))
+                .collect(),
+        )
+    }
 
-fn hold_one(access: Access<'_>) -> Held<'_> {
-    let Place::Host(HostMemory { lock, .. }) = &access.memory.place else {
-        unreachable!("devices are checked before work is queued");
-    };
-    if access.writes {
-        Held::Exclusive(lock.write().unwrap_or_else(PoisonError::into_inner))
-    } else {
-        Held::Shared(lock.read().unwrap_or_else(PoisonError::into_inner))
+    /// Passes marks from what the work has read to what it has written.
+    pub fn pass_on(&mut self, flow: &mut Flow<'_>) {
+        for (guard, accesses) in &self.0 {
+            let marks: &Marks = match guard {
+                Guard::Shared(marks) => marks,
+                Guard::Exclusive(marks) => marks,
+            };
+            for access in *accesses {
+                flow.read(marks, access.extent, access.mode);
+            }
+        }
+        for (guard, accesses) in &mut self.0 {
+            if let Guard::Exclusive(marks) = guard {
+                for access in *accesses {
+                    flow.write(marks, access.extent, access.mode);
+                }
+            }
+        }
     }
 }
 
-/// Copies into or out of `used`.
-///
-/// # Safety
-/// One pointer is that of `used`, and the other is valid for as many bytes.
-pub(in crate::runtime) unsafe fn copy_locked(used: Use<'_>, to: *mut u8, from: *const u8) {
-    let _held = hold_one(Access::from(&used));
-    // SAFETY: the caller's promise, and the lock keeps other threads out.
-    unsafe { to.copy_from(from, used.region.bytes()) };
+impl<'a> Guard<'a> {
+    fn new(accesses: &[Access<'a>]) -> Guard<'a> {
+        let Place::Host(HostMemory { marks, .. }) = &accesses[0].memory.place else {
+            unreachable!("devices are checked before work is queued");
+        };
+        if accesses.iter().any(|access| access.mode.writes()) {
+            Guard::Exclusive(marks.write().unwrap_or_else(PoisonError::into_inner))
+        } else {
+            Guard::Shared(marks.read().unwrap_or_else(PoisonError::into_inner))
+        }
+    }
 }

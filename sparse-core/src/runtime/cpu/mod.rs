@@ -3,44 +3,66 @@
 mod memory;
 mod threads;
 
-pub(super) use memory::{HostMemory, copy_locked};
+pub(super) use memory::HostMemory;
 pub(super) use threads::start;
 pub use threads::{cpu_threads, in_pool};
 
 use std::ptr;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
-use super::memory::Access;
+use super::fault::{Epoch, Flow, Launchers, name_caller};
+use super::memory::{Access, in_lock_order};
 use super::work::Command;
 use super::{Error, Outcome, Use, Work, lock};
+use memory::Held;
 
 #[derive(Default)]
 pub(super) struct Queue {
-    fault: Mutex<Option<Error>>,
+    /// Present from a fault until a wait reports it.
+    faulted: Mutex<Option<Arc<Epoch>>>,
+    launchers: Mutex<Launchers>,
 }
 
 impl Queue {
     pub fn has_fault(&self) -> bool {
-        lock(&self.fault).is_some()
+        lock(&self.faulted).is_some()
     }
 
-    /// Gives the stream's fault, once.
+    /// Gives the stream's fault, or else one that spoiled the calling thread's work here.
     pub fn report(&self) -> Result<(), Error> {
-        lock(&self.fault).take().map_or(Ok(()), Err)
+        let faulted = lock(&self.faulted).take();
+        if let Some(epoch) = faulted {
+            return epoch.tell();
+        }
+        let marks = lock(&self.launchers).unreported();
+        marks.report()
     }
 
+    /// Leaves the last kernel's return value in `outcome`, and a fault for the next wait.
+    ///
     /// # Safety
     /// `commands` touch only `accesses`, which are host memory.
-    pub unsafe fn run<'a>(&self, accesses: impl Iterator<Item = Access<'a>>, commands: &[Command]) {
-        let _held = memory::hold(accesses);
+    pub unsafe fn run<'a>(
+        &self,
+        accesses: impl Iterator<Item = Access<'a>>,
+        commands: &[Command],
+        outcome: &mut Outcome,
+    ) -> Result<(), Error> {
+        // In a child of `fork` the threads have to start anew, which can fail.
+        start()?;
+        let accesses = in_lock_order(accesses);
+        let mut held = Held::new(&accesses);
         let pointer = |address: u64| ptr::with_exposed_provenance_mut::<u8>(address as usize);
+        let mut spoiled = None;
         for command in commands {
             match *command {
-                Command::Kernel { .. } if self.has_fault() => {}
-                Command::Kernel { ref work, .. } => {
-                    if let Err(fault) = execute(work) {
-                        lock(&self.fault).get_or_insert(fault);
-                    }
+                // Another thread's wait may have ended the fault, but the input stays spoiled.
+                Command::Kernel { .. } if spoiled.is_some() => {}
+                Command::Kernel { ref work, caller } => {
+                    spoiled = self.spoil(None).or_else(|| {
+                        let error = execute(work, outcome).err()?;
+                        self.spoil(Some(name_caller(error, caller)))
+                    });
                 }
                 // SAFETY: the bytes lie in `accesses`, whose locks are held.
                 Command::Zero { to, bytes } => unsafe { pointer(to).write_bytes(0, bytes) },
@@ -50,23 +72,51 @@ impl Queue {
                 },
             }
         }
+        self.pass_on(
+            &mut held,
+            spoiled.as_ref().map(|(epoch, ticket)| (epoch, *ticket)),
+        );
+        Ok(())
     }
 
+    /// Copies into or out of `used`.
+    ///
     /// # Safety
-    /// `work` touches only `uses`, which are host memory.
-    pub unsafe fn evaluate(&self, uses: &[Use<'_>], work: &Work) -> Result<Outcome, Error> {
-        let _held = memory::hold(uses.iter().map(Access::from));
-        self.report()?;
-        execute(work)
+    /// One pointer is that of `used`, and the other is valid for as many bytes.
+    pub unsafe fn transfer(&self, used: Use<'_>, to: *mut u8, from: *const u8) {
+        let accesses = [Access::from(&used)];
+        let mut held = Held::new(&accesses);
+        // SAFETY: the caller's promise, and the lock keeps other threads out.
+        unsafe { to.copy_from(from, used.region.bytes()) };
+        self.pass_on(&mut held, None);
+    }
+
+    /// If the stream has a fault, or gets `new` as its fault, the epoch and ticket of a kernel that
+    /// it spoils.
+    fn spoil(&self, new: Option<Error>) -> Option<(Arc<Epoch>, u64)> {
+        let mut faulted = lock(&self.faulted);
+        if faulted.is_none() {
+            *faulted = Some(Epoch::faulted(new?));
+        }
+        let epoch = faulted.clone()?;
+        let ticket = epoch.last() + 1;
+        epoch.note_kernel(ticket);
+        Some((epoch, ticket))
+    }
+
+    fn pass_on(&self, held: &mut Held<'_>, spoiled: Option<(&Arc<Epoch>, u64)>) {
+        let mut flow = Flow::new(spoiled);
+        held.pass_on(&mut flow);
+        if !flow.is_empty() {
+            lock(&self.launchers).note(&flow);
+        }
     }
 }
 
-fn execute(work: &Work) -> Result<Outcome, Error> {
-    let mut outcome = [0; size_of::<Outcome>()];
+fn execute(work: &Work, outcome: &mut Outcome) -> Result<(), Error> {
     match work {
-        Work::Cpu(job) => in_pool(|| job(&mut outcome))?,
-        Work::Inline(job) => job(&mut outcome)?,
+        Work::Cpu(job) => in_pool(|| job(outcome)),
+        Work::Inline(job) => job(outcome),
         Work::Gpu { .. } => unreachable!("a GPU's work was given to the CPU"),
     }
-    Ok(outcome)
 }

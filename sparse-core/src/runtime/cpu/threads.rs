@@ -4,12 +4,28 @@ use std::sync::OnceLock;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::runtime::Error;
+use crate::runtime::{Error, fork};
 
-static POOL: OnceLock<Result<ThreadPool, Error>> = OnceLock::new();
+/// A child of `fork` has none of its parent's threads, so it starts its own in the next slot.
+#[derive(Default)]
+struct Slot {
+    pool: OnceLock<Result<ThreadPool, Error>>,
+    next: OnceLock<Box<Slot>>,
+}
 
+static FIRST: Slot = Slot {
+    pool: OnceLock::new(),
+    next: OnceLock::new(),
+};
+
+#[inline]
 pub(in crate::runtime) fn start() -> Result<&'static ThreadPool, Error> {
-    let pool = POOL.get_or_init(|| {
+    fork::watch();
+    let mut slot = &FIRST;
+    for _ in 0..fork::generation() {
+        slot = slot.next.get_or_init(Box::default);
+    }
+    let pool = slot.pool.get_or_init(|| {
         ThreadPoolBuilder::new()
             .thread_name(|index| format!("sparse-{index}"))
             .build()
@@ -26,9 +42,9 @@ pub fn cpu_threads() -> usize {
 /// Runs `job` where its rayon calls use the runtime's threads.
 ///
 /// # Panics
-/// If the threads cannot start, in which case there is no CPU device to call this for.
+/// If the threads cannot start, in which case a stream runs no job that could call this.
 pub fn in_pool<R: Send>(job: impl FnOnce() -> R + Send) -> R {
-    let pool = start().expect("the CPU device started the pool");
+    let pool = start().expect("the stream started the pool");
     if rayon::current_thread_index().is_none() || pool.current_thread_index().is_some() {
         return pool.install(job);
     }

@@ -46,7 +46,8 @@ impl<T: Element> Buffer<T> {
     }
 
     /// Gives back the slice that [`Buffer::from_cudarc`] took, after waiting for the work on it.
-    /// It is an error if the buffer was made another way, or if a graph still holds it.
+    /// It is an error if the buffer was made another way, if a graph still holds it, or if a fault
+    /// that this thread has not been told of has spoiled it.
     pub fn into_cudarc(self) -> Result<CudaSlice<T>, Error> {
         let owner = match Arc::into_inner(self.memory).map(|memory| memory.place) {
             Some(Place::Device(memory)) => memory.into_owner()?,

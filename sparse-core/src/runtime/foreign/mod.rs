@@ -18,13 +18,15 @@ use crate::{Element, Value};
 impl Stream {
     /// Wraps a `hipStream_t` or `CUstream`, or the null stream. On the CPU, `raw` is ignored.
     ///
+    /// With the per-thread stream, each call queues its work on the calling thread's own, after all
+    /// earlier work of the result.
+    ///
     /// Its owner may capture it in a graph, even around a kernel's first use. Memory of this
     /// runtime that such a graph has recorded is never freed, since the graph's end cannot be seen.
     ///
     /// # Safety
     /// - `raw` is a stream of `device` (for CUDA, of its primary context) during every call on the
-    ///   result. Dropping the result does not touch `raw`. If it names the per-thread stream, all
-    ///   calls come from one thread.
+    ///   result. Dropping the result does not touch `raw`.
     /// - The launches of a graph that the owner captures are ordered by the owner, both with this
     ///   stream's other work and with other uses of the buffers in it.
     pub unsafe fn from_raw(device: &Device, raw: *mut c_void) -> Result<Stream, Error> {

@@ -33,6 +33,9 @@ impl Handle {
     /// `hipStreamLegacy` and `CU_STREAM_LEGACY`: another name for the null stream.
     pub const LEGACY_STREAM: Handle = Handle(std::ptr::without_provenance_mut(1));
 
+    /// `hipStreamPerThread` and `CU_STREAM_PER_THREAD`: a different stream on each thread.
+    pub const PER_THREAD_STREAM: Handle = Handle(std::ptr::without_provenance_mut(2));
+
     pub fn new(pointer: *mut c_void) -> Handle {
         Handle(pointer)
     }
@@ -40,6 +43,16 @@ impl Handle {
     pub fn as_ptr(self) -> *mut c_void {
         self.0
     }
+}
+
+/// A one-dimensional grid, as a node of a graph.
+pub struct KernelNode {
+    pub function: Handle,
+    pub blocks: c_uint,
+    pub threads: c_uint,
+    pub shared_bytes: c_uint,
+    /// A pointer to each argument.
+    pub arguments: *mut *mut c_void,
 }
 
 /// Declares the table, with the name of each function in HIP and in CUDA.
@@ -104,9 +117,8 @@ shared_functions! {
     );
 
     capture_status = hipStreamIsCapturing | cuStreamIsCapturing (Handle, *mut c_int);
-    capture_begin = hipStreamBeginCapture | cuStreamBeginCapture_v2 (Handle, c_int);
-    capture_end = hipStreamEndCapture | cuStreamEndCapture (Handle, *mut Handle);
     exchange_capture_mode = hipThreadExchangeStreamCaptureMode | cuThreadExchangeStreamCaptureMode (*mut c_int);
+    graph_create = hipGraphCreate | cuGraphCreate (*mut Handle, c_uint);
     graph_instantiate = hipGraphInstantiateWithFlags | cuGraphInstantiateWithFlags (*mut Handle, Handle, u64);
     graph_destroy = hipGraphDestroy | cuGraphDestroy (Handle);
     executable_launch = hipGraphLaunch | cuGraphLaunch (Handle, Handle);

@@ -1,10 +1,10 @@
 //! What is particular to the CUDA driver.
 
-use std::ffi::{c_char, c_int};
+use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::path::Path;
 
-use super::api::{Api, Code};
-use super::driver::{Binding, Dialect, Properties, succeed, text_at, text_in};
+use super::api::{Api, Code, KernelNode};
+use super::driver::{Binding, Dialect, Properties, list, succeed, text_at, text_in};
 use super::{Handle, Library};
 use crate::runtime::Error;
 
@@ -19,7 +19,28 @@ pub(super) const MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: c_int = 97;
 pub(super) const SHARED_SIZE_BYTES: c_int = 1;
 pub(super) const MAX_DYNAMIC_SHARED_SIZE_BYTES: c_int = 8;
 
+/// `CUDA_KERNEL_NODE_PARAMS_v2`.
+#[repr(C)]
+pub(super) struct KernelNodeParams {
+    pub function: Handle,
+    pub grid: [c_uint; 3],
+    pub block: [c_uint; 3],
+    pub shared_bytes: c_uint,
+    pub arguments: *mut *mut c_void,
+    pub extra: *mut *mut c_void,
+    /// This and `context` are ignored when there is a `function`.
+    pub kernel: Handle,
+    pub context: Handle,
+}
+
 pub struct Cuda {
+    add_kernel_node: unsafe extern "C" fn(
+        *mut Handle,
+        Handle,
+        *const Handle,
+        usize,
+        *const KernelNodeParams,
+    ) -> Code,
     error_string: unsafe extern "C" fn(Code, *mut *const c_char) -> Code,
     device_get: unsafe extern "C" fn(*mut c_int, c_int) -> Code,
     device_name: unsafe extern "C" fn(*mut c_char, c_int, c_int) -> Code,
@@ -42,6 +63,7 @@ impl Cuda {
         // SAFETY: each field has the type that `cuda.h` gives the function.
         let cuda = unsafe {
             Cuda {
+                add_kernel_node: library.function("cuGraphAddKernelNode_v2")?,
                 error_string: library.function("cuGetErrorString")?,
                 device_get: library.function("cuDeviceGet")?,
                 device_name: library.function("cuDeviceGetName")?,
@@ -148,5 +170,31 @@ impl Dialect for Cuda {
             let (which, dynamic) = (MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes as c_int - fixed);
             succeed((self.set_function_attribute)(function, which, dynamic))
         }
+    }
+
+    fn clear_last_error(&self) {
+        // Only CUDA's runtime library keeps one, and the driver's calls do not set it.
+    }
+
+    unsafe fn add_kernel_node(
+        &self,
+        graph: Handle,
+        after: &[Handle],
+        node: &KernelNode,
+    ) -> Result<Handle, Code> {
+        let params = KernelNodeParams {
+            function: node.function,
+            grid: [node.blocks, 1, 1],
+            block: [node.threads, 1, 1],
+            shared_bytes: node.shared_bytes,
+            arguments: node.arguments,
+            extra: std::ptr::null_mut(),
+            kernel: Handle::NULL,
+            context: Handle::NULL,
+        };
+        // SAFETY: the caller's promise, and the other pointers are to live values.
+        out(|added| unsafe {
+            (self.add_kernel_node)(added, graph, list(after), after.len(), &params)
+        })
     }
 }

@@ -3,11 +3,11 @@
 use std::ffi::{CStr, c_char};
 use std::sync::Mutex;
 
-use super::api::{self, Api, Code};
+use super::api::{self, Api, Code, KernelNode};
 use super::cuda::Cuda;
 use super::hip::Hip;
 use super::{Handle, Vendor};
-use crate::runtime::{Error, ErrorKind, lock};
+use crate::runtime::{Error, ErrorKind, fork, lock};
 
 pub struct Driver {
     pub vendor: Vendor,
@@ -16,6 +16,8 @@ pub struct Driver {
     /// The toolkit's major version. The driver cannot load what a newer compiler makes.
     pub major: u32,
     pub devices: usize,
+    /// That of the process which started the driver.
+    generation: usize,
 }
 
 /// What a GPU says of itself.
@@ -49,6 +51,18 @@ pub(super) trait Dialect: Send + Sync {
     fn bind(&self, binding: Binding) -> Result<(), Code>;
     /// Lets `function` be launched with up to `bytes` of shared memory, static and dynamic.
     fn allow_shared(&self, function: Handle, bytes: u32) -> Result<(), Code>;
+    /// Keeps a failure of ours from showing in the program's own check of the thread's last error.
+    fn clear_last_error(&self);
+    /// Adds a node that runs after the nodes in `after`. The arguments are copied.
+    ///
+    /// # Safety
+    /// The handles are live, and `node` has the arguments that its function takes.
+    unsafe fn add_kernel_node(
+        &self,
+        graph: Handle,
+        after: &[Handle],
+        node: &KernelNode,
+    ) -> Result<Handle, Code>;
 }
 
 impl Driver {
@@ -57,12 +71,13 @@ impl Driver {
         static STARTED: Mutex<[Option<&Driver>; 2]> = Mutex::new([None; 2]);
         let slot = &mut lock(&STARTED)[vendor as usize];
         if let Some(driver) = *slot {
-            return Ok(driver);
+            return driver.check_process().map(|()| driver);
         }
         Ok(slot.insert(Box::leak(Box::new(Driver::start(vendor)?))))
     }
 
     fn start(vendor: Vendor) -> Result<Driver, Error> {
+        fork::watch();
         let (api, dialect) = match vendor {
             Vendor::Amd => Hip::load()?,
             Vendor::Nvidia => Cuda::load()?,
@@ -74,12 +89,16 @@ impl Driver {
                 .and_then(|()| succeed((api.device_count)(&mut devices)))
                 .and_then(|()| succeed((api.version)(&mut version)))
         };
+        if started.is_err() {
+            dialect.clear_last_error();
+        }
         let name = vendor.name();
         match started {
             Ok(()) if devices > 0 => Ok(Driver {
                 vendor,
                 major: dialect.major(version as u32)?,
                 devices: devices as usize,
+                generation: fork::generation(),
                 api,
                 dialect,
             }),
@@ -94,6 +113,24 @@ impl Driver {
         }
     }
 
+    /// Whether this process is a child of `fork`, and the driver its parent's. The driver's threads
+    /// and its pinned memory are not there then, so any use could hang or crash.
+    #[inline]
+    pub(super) fn is_inherited(&self) -> bool {
+        self.generation != fork::generation()
+    }
+
+    #[inline]
+    pub(super) fn check_process(&self) -> Result<(), Error> {
+        if !self.is_inherited() {
+            return Ok(());
+        }
+        Err(Error::unavailable(format!(
+            "{}: a child of `fork` cannot use a GPU once its parent has; fork earlier, or start a new program",
+            self.vendor.backend()
+        )))
+    }
+
     /// Whether a thread's calls can only go to the one device there is.
     #[inline]
     pub(super) fn is_always_bound(&self) -> bool {
@@ -102,12 +139,16 @@ impl Driver {
 
     /// The device that the calling thread has selected through the vendor's own calls, else zero.
     pub fn current_ordinal(&self) -> usize {
-        self.dialect.bound_ordinal().unwrap_or(0)
+        let ordinal = self.dialect.bound_ordinal();
+        ordinal
+            .inspect_err(|_| self.dialect.clear_last_error())
+            .unwrap_or(0)
     }
 
     /// `action` completes "cannot ...".
     #[cold]
     pub(super) fn error(&self, code: Code, action: &str) -> Error {
+        self.dialect.clear_last_error();
         let kind = match code {
             api::OUT_OF_MEMORY => ErrorKind::OutOfMemory,
             _ => ErrorKind::Driver,
@@ -141,4 +182,12 @@ pub unsafe fn text_at(text: *const c_char) -> String {
 pub fn text_in(bytes: &[u8]) -> String {
     let text = CStr::from_bytes_until_nul(bytes).map_or(bytes, CStr::to_bytes);
     String::from_utf8_lossy(text).into_owned()
+}
+
+/// A list as both drivers want it: null if it is empty.
+pub(super) fn list(handles: &[Handle]) -> *const Handle {
+    match handles {
+        [] => std::ptr::null(),
+        handles => handles.as_ptr(),
+    }
 }

@@ -5,12 +5,12 @@ use std::marker::PhantomData;
 use std::ptr;
 use std::sync::Arc;
 
-use super::api::{self, Api, Code};
+use super::api::{self, Api, Code, KernelNode};
 use super::driver::{Binding, succeed};
 use super::{Driver, Handle};
 use crate::runtime::fault::Context;
-use crate::runtime::work::Command;
-use crate::runtime::{Error, Launch, Work};
+use crate::runtime::work::{Command, Frame};
+use crate::runtime::{Error, Launch};
 
 /// While this lives, the thread's calls go to one GPU. Dropping it leaves the thread's device and
 /// capture mode as they were found.
@@ -31,6 +31,7 @@ impl Entered {
         binding: Binding,
         ordinal: usize,
     ) -> Result<Entered, Error> {
+        driver.check_process()?;
         let failed = |code| driver.error(code, "select the device");
         let mut found = None;
         if !driver.is_always_bound() {
@@ -134,7 +135,6 @@ impl Entered {
             })?;
             let allowed = self.driver.dialect.allow_shared(function, shared_bytes);
             allowed.map_err(|code| self.driver.error(code, &action))?;
-            // SAFETY: the function is loaded, and the call writes one integer.
             let (mut resident, threads) = (0, crate::schedule::BLOCK as i32);
             // SAFETY: the function is loaded, and the call writes one integer.
             let code = unsafe { (self.api().occupancy)(&mut resident, function, threads, 0) };
@@ -153,34 +153,18 @@ impl Entered {
     }
 
     /// # Safety
-    /// The memory that `command` touches stays valid until it has run, as do `status` and `scratch`.
+    /// The memory that `command` touches stays valid until it has run, as does that of `frame`.
     pub unsafe fn issue(
         &self,
         stream: Handle,
         command: &Command,
-        status: u64,
-        scratch: u64,
+        frame: Frame,
     ) -> Result<(), Error> {
         match *command {
-            Command::Kernel {
-                work:
-                    Work::Gpu {
-                        ref launches,
-                        origin,
-                        ..
-                    },
-                ..
-            } => {
-                let context = Context {
-                    status,
-                    scratch,
-                    origin,
-                };
-                let mut grids = launches.iter().filter(|launch| launch.blocks > 0);
+            Command::Kernel { .. } => command.grids(frame).try_for_each(|(launch, context)| {
                 // SAFETY: the caller's promise.
-                grids.try_for_each(|launch| unsafe { self.launch(stream, launch, &context) })
-            }
-            Command::Kernel { .. } => unreachable!("the CPU's work was given to a GPU"),
+                unsafe { self.launch(stream, launch, &context) }
+            }),
             Command::Zero { bytes: 0, .. } | Command::Copy { bytes: 0, .. } => Ok(()),
             // SAFETY: the caller's promise.
             Command::Zero { to, bytes } => unsafe { self.zero(stream, to, bytes) },
@@ -200,15 +184,7 @@ impl Entered {
         launch: &Launch,
         context: &Context,
     ) -> Result<(), Error> {
-        // An empty struct still has a size in C++, so the driver reads some bytes for it.
-        let params = match launch.params.as_slice() {
-            [] => &[0; 8],
-            params => params,
-        };
-        let mut arguments: [*mut c_void; 2] = [
-            ptr::from_ref(context).cast_mut().cast(),
-            params.as_ptr().cast_mut().cast(),
-        ];
+        let mut arguments = arguments(launch, context);
         // SAFETY: the caller's promise. The driver only reads the arguments, during the call.
         #[rustfmt::skip]
         let code = unsafe {
@@ -220,6 +196,45 @@ impl Entered {
             )
         };
         self.check(code, "launch a kernel")
+    }
+
+    /// An executable graph that runs `kernels` in order.
+    ///
+    /// It is built from nodes, because no capture is private: from ROCm 6.2 on, another thread's
+    /// `hipMemcpy` or `hipDeviceSynchronize` fails during any capture, and spoils it.
+    pub fn instantiate(&self, kernels: &[Command], frame: Frame) -> Result<Handle, Error> {
+        let (api, action) = (self.api(), "build a graph");
+        // SAFETY: `create` gives a pointer to a live handle.
+        let graph = self.create(action, |graph| unsafe { (api.graph_create)(graph, 0) })?;
+        let mut grids = kernels.iter().flat_map(|kernel| kernel.grids(frame));
+        let added = grids.try_fold(None, |last: Option<Handle>, (launch, context)| {
+            let mut arguments = arguments(launch, &context);
+            let node = KernelNode {
+                function: launch.function.handle(),
+                blocks: launch.blocks,
+                threads: launch.threads,
+                shared_bytes: launch.shared_bytes,
+                arguments: arguments.as_mut_ptr(),
+            };
+            // SAFETY: the graph and its last node are live, and the arguments are the function's.
+            let added = unsafe {
+                self.driver
+                    .dialect
+                    .add_kernel_node(graph, last.as_slice(), &node)
+            };
+            added
+                .map(Some)
+                .map_err(|code| self.driver.error(code, action))
+        });
+        let executable = added.and_then(|_| {
+            // SAFETY: the graph is live, and `create` gives a pointer to a live handle.
+            self.create(action, |executable| unsafe {
+                (api.graph_instantiate)(executable, graph, 0)
+            })
+        });
+        // SAFETY: an executable does not need the graph that it was made from.
+        unsafe { (api.graph_destroy)(graph) };
+        executable
     }
 
     /// # Safety
@@ -257,6 +272,20 @@ impl Entered {
         let code = unsafe { (self.api().copy_to_host)(to.cast(), from, bytes, stream) };
         self.check(code, "copy to the host")
     }
+}
+
+/// Pointers to the two arguments of a grid.
+#[inline]
+fn arguments(launch: &Launch, context: &Context) -> [*mut c_void; 2] {
+    // An empty struct still has a size in C++, so the driver reads some bytes for it.
+    let params = match launch.params.as_slice() {
+        [] => &[0; 8],
+        params => params,
+    };
+    [
+        ptr::from_ref(context).cast_mut().cast(),
+        params.as_ptr().cast_mut().cast(),
+    ]
 }
 
 impl Drop for Entered {

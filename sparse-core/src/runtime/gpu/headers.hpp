@@ -4,7 +4,7 @@
 #include <type_traits>
 
 struct i8; struct u8; struct i32; struct u32; struct u64; struct usize; struct c_void;
-struct Handle; struct DeviceProperties;
+struct Handle; struct DeviceProperties; struct KernelNodeParams;
 template <class> struct Pointer;
 
 template <class Rust, class C> constexpr bool agree = false;
@@ -19,8 +19,9 @@ template <> constexpr bool agree<u64, unsigned long long> = true;
 template <> constexpr bool agree<u64, void*> = true;
 template <class C> constexpr bool agree<i32, C> = std::is_same_v<C, int> || (std::is_enum_v<C> && sizeof(C) == 4);
 template <class C> constexpr bool agree<Handle, C*> = std::is_class_v<C>;
-// Its layout is checked field by field.
+// Their layouts are checked field by field.
 template <class C> constexpr bool agree<DeviceProperties, C> = std::is_class_v<C>;
+template <class C> constexpr bool agree<KernelNodeParams, C> = std::is_class_v<C>;
 template <class Rust, class C> constexpr bool agree<Pointer<Rust>, C*> = agree<Rust, std::remove_const_t<C>>;
 
 template <class Rust, class... Rusts, class C, class... Cs> constexpr bool agree<Rust(Rusts...), C(Cs...)> = [] {

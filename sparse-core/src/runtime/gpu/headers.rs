@@ -9,7 +9,7 @@ use std::process::Command;
 use std::sync::Mutex;
 
 use super::cuda::{self, Cuda};
-use super::hip::{DeviceProperties, Hip};
+use super::hip::{self, DeviceProperties, Hip};
 use super::{Handle, api};
 use crate::runtime::jit::Compiler;
 use crate::runtime::lock;
@@ -18,8 +18,9 @@ use crate::runtime::lock;
 pub(super) static LOOKED_UP: Mutex<BTreeMap<String, &str>> = Mutex::new(BTreeMap::new());
 
 /// Each constant with its name in HIP and in CUDA.
-fn shared_constants() -> [(i64, [&'static str; 2]); 9] {
+fn shared_constants() -> [(i64, [&'static str; 2]); 10] {
     let legacy = Handle::LEGACY_STREAM.as_ptr() as i64;
+    let per_thread = Handle::PER_THREAD_STREAM.as_ptr() as i64;
     [
         (api::SUCCESS.into(), ["hipSuccess", "CUDA_SUCCESS"]),
         (
@@ -57,6 +58,7 @@ fn shared_constants() -> [(i64, [&'static str; 2]); 9] {
             ["hipHostMallocMapped", "CU_MEMHOSTALLOC_DEVICEMAP"],
         ),
         (legacy, ["hipStreamLegacy", "CU_STREAM_LEGACY"]),
+        (per_thread, ["hipStreamPerThread", "CU_STREAM_PER_THREAD"]),
     ]
 }
 
@@ -72,7 +74,7 @@ fn function_claim(symbol: &str, rust: &str) -> Option<String> {
     let (parameters, result) = rust
         .strip_prefix("unsafe extern \"C\" fn(")?
         .split_once(") -> ")?;
-    let parameters: Vec<_> = parameters.split(", ").map(in_cpp).collect();
+    let parameters: Vec<_> = parameters.split_terminator(", ").map(in_cpp).collect();
     let ours = format!("{}({})", in_cpp(result), parameters.join(", "));
     // A header redirects a name when a newer function takes its place.
     Some(format!(
@@ -83,6 +85,17 @@ fn function_claim(symbol: &str, rust: &str) -> Option<String> {
 
 fn value_claim(expression: &str, ours: impl std::fmt::Display) -> String {
     format!("assert((long)({expression}) == {ours});\n")
+}
+
+/// Claims that a struct of ours has the size of a C struct, and its fields the offsets of the named ones.
+macro_rules! layout_claims {
+    ($ours:ty = $theirs:literal: $($field:ident = $name:literal),*) => {
+        [
+            value_claim(concat!("sizeof(", $theirs, ")"), size_of::<$ours>()),
+            $(value_claim(concat!("offsetof(", $theirs, ", ", $name, ")"), offset_of!($ours, $field)),)*
+        ]
+        .concat()
+    };
 }
 
 /// Runs `claims`, and compiles those about the functions that start with one of `prefixes`.
@@ -148,6 +161,9 @@ fn hip_is_declared_as_in_its_headers() {
         multi_processor_count = "multiProcessorCount",
         gcn_arch_name = "gcnArchName"
     );
+    claims += &layout_claims!(hip::KernelNodeParams = "hipKernelNodeParams":
+        block = "blockDim", extra = "extra", function = "func", grid = "gridDim",
+        arguments = "kernelParams", shared_bytes = "sharedMemBytes");
     let headers = [
         "hip/hip_runtime_api.h",
         "hip/hiprtc.h",
@@ -171,5 +187,8 @@ fn cuda_is_declared_as_in_its_headers() {
     constants!("CU_DEVICE_ATTRIBUTE_": WARP_SIZE, MULTIPROCESSOR_COUNT, COMPUTE_CAPABILITY_MAJOR);
     constants!("CU_DEVICE_ATTRIBUTE_": COMPUTE_CAPABILITY_MINOR, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
     constants!("CU_FUNC_ATTRIBUTE_": SHARED_SIZE_BYTES, MAX_DYNAMIC_SHARED_SIZE_BYTES);
+    claims += &layout_claims!(cuda::KernelNodeParams = "CUDA_KERNEL_NODE_PARAMS_v2":
+        function = "func", grid = "gridDimX", block = "blockDimX", shared_bytes = "sharedMemBytes",
+        arguments = "kernelParams", extra = "extra", kernel = "kern", context = "ctx");
     check(&["cuda.h", "nvrtc.h"], &["cu", "nvrtc"], &claims);
 }

@@ -1,10 +1,10 @@
 //! What is particular to the HIP runtime.
 
-use std::ffi::{c_char, c_int};
+use std::ffi::{c_char, c_int, c_uint, c_void};
 
 use super::Handle;
-use super::api::{Api, Code};
-use super::driver::{Binding, Dialect, Properties, succeed, text_at, text_in};
+use super::api::{Api, Code, KernelNode};
+use super::driver::{Binding, Dialect, Properties, list, succeed, text_at, text_in};
 use crate::runtime::Error;
 
 /// `hipDeviceProp_tR0600`, the layout of ROCm 6 and 7, with the fields that are read.
@@ -25,7 +25,26 @@ pub(super) struct DeviceProperties {
 
 const _: () = assert!(size_of::<DeviceProperties>() == 1472);
 
+/// `hipKernelNodeParams`.
+#[repr(C)]
+pub(super) struct KernelNodeParams {
+    pub block: [c_uint; 3],
+    pub extra: *mut *mut c_void,
+    pub function: Handle,
+    pub grid: [c_uint; 3],
+    pub arguments: *mut *mut c_void,
+    pub shared_bytes: c_uint,
+}
+
 pub struct Hip {
+    get_last_error: unsafe extern "C" fn() -> Code,
+    add_kernel_node: unsafe extern "C" fn(
+        *mut Handle,
+        Handle,
+        *const Handle,
+        usize,
+        *const KernelNodeParams,
+    ) -> Code,
     error_string: unsafe extern "C" fn(Code) -> *const c_char,
     get_device: unsafe extern "C" fn(*mut c_int) -> Code,
     set_device: unsafe extern "C" fn(c_int) -> Code,
@@ -48,6 +67,8 @@ impl Hip {
         // SAFETY: each field has the type that `hip_runtime_api.h` gives the function.
         let hip = unsafe {
             Hip {
+                get_last_error: library.function("hipGetLastError")?,
+                add_kernel_node: library.function("hipGraphAddKernelNode")?,
                 error_string: library.function("hipGetErrorString")?,
                 get_device: library.function("hipGetDevice")?,
                 set_device: library.function("hipSetDevice")?,
@@ -61,7 +82,9 @@ impl Hip {
 #[cfg(feature = "hip-sys")]
 impl Hip {
     pub(super) fn load() -> Result<(Api, Box<dyn Dialect>), Error> {
-        use hip_runtime_sys::{hipGetDevice, hipGetErrorString, hipSetDevice};
+        use hip_runtime_sys::{
+            hipGetDevice, hipGetErrorString, hipGetLastError, hipGraphAddKernelNode, hipSetDevice,
+        };
 
         // The crate's bindings are those of ROCm 5, which had another layout under another name.
         unsafe extern "C" {
@@ -70,6 +93,8 @@ impl Hip {
         // SAFETY: each field has the type that `hip_runtime_api.h` gives the function.
         let hip = unsafe {
             Hip {
+                get_last_error: retype(hipGetLastError as *const ()),
+                add_kernel_node: retype(hipGraphAddKernelNode as *const ()),
                 error_string: retype(hipGetErrorString as *const ()),
                 get_device: retype(hipGetDevice as *const ()),
                 set_device: retype(hipSetDevice as *const ()),
@@ -146,5 +171,32 @@ impl Dialect for Hip {
     fn allow_shared(&self, _function: Handle, _bytes: u32) -> Result<(), Code> {
         // An AMD kernel may use all of it without asking.
         Ok(())
+    }
+
+    fn clear_last_error(&self) {
+        // SAFETY: it takes nothing. From ROCm 7 on, an error stays until it is read like this.
+        unsafe { (self.get_last_error)() };
+    }
+
+    unsafe fn add_kernel_node(
+        &self,
+        graph: Handle,
+        after: &[Handle],
+        node: &KernelNode,
+    ) -> Result<Handle, Code> {
+        // HIP takes a module's function here, as it does when it captures a launch of one.
+        let params = KernelNodeParams {
+            block: [node.threads, 1, 1],
+            extra: std::ptr::null_mut(),
+            function: node.function,
+            grid: [node.blocks, 1, 1],
+            arguments: node.arguments,
+            shared_bytes: node.shared_bytes,
+        };
+        let mut added = Handle::NULL;
+        // SAFETY: the caller's promise, and the other pointers are to live values.
+        let code =
+            unsafe { (self.add_kernel_node)(&mut added, graph, list(after), after.len(), &params) };
+        succeed(code).map(|()| added)
     }
 }

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use super::Gpu;
 use super::pool::Block;
 use super::timeline::{History, Timeline};
+use crate::runtime::fault::Marks;
 use crate::runtime::{Device, Error, lock};
 
 pub struct DeviceMemory {
@@ -14,9 +15,16 @@ pub struct DeviceMemory {
     address: u64,
     source: Source,
     /// Locked while work that uses the memory is being queued.
-    pub(super) history: Mutex<History>,
+    pub(super) usage: Mutex<Usage>,
     /// Set once a graph of another library has recorded the address.
     immortal: AtomicBool,
+}
+
+/// The work that has used an allocation.
+#[derive(Default)]
+pub(super) struct Usage {
+    pub history: History,
+    pub marks: Marks,
 }
 
 enum Source {
@@ -36,7 +44,10 @@ impl DeviceMemory {
             gpu,
             address,
             source,
-            history: Mutex::new(history),
+            usage: Mutex::new(Usage {
+                history,
+                marks: Marks::default(),
+            }),
             immortal: AtomicBool::new(false),
         }
     }
@@ -96,7 +107,10 @@ impl DeviceMemory {
         if *self.immortal.get_mut() || !matches!(self.source, Source::Adopted(_)) {
             return Ok(None);
         }
-        lock(&self.history).finish()?;
+        let usage = lock(&self.usage);
+        usage.history.finish()?;
+        usage.marks.report()?;
+        drop(usage);
         Ok(match mem::replace(&mut self.source, Source::Borrowed) {
             Source::Adopted(owner) => Some(owner),
             _ => None,
@@ -106,7 +120,7 @@ impl DeviceMemory {
 
 impl Drop for DeviceMemory {
     fn drop(&mut self) {
-        let history = mem::take(&mut *lock(&self.history));
+        let history = mem::take(&mut lock(&self.usage).history);
         match mem::replace(&mut self.source, Source::Borrowed) {
             Source::Borrowed => {}
             Source::Pool { .. } if *self.immortal.get_mut() => {}

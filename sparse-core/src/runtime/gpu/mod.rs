@@ -5,7 +5,8 @@
 //! device memory; `queue`, `wait` and `replay` are streams and graphs.
 //!
 //! Locks are taken in this order: a queue's host page, a graph's executables, memories by address,
-//! a queue's turn, the pool, a timeline's stream, that stream's event.
+//! a queue's order, the orphaned statuses, an epoch's probe, the pool, a timeline's stream, that
+//! stream's event.
 
 mod api;
 mod cuda;
@@ -13,6 +14,7 @@ mod driver;
 mod entered;
 #[cfg(all(test, not(feature = "hip-sys")))]
 mod headers;
+mod held;
 mod hip;
 mod library;
 mod memory;
@@ -78,7 +80,7 @@ impl Gpu {
         let mut opened = lock(&OPENED);
         let same = |gpu: &&&Gpu| gpu.vendor() == vendor && gpu.ordinal == ordinal;
         if let Some(gpu) = opened.iter().find(same) {
-            return Ok(gpu);
+            return gpu.driver.check_process().map(|()| *gpu);
         }
         let gpu = Box::leak(Box::new(Gpu::new(Driver::get(vendor)?, ordinal)?));
         opened.push(gpu);
@@ -160,13 +162,14 @@ impl Gpu {
 
     pub fn trim(&self) -> Result<(), Error> {
         self.spent.keep_at_most(self, 0)?;
-        self.statuses.free_orphans(self)?;
-        self.pool.empty(self)
+        self.pool.empty(self)?;
+        self.statuses.free_orphans(self)
     }
 
     /// Frees what a wait has shown to be out of use.
     fn tidy(&self) {
         self.spent.destroy_finished(self);
+        self.statuses.look_for_faults();
         self.pool.shrink(self);
     }
 }

@@ -69,6 +69,9 @@ impl NativeStream {
 
 impl Drop for NativeStream {
     fn drop(&mut self) {
+        if self.gpu.driver.is_inherited() {
+            return;
+        }
         // Handles know their device, so failing to select it is no reason to leak them.
         let _entered = self.gpu.enter_relaxed();
         let api = &self.gpu.driver.api;

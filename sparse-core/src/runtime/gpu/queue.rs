@@ -1,19 +1,24 @@
 //! A stream on a GPU: queueing work after whatever else used its memory.
 
 use std::mem::ManuallyDrop;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 
 use smallvec::SmallVec;
 
 use super::entered::Entered;
+use super::held::{Held, on_device, pass_on};
 use super::native::NativeStream;
 use super::pinned::Page;
 use super::status::StatusBlock;
-use super::timeline::{History, Timeline, Visit};
+use super::timeline::{Timeline, Visit};
 use super::{DeviceMemory, Gpu, Handle};
-use crate::runtime::memory::{Access, Memory, Owner, Place, USUAL_ARRAYS, in_lock_order};
-use crate::runtime::work::Command;
-use crate::runtime::{Error, lock};
+use crate::runtime::extent::Extent;
+use crate::runtime::fault::{Epoch, Flow, Launchers, ThreadId};
+use crate::runtime::memory::{
+    Access, Memory, Owner, Place, USUAL_ARRAYS, by_allocation, in_lock_order,
+};
+use crate::runtime::work::{Command, Frame};
+use crate::runtime::{Error, Mode, lock};
 
 /// Scratch up to this size stays with the stream. Larger scratch goes back to the pool after each
 /// use, where buffers and other streams can have it.
@@ -29,12 +34,32 @@ pub struct Queue {
     pub(super) wrapped: bool,
     pub(super) timeline: Arc<Timeline>,
     pub(super) status: ManuallyDrop<StatusBlock>,
-    /// The last ticket given. Locked while work is queued, which keeps a kernel's launches together.
-    pub(super) turn: Mutex<u64>,
+    /// Locked while work is queued, which keeps a kernel's launches together.
+    pub(super) order: Mutex<Order>,
     scratch: Mutex<Option<(Arc<Memory>, usize)>>,
     /// Locked throughout a wait, so that exactly one wait sees each fault and each return value.
     pub(super) page: Mutex<Option<Page>>,
     _owner: Option<Owner>,
+}
+
+pub(super) struct Order {
+    /// The last ticket given.
+    ticket: u64,
+    pub epoch: Arc<Epoch>,
+    pub launchers: Launchers,
+    /// For the per-thread stream, the thread whose own stream has the latest work.
+    last_thread: Option<ThreadId>,
+}
+
+/// What queued work means for the data that it touches.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Effect {
+    /// It may fault, or be skipped after a fault.
+    Kernel,
+    /// It always runs.
+    Transfer,
+    /// It only waits for the data.
+    None,
 }
 
 /// What [`Queue::enqueue`] lends to the code that queues some work.
@@ -44,6 +69,7 @@ pub(super) struct Turn<'a> {
     pub ticket: u64,
     /// Whether the stream's owner is capturing it.
     pub capturing: bool,
+    pub epoch: &'a mut Arc<Epoch>,
 }
 
 impl Queue {
@@ -57,8 +83,13 @@ impl Queue {
             timeline: Timeline::new(native.clone()),
             native,
             wrapped: false,
+            order: Mutex::new(Order {
+                ticket: 0,
+                epoch: status.begin_epoch(gpu),
+                launchers: Launchers::default(),
+                last_thread: None,
+            }),
             status: ManuallyDrop::new(status),
-            turn: Mutex::new(0),
             scratch: Mutex::new(None),
             page: Mutex::new(None),
             _owner: None,
@@ -92,7 +123,19 @@ impl Queue {
     }
 
     pub fn has_fault(&self) -> bool {
-        self.status.is_raised()
+        !self.gpu.driver.is_inherited() && self.status.is_raised()
+    }
+
+    pub fn peek_fault(&self) -> Result<(), Error> {
+        if !self.has_fault() {
+            return Ok(());
+        }
+        let epoch = lock(&self.order).epoch.clone();
+        epoch.settle(0)?;
+        if epoch.has_told(epoch.last()) {
+            return Ok(());
+        }
+        epoch.tell()
     }
 
     pub fn allocate(&self, bytes: usize) -> Result<DeviceMemory, Error> {
@@ -107,26 +150,37 @@ impl Queue {
         command: &Command,
     ) -> Result<(), Error> {
         let scratch = self.scratch(command.scratch_bytes())?;
-        self.enqueue(accesses, scratch.as_ref(), |turn| {
+        let effect = match command {
+            Command::Kernel { .. } => Effect::Kernel,
+            Command::Zero { .. } | Command::Copy { .. } => Effect::Transfer,
+        };
+        self.enqueue(accesses, scratch.as_ref(), effect, |turn| {
             // SAFETY: the caller's promise, and `enqueue` keeps the memory until this has run.
-            unsafe { self.issue(turn.entered, turn.stream, command, scratch.as_ref()) }
+            unsafe { self.issue(turn, command, scratch.as_ref()) }
         })
     }
 
-    /// Puts `command` on `stream`, with this queue's status.
-    ///
     /// # Safety
     /// The memory that `command` touches stays valid until it has run.
     pub(super) unsafe fn issue(
         &self,
-        entered: &Entered,
-        stream: Handle,
+        turn: &Turn<'_>,
         command: &Command,
         scratch: Option<&Arc<Memory>>,
     ) -> Result<(), Error> {
-        let scratch = scratch.map_or(self.gpu.spare, |memory| on_device(memory).address());
         // SAFETY: the caller's promise, and the status outlives the stream's work.
-        unsafe { entered.issue(stream, command, self.status.address(), scratch) }
+        unsafe {
+            turn.entered
+                .issue(turn.stream, command, self.frame(turn, scratch))
+        }
+    }
+
+    pub(super) fn frame(&self, turn: &Turn<'_>, scratch: Option<&Arc<Memory>>) -> Frame {
+        Frame {
+            status: self.status.address(),
+            scratch: scratch.map_or(self.gpu.spare, |memory| on_device(memory).address()),
+            ticket: turn.ticket,
+        }
     }
 
     pub(super) fn scratch(&self, bytes: usize) -> Result<Option<Arc<Memory>>, Error> {
@@ -156,37 +210,77 @@ impl Queue {
         &self,
         accesses: impl Iterator<Item = Access<'a>>,
         scratch: Option<&'b Arc<Memory>>,
-        work: impl FnOnce(&Turn<'_>) -> Result<R, Error>,
+        effect: Effect,
+        work: impl FnOnce(&mut Turn<'_>) -> Result<R, Error>,
     ) -> Result<R, Error> {
         let scratch = scratch.map(|memory| Access {
             memory,
-            writes: true,
+            // No data passes from one kernel to the next through it.
+            extent: Extent::NOTHING,
+            mode: Mode::Update,
         });
         #[expect(clippy::map_identity, reason = "it shortens the lifetime")]
         let accesses = accesses.map(|access| -> Access<'b> { access });
         let accesses = in_lock_order(accesses.chain(scratch));
         let mut held: SmallVec<[Held<'_>; USUAL_ARRAYS]> =
-            accesses.iter().copied().map(Held::new).collect();
-        let mut ticket = lock(&self.turn);
+            by_allocation(&accesses).map(Held::new).collect();
+        let order = &mut *lock(&self.order);
         let entered = self.gpu.enter()?;
-        let turn = Turn {
+        let mut turn = Turn {
             entered: &entered,
             stream: self.stream,
-            ticket: *ticket + 1,
+            ticket: order.ticket + 1,
             capturing: self.wrapped && entered.is_capturing(self.stream)?,
+            epoch: &mut order.epoch,
         };
+        if self.is_per_thread() {
+            self.follow_last_thread(&turn, &mut order.last_thread)?;
+        }
         self.follow(&turn, &held)?;
-        *ticket = turn.ticket;
+        order.ticket = turn.ticket;
         // Even after a failure, part of the work may be queued.
-        let result = work(&turn);
+        let result = work(&mut turn);
         let noted = self.note(&turn, &mut held);
+        if effect != Effect::None && !turn.capturing {
+            let kernel = (effect == Effect::Kernel).then(|| {
+                turn.epoch.note_kernel(turn.ticket);
+                (&*turn.epoch, turn.ticket)
+            });
+            let mut flow = Flow::new(kernel);
+            pass_on(&mut held, &mut flow, result.is_ok());
+            order.launchers.note(&flow);
+        }
         result.and_then(|value| noted.map(|()| value))
+    }
+
+    fn is_per_thread(&self) -> bool {
+        self.stream == Handle::PER_THREAD_STREAM
+    }
+
+    /// The per-thread stream is another stream on each thread, yet they all share this queue's
+    /// status and scratch. So a thread's work waits for `native`, which follows all earlier work.
+    fn follow_last_thread(
+        &self,
+        turn: &Turn<'_>,
+        last: &mut Option<ThreadId>,
+    ) -> Result<(), Error> {
+        let thread = ThreadId::current();
+        if last.is_some_and(|last| last != thread) {
+            if turn.capturing {
+                // A graph cannot depend on work outside it.
+                self.native.synchronize()?;
+            } else {
+                self.native.precede(turn.entered, turn.stream)?;
+            }
+        }
+        *last = Some(thread);
+        Ok(())
     }
 
     fn follow(&self, turn: &Turn<'_>, held: &[Held<'_>]) -> Result<(), Error> {
         let mut followed: Vec<&Arc<Timeline>> = Vec::new();
         for held in held {
-            for visit in held.history.conflicts(&self.timeline, held.writes) {
+            for visit in held.usage.history.conflicts(&self.timeline, held.writes) {
                 if turn.capturing {
                     // A graph cannot depend on work outside it.
                     visit.finish()?;
@@ -208,11 +302,13 @@ impl Queue {
         // Another library's memory on its own stream is its own to order, which spares an event.
         let is_ours = |held: &Held<'_>| !(self.wrapped && held.memory.is_borrowed());
         let mut recorded = Ok(());
-        if self.wrapped && held.iter().any(is_ours) {
+        if self.is_per_thread() || (self.wrapped && held.iter().any(is_ours)) {
             recorded = self.cover(turn);
         }
         for held in held.iter_mut().filter(|held| is_ours(held)) {
-            held.history.add(&self.timeline, turn.ticket, held.writes);
+            held.usage
+                .history
+                .add(&self.timeline, turn.ticket, held.writes);
         }
         recorded
     }
@@ -236,7 +332,12 @@ impl Queue {
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        let last = *lock(&self.turn);
+        if self.gpu.driver.is_inherited() {
+            return;
+        }
+        let order = lock(&self.order);
+        let (last, epoch) = (order.ticket, order.epoch.clone());
+        drop(order);
         if !self.wrapped {
             // After a failure the timeline keeps the stream, for whoever has to wait for its work.
             let _ = self.drain(last);
@@ -253,31 +354,6 @@ impl Drop for Queue {
         }
         // SAFETY: the field is not used again.
         let status = unsafe { ManuallyDrop::take(&mut self.status) };
-        self.gpu.statuses.put(self.gpu, status, idle);
-    }
-}
-
-/// An allocation whose history is locked.
-struct Held<'a> {
-    memory: &'a DeviceMemory,
-    history: MutexGuard<'a, History>,
-    writes: bool,
-}
-
-impl<'a> Held<'a> {
-    fn new(access: Access<'a>) -> Held<'a> {
-        let memory = on_device(access.memory);
-        Held {
-            memory,
-            history: lock(&memory.history),
-            writes: access.writes,
-        }
-    }
-}
-
-fn on_device(memory: &Memory) -> &DeviceMemory {
-    match &memory.place {
-        Place::Device(memory) => memory,
-        Place::Host(_) => unreachable!("devices are checked before work is queued"),
+        self.gpu.statuses.put(self.gpu, status, Some(epoch), idle);
     }
 }

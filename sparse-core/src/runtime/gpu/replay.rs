@@ -4,10 +4,9 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use super::native::NativeStream;
-use super::queue::Turn;
+use super::queue::{Effect, Turn};
 use super::timeline::Visit;
-use super::{Gpu, Handle, Queue, api};
+use super::{Gpu, Handle, Queue};
 use crate::runtime::memory::{Access, Memory, Place};
 use crate::runtime::work::Command;
 use crate::runtime::{Error, lock};
@@ -19,6 +18,7 @@ const MAX_SPENT: usize = 256;
 
 pub struct Replay {
     gpu: &'static Gpu,
+    kernels: Vec<Command>,
     scratch: Option<Arc<Memory>>,
     executables: Mutex<VecDeque<Executable>>,
 }
@@ -29,50 +29,50 @@ struct Executable {
 }
 
 impl Replay {
+    /// `kernels` are all `Command::Kernel`.
     pub(in crate::runtime) fn new(
         gpu: &'static Gpu,
-        commands: &[Command],
+        kernels: Vec<Command>,
     ) -> Result<Replay, Error> {
-        let scratch = match commands.iter().map(Command::scratch_bytes).max() {
+        let scratch = match kernels.iter().map(Command::scratch_bytes).max() {
             None | Some(0) => None,
             Some(bytes) => Some(Memory::new(Place::Device(gpu.allocate(bytes)?))),
         };
         Ok(Replay {
             gpu,
+            kernels,
             scratch,
             executables: Mutex::default(),
         })
     }
 
     /// # Safety
-    /// `commands` are those given to `new`. They touch only `accesses`, which are on this GPU, as
-    /// `queue` is.
+    /// The kernels touch only `accesses`, which are on this GPU, as `queue` is.
     pub(in crate::runtime) unsafe fn launch<'a>(
         &self,
         queue: &Queue,
         accesses: impl Iterator<Item = Access<'a>>,
-        commands: &[Command],
     ) -> Result<(), Error> {
-        if commands.iter().all(Command::is_empty) {
+        if self.kernels.is_empty() {
             return Ok(());
         }
         let scratch = self.scratch.as_ref();
-        let issue = |turn: &Turn<'_>, stream| {
-            // SAFETY: the caller's promise. `enqueue` keeps the memory until each launch has run.
-            let issue = |command| unsafe { queue.issue(turn.entered, stream, command, scratch) };
-            commands.iter().try_for_each(issue)
-        };
         let mut executables = lock(&self.executables);
-        let launched = queue.enqueue(accesses, scratch, |turn| {
+        let launched = queue.enqueue(accesses, scratch, Effect::Kernel, |turn| {
             if turn.capturing {
-                return issue(turn, turn.stream);
+                // SAFETY: the caller's promise. `enqueue` keeps the memory for good.
+                let issue = |kernel| unsafe { queue.issue(turn, kernel, scratch) };
+                return self.kernels.iter().try_for_each(issue);
             }
             let is_ours = |found: &Executable| found.last_launch.is_on(&queue.timeline);
             let index = executables.iter().position(is_ours);
             let index = index.unwrap_or(executables.len());
             if index == executables.len() {
                 executables.push_back(Executable {
-                    handle: self.instantiate(|stream| issue(turn, stream))?,
+                    handle: self
+                        .gpu
+                        .enter_relaxed()?
+                        .instantiate(&self.kernels, queue.frame(turn, scratch))?,
                     last_launch: Visit {
                         timeline: queue.timeline.clone(),
                         ticket: 0,
@@ -84,36 +84,6 @@ impl Replay {
         let surplus = executables.len().saturating_sub(MAX_STREAMS);
         self.gpu.spent.add(self.gpu, executables.drain(..surplus));
         launched
-    }
-
-    /// Captures what `issue` queues, on a stream that nobody else can see.
-    fn instantiate(
-        &self,
-        issue: impl FnOnce(Handle) -> Result<(), Error>,
-    ) -> Result<Handle, Error> {
-        let entered = self.gpu.enter_relaxed()?;
-        let api = entered.api();
-        let aside = NativeStream::new(self.gpu, &entered)?;
-        let stream = aside.handle();
-        // SAFETY: the stream is ours alone, `create` gives pointers to live handles, and an
-        // executable does not need the graph that it was made from.
-        unsafe {
-            let action = "build a graph";
-            entered.check(
-                (api.capture_begin)(stream, api::CAPTURE_MODE_RELAXED),
-                action,
-            )?;
-            let issued = issue(stream);
-            let graph = entered.create(action, |graph| (api.capture_end)(stream, graph));
-            let graph = graph.map_err(|error| issued.clone().err().unwrap_or(error))?;
-            let executable = issued.and_then(|()| {
-                entered.create(action, |executable| {
-                    (api.graph_instantiate)(executable, graph, 0)
-                })
-            });
-            (api.graph_destroy)(graph);
-            executable
-        }
     }
 }
 
@@ -139,6 +109,9 @@ impl Executable {
 
     /// Call when its last launch has run.
     fn destroy(self, gpu: &Gpu) {
+        if gpu.driver.is_inherited() {
+            return;
+        }
         // Handles know their device, so failing to select it is no reason to leak this one.
         let _entered = gpu.enter_relaxed();
         // SAFETY: nothing uses it any more. A broken device shows at the next call that can say so.

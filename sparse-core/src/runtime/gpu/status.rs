@@ -1,13 +1,15 @@
 //! A stream's status words on the device, and the alarm through which the host sees a fault early.
 
-use std::sync::Mutex;
+use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::{Arc, Mutex};
 
 use super::entered::Entered;
+use super::native::NativeStream;
 use super::pool::Block;
 use super::{Gpu, Handle, pinned};
-use crate::runtime::fault::Status;
-use crate::runtime::{Error, lock};
+use crate::runtime::fault::{Epoch, Fault, Probe, Status};
+use crate::runtime::{Error, ErrorKind, lock};
 
 /// Past this many statuses of wrapped streams that never waited, they are freed together.
 const MAX_ORPHANS: usize = 256;
@@ -17,6 +19,12 @@ const MAX_ORPHANS: usize = 256;
 struct Alarm {
     raised: AtomicU32,
     address: u64,
+}
+
+impl Alarm {
+    fn is_raised(&self) -> bool {
+        self.raised.load(Ordering::Acquire) != 0
+    }
 }
 
 /// `Status`, followed on the device by the address of the alarm.
@@ -33,7 +41,17 @@ impl StatusBlock {
     }
 
     pub fn is_raised(&self) -> bool {
-        self.alarm.raised.load(Ordering::Relaxed) != 0
+        self.alarm.is_raised()
+    }
+
+    /// An epoch that reads this block. It has to be closed, or to have its fault, before the block
+    /// is reset or released.
+    pub fn begin_epoch(&self, gpu: &'static Gpu) -> Arc<Epoch> {
+        Epoch::new(StatusProbe {
+            gpu,
+            address: self.address(),
+            alarm: self.alarm,
+        })
     }
 
     pub fn make_immortal(&self) {
@@ -58,11 +76,45 @@ impl StatusBlock {
     }
 }
 
+struct StatusProbe {
+    gpu: &'static Gpu,
+    address: u64,
+    alarm: &'static Alarm,
+}
+
+impl Probe for StatusProbe {
+    fn fault(&self) -> Result<Option<Fault>, Error> {
+        self.gpu.driver.check_process()?;
+        if !self.alarm.is_raised() {
+            return Ok(None);
+        }
+        let entered = self.gpu.enter_relaxed()?;
+        let aside = NativeStream::new(self.gpu, &entered)?;
+        let mut status = MaybeUninit::<Status>::zeroed();
+        // SAFETY: the block lives while its epoch has this probe. A copy to pageable memory has
+        // ended when its call returns, and any bytes are a valid `Status`.
+        let status = unsafe {
+            let to = status.as_mut_ptr().cast();
+            entered.copy_to_host(aside.handle(), to, self.address, size_of::<Status>())?;
+            entered.synchronize(aside.handle())?;
+            status.assume_init()
+        };
+        Ok(status.fault().filter(|_| status.is_tagged()))
+    }
+}
+
+/// The block of a stream that was dropped while a kernel might yet fault into it.
+struct Orphan {
+    status: StatusBlock,
+    /// Kept until its fault is known, so that one which nobody asks for is still printed.
+    epoch: Option<Arc<Epoch>>,
+}
+
 /// Hands out and takes back a GPU's status blocks.
 #[derive(Default)]
 pub(super) struct Statuses {
     alarms: Mutex<Vec<&'static Alarm>>,
-    orphans: Mutex<Vec<StatusBlock>>,
+    orphans: Mutex<Vec<Orphan>>,
 }
 
 impl Statuses {
@@ -85,7 +137,7 @@ impl Statuses {
         match status.initialise(entered, stream) {
             Ok(()) => Ok(status),
             Err(error) => {
-                self.put(gpu, status, false);
+                self.put(gpu, status, None, false);
                 Err(error)
             }
         }
@@ -111,30 +163,55 @@ impl Statuses {
 
     /// Unless the stream is known to be `idle`, a kernel may yet fault into the block, and no other
     /// stream may have it. Only the driver's own free is sure to wait for that kernel.
-    pub fn put(&self, gpu: &Gpu, status: StatusBlock, idle: bool) {
-        if status.immortal.load(Ordering::Relaxed) {
-            return;
-        }
-        if idle {
+    pub fn put(&self, gpu: &Gpu, status: StatusBlock, epoch: Option<Arc<Epoch>>, idle: bool) {
+        let done = idle && !status.immortal.load(Ordering::Relaxed);
+        if done && epoch.as_ref().is_none_or(|epoch| epoch.close().is_ok()) {
             lock(&self.alarms).push(status.alarm);
             return gpu.pool.put(gpu, status.block);
         }
         let mut orphans = lock(&self.orphans);
-        orphans.push(status);
-        if orphans.len() > MAX_ORPHANS {
-            drop(orphans);
+        orphans.push(Orphan { status, epoch });
+        let too_many = orphans.len() > MAX_ORPHANS;
+        drop(orphans);
+        self.look_for_faults();
+        if too_many {
             // A broken device shows at the next call that can report it.
             let _ = self.free_orphans(gpu);
+        }
+    }
+
+    /// Lets go of the orphans' epochs that have faulted. It calls the driver only if one has.
+    pub fn look_for_faults(&self) {
+        for Orphan { status, epoch } in lock(&self.orphans).iter_mut() {
+            if status.is_raised() {
+                // After a failure the epoch stays for the next look.
+                epoch.take_if(|epoch| epoch.settle(0).is_ok() && epoch.has_fault());
+            }
         }
     }
 
     pub fn free_orphans(&self, gpu: &Gpu) -> Result<(), Error> {
         let entered = gpu.enter_relaxed()?;
         let mut orphans = lock(&self.orphans);
-        while let Some(status) = orphans.pop() {
-            // SAFETY: its stream is gone, so no more work will be queued with it.
-            unsafe { entered.free(status.address())? };
-            lock(&self.alarms).push(status.alarm);
+        if orphans.is_empty() {
+            return Ok(());
+        }
+        // The blocks are read before they are freed, so the wait comes from freeing something else.
+        match entered.allocate(1) {
+            // SAFETY: nothing uses it.
+            Ok(address) => unsafe { entered.free(address)? },
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => return Ok(()),
+            Err(error) => return Err(error),
+        }
+        for epoch in orphans.iter().filter_map(|orphan| orphan.epoch.as_ref()) {
+            epoch.close()?;
+        }
+        while let Some(Orphan { status, .. }) = orphans.pop() {
+            if !status.immortal.load(Ordering::Relaxed) {
+                // SAFETY: its stream is gone, so no more work will be queued with it.
+                unsafe { entered.free(status.address())? };
+                lock(&self.alarms).push(status.alarm);
+            }
         }
         Ok(())
     }

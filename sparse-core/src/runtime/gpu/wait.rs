@@ -1,19 +1,22 @@
 //! The calls of a GPU stream that involve the host: waits, which report faults, and transfers.
 
-use std::iter;
 use std::sync::Arc;
+use std::{iter, mem};
 
 use super::Queue;
 use super::pinned::{Page, SMALL_COPY};
-use super::queue::Turn;
-use crate::runtime::fault::Status;
+use super::queue::{Effect, Turn};
+use crate::runtime::fault::{Fault, Status};
 use crate::runtime::memory::{Access, Memory};
 use crate::runtime::work::Command;
 use crate::runtime::{Error, Outcome, Use, lock};
 
 impl Queue {
     pub fn synchronize(&self) -> Result<(), Error> {
-        self.with_page(|page| self.report(page, &[], None, |_| Ok(())).map(drop))
+        self.with_page(|page| {
+            self.report(page, &[], None, Effect::None, |_| Ok(()))
+                .map(drop)
+        })
     }
 
     /// Runs a kernel and gives its return value.
@@ -23,9 +26,9 @@ impl Queue {
     pub unsafe fn evaluate(&self, uses: &[Use<'_>], command: &Command) -> Result<Outcome, Error> {
         let scratch = self.scratch(command.scratch_bytes())?;
         self.with_page(|page| {
-            self.report(page, uses, scratch.as_ref(), |turn| {
+            self.report(page, uses, scratch.as_ref(), Effect::Kernel, |turn| {
                 // SAFETY: the caller's promise, and `report` keeps the memory until this has run.
-                unsafe { self.issue(turn.entered, turn.stream, command, scratch.as_ref()) }
+                unsafe { self.issue(turn, command, scratch.as_ref()) }
             })
         })
     }
@@ -44,7 +47,7 @@ impl Queue {
         }
         self.with_page(|page| {
             let landing = page.download();
-            self.report(page, &[from], None, |turn| match bytes {
+            self.report(page, &[from], None, Effect::Transfer, |turn| match bytes {
                 0 => Ok(()),
                 // SAFETY: the page has room for a small copy, and outlives the stream's work.
                 _ => unsafe {
@@ -79,14 +82,14 @@ impl Queue {
             let staged = loop {
                 match page.reserve(bytes) {
                     Some(staged) => break staged,
-                    None => self.block_on(&[], None, |_| Ok(()))?,
-                }
+                    None => self.block_on(&[], None, Effect::None, |_| Ok(()))?,
+                };
                 page.rewind();
             };
             // SAFETY: the caller's promise, and no queued work reads the reserved bytes.
             unsafe { staged.copy_from_nonoverlapping(from, bytes) };
             let accesses = iter::once(Access::from(&to));
-            self.enqueue(accesses, None, |turn| copy(turn, staged))
+            self.enqueue(accesses, None, Effect::Transfer, |turn| copy(turn, staged))
         })
     }
 
@@ -98,27 +101,31 @@ impl Queue {
     ) -> Result<(), Error> {
         // With pageable memory the driver blocks until the stream gets to the copy. Waiting first
         // spends that time without the locks that other threads' launches need.
-        self.block_on(&[used], None, |_| Ok(()))?;
-        self.block_on(&[used], None, copy)
+        self.block_on(&[used], None, Effect::None, |_| Ok(()))?;
+        self.block_on(&[used], None, Effect::Transfer, copy)
+            .map(drop)
     }
 
     fn with_page<R>(&self, job: impl FnOnce(&mut Page) -> Result<R, Error>) -> Result<R, Error> {
+        self.gpu.driver.check_process()?;
         match &mut *lock(&self.page) {
             Some(page) => job(page),
             slot => job(slot.insert(self.gpu.pages.take(self.gpu)?)),
         }
     }
 
-    /// Queues `work`, waits for it, and gives the stream's fault or the last return value.
+    /// Queues `work`, waits for it, and gives the last return value. Reports the stream's fault, or
+    /// else one that spoiled the calling thread's work here, `work` included.
     fn report(
         &self,
         page: &mut Page,
         uses: &[Use<'_>],
         scratch: Option<&Arc<Memory>>,
+        effect: Effect,
         work: impl FnOnce(&Turn<'_>) -> Result<(), Error>,
     ) -> Result<Outcome, Error> {
         let landing = page.status();
-        self.block_on(uses, scratch, |turn| {
+        let ticket = self.block_on(uses, scratch, effect, |turn| {
             work(turn)?;
             let (from, bytes) = (self.status.address(), size_of::<Status>());
             // SAFETY: both sides hold a `Status`, and outlive the stream's work.
@@ -129,36 +136,53 @@ impl Queue {
         })?;
         page.rewind();
         // SAFETY: the copy has run, and any bytes are a valid `Status`.
-        let outcome = unsafe { landing.read() }.outcome();
-        if outcome.is_err() {
-            // Kernels that other threads have queued meanwhile were skipped, so none has faulted.
-            self.enqueue(iter::empty(), None, |turn| {
-                self.status.reset(turn.entered, turn.stream)
-            })?;
-        }
+        let status = unsafe { landing.read() };
+        let reported = match status.fault() {
+            Some(fault) => self.end_epoch(fault),
+            None => {
+                let mut order = lock(&self.order);
+                order.epoch.note_checked(ticket);
+                let marks = order.launchers.unreported();
+                drop(order);
+                marks.report()
+            }
+        };
         self.gpu.tidy();
-        outcome
+        reported.map(|()| status.outcome)
     }
 
-    /// Queues `work` and blocks until it has run, holding no lock of the queue's meanwhile.
+    /// Lets the stream run kernels again, and gives `fault`.
+    fn end_epoch(&self, fault: Fault) -> Result<(), Error> {
+        // Kernels that other threads have queued meanwhile were skipped, so none has faulted.
+        let ended = self.enqueue(iter::empty(), None, Effect::None, |turn| {
+            turn.epoch.record(fault);
+            self.status.reset(turn.entered, turn.stream)?;
+            Ok(mem::replace(turn.epoch, self.status.begin_epoch(self.gpu)))
+        })?;
+        ended.tell()
+    }
+
+    /// Queues `work` and blocks until it has run, holding no lock of the queue's meanwhile. Gives
+    /// its ticket.
     fn block_on(
         &self,
         uses: &[Use<'_>],
         scratch: Option<&Arc<Memory>>,
+        effect: Effect,
         work: impl FnOnce(&Turn<'_>) -> Result<(), Error>,
-    ) -> Result<(), Error> {
+    ) -> Result<u64, Error> {
         let mut ticket = None;
         // A copy with pageable memory waits, which a capture on another thread would forbid.
         let _relaxed = self.gpu.enter_relaxed()?;
         if self.is_capturing()? {
             return Err(Error::not_recordable("a wait or an upload"));
         }
-        let queued = self.enqueue(uses.iter().map(Access::from), scratch, |turn| {
+        let queued = self.enqueue(uses.iter().map(Access::from), scratch, effect, |turn| {
             ticket = Some(turn.ticket);
-            work(turn)
+            work(turn).map(|()| turn.ticket)
         });
         // Even after a failure, part of the work may be queued, and may use the caller's memory.
         let drained = ticket.map_or(Ok(()), |ticket| self.drain(ticket));
-        queued.and(drained)
+        queued.and_then(|ticket| drained.map(|()| ticket))
     }
 }

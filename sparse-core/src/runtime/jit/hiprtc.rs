@@ -26,8 +26,12 @@ pub(super) const HIPRTC: Flavour = Flavour {
 const ISA_COUNT: &str = "amd_comgr_get_isa_count";
 
 fn options(target: &str) -> Vec<String> {
+    // Every runtime since ROCm 6.0 loads version 5, whereas a newer hiprtc's own choice may be too
+    // new for it. Generic targets exist only from version 6 on.
+    let version = if target.ends_with("-generic") { 6 } else { 5 };
     vec![
         format!("--offload-arch={target}"),
+        format!("-mcode-object-version={version}"),
         "-std=c++17".into(),
         "-O3".into(),
         "-ffp-contract=off".into(),

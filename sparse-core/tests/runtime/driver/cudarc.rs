@@ -1,12 +1,13 @@
 //! The slices and streams of `cudarc`.
 
 use cudarc::driver::CudaContext;
-use sparse_core::ErrorKind::InvalidArgument;
+use sparse_core::ErrorKind::{Fault, InvalidArgument};
 use sparse_core::{Buffer, Stream};
 
 use super::child::{child, pass};
 use crate::kernels::{add, sum};
-use crate::{Outcome, assert_refused};
+use crate::spoiled::spoil;
+use crate::{Outcome, assert_refused, elsewhere};
 
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
@@ -31,6 +32,24 @@ fn slices_and_streams_are_used_in_place() {
         assert_refused(x.into_cudarc(), InvalidArgument, &["graph"]);
         graph.launch(&stream)?;
         stream.synchronize()
+    });
+    pass(&mut child.command());
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn threads_share_the_per_thread_stream_and_a_spoiled_slice_is_not_given_back() {
+    let child = child(|| {
+        let theirs = CudaContext::new(0).unwrap().per_thread_stream();
+        let stream = Stream::from_cudarc(&theirs)?;
+        let mut x = Buffer::from_cudarc(theirs.alloc_zeros(1 << 20).unwrap())?;
+        for round in 1..=100 {
+            add(&stream, &mut x, 1)?;
+            assert_eq!(elsewhere(|| sum(&stream, &x))?, round << 20);
+        }
+        spoil(&stream, &mut x)?;
+        assert_refused(x.into_cudarc(), Fault, &["index 70"]);
+        Ok(())
     });
     pass(&mut child.command());
 }

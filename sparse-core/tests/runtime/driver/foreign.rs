@@ -9,7 +9,8 @@ use super::child::{child, pass};
 use super::vendor::{self, Raw};
 use crate::faults::stray;
 use crate::kernels::{add, gather, sum, sum_into};
-use crate::{Outcome, assert_refused, stream};
+use crate::spoiled::spoil;
+use crate::{Outcome, assert_refused, elsewhere, stream};
 
 fn wrapped_stream() -> Result<(Raw, Stream), Error> {
     let device = Device::best()?;
@@ -193,4 +194,46 @@ fn the_threads_device_is_left_as_it_was_found() {
         Ok(())
     });
     pass(&mut child.simulated(&["SIM_DEVICES=2"]));
+}
+
+#[test]
+fn a_fault_outlives_its_wrapped_stream() {
+    child(|| {
+        let ours = stream()?;
+        for trims in [false, true] {
+            let ((raw, wrapped), mut x) = (wrapped_stream()?, ours.zeros(1)?);
+            spoil(&wrapped, &mut x)?;
+            drop(wrapped);
+            vendor::destroy_stream(raw);
+            if trims {
+                ours.device().trim()?;
+            }
+            assert_refused(ours.download(&x), Fault, &["index 70"]);
+        }
+        Ok(())
+    })
+    .pass_on_a_gpu();
+}
+
+#[test]
+fn the_per_thread_stream_is_one_queue_for_all_threads() {
+    child(|| {
+        let (raw, _) = wrapped_stream()?;
+        // SAFETY: every thread has one.
+        let stream = unsafe { Stream::from_raw(&Device::best()?, vendor::PER_THREAD)? };
+        let mut ours = stream.zeros(1 << 16)?;
+        let mut theirs = wrap(&stream, vendor::upload(raw, &[0; 1 << 16]), 1 << 16)?;
+        for round in 1..=10 {
+            for x in [&mut ours, &mut theirs] {
+                elsewhere(|| add(&stream, x, 1))?;
+                assert_eq!(sum(&stream, x)?, (2 * round - 1) << 16);
+                add(&stream, x, 1)?;
+                assert_eq!(elsewhere(|| sum(&stream, x))?, (2 * round) << 16);
+            }
+        }
+        elsewhere(|| stray(&stream, 70))?;
+        assert_refused(stream.synchronize(), Fault, &["index 70"]);
+        Ok(())
+    })
+    .pass_on_a_gpu();
 }

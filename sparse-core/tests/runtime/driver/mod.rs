@@ -18,7 +18,10 @@ mod devices;
 mod edits;
 mod failures;
 mod foreign;
+mod fork;
 #[cfg(feature = "hip-sys")]
 mod hip_sys;
+mod rocm;
 mod setup;
 mod simulator;
+mod unreported;

@@ -164,7 +164,16 @@ fn unknown_targets_and_missing_compilers_are_errors() {
 #[ignore = "needs hiprtc and NVRTC"]
 fn real_compilers_give_code_or_an_error() -> Outcome {
     check_compiler("gfx942", "gfx999")?;
-    check_compiler("sm_90", "sm_999")
+    check_compiler("sm_90", "sm_999")?;
+
+    let source = include_str!("../../../src/runtime/blit.hip");
+    let blit = Program::new("blit", source.into(), vec!["blit".into()]);
+    blit.compile("sm_90")?;
+    for target in ["gfx90a", "gfx942", "gfx1100", "gfx1201"] {
+        // ELF's ABI version 3 is code object version 5.
+        assert_eq!(blit.compile(target)?[libc::EI_ABIVERSION], 3, "{target}");
+    }
+    Ok(())
 }
 
 #[test]

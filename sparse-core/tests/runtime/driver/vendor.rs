@@ -35,6 +35,19 @@ macro_rules! call {
     }};
 }
 
+/// `hipStreamPerThread` and `CU_STREAM_PER_THREAD`.
+pub const PER_THREAD: Raw = std::ptr::without_provenance_mut(2);
+
+/// Gives the code of a HIP function that takes nothing.
+pub fn code_of(name: &str) -> c_int {
+    // SAFETY: the tests name only functions of this type.
+    unsafe {
+        LIBRARY
+            .get::<unsafe extern "C" fn() -> c_int>(name)
+            .unwrap()()
+    }
+}
+
 /// Selects the runtime's device on this thread, as the vendor's runtime library would.
 pub fn select(device: &Device) {
     let (ordinal, mut context) = (device.ordinal() as c_int, null_mut());
@@ -88,8 +101,28 @@ pub fn download<T: Clone + Default>(stream: Raw, from: *const T, len: usize) -> 
     values
 }
 
+pub fn zero<T>(stream: Raw, to: *mut T, len: usize) {
+    call!(hipMemsetD8Async | cuMemsetD8Async(to => *mut T, 0 => u8, len * size_of::<T>() => usize, stream => Raw));
+}
+
 pub fn free<T>(pointer: *mut T) {
     call!(hipFree | cuMemFree_v2(pointer => *mut T));
+}
+
+/// Gives the codes of a `hipMemcpy` on another thread during a relaxed capture, and of that capture's end.
+pub fn copy_during_a_capture(stream: Raw) -> [c_int; 2] {
+    type Copy = unsafe extern "C" fn(*mut u8, *const u8, usize, c_int) -> c_int;
+    type End = unsafe extern "C" fn(Raw, *mut Raw) -> c_int;
+    call!(hipStreamBeginCapture | none(stream => Raw, 2 => c_int));
+    // SAFETY: the types are those of HIP's headers, and the pointers are to live values.
+    unsafe {
+        let copy = || LIBRARY.get::<Copy>("hipMemcpy").unwrap()(&mut 0, &1, 1, 0);
+        let copied = crate::elsewhere(copy);
+        [
+            copied,
+            LIBRARY.get::<End>("hipStreamEndCapture").unwrap()(stream, &mut null_mut()),
+        ]
+    }
 }
 
 /// Captures `record` in the default mode, which forbids the most, and gives the executable.

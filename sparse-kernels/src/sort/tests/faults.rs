@@ -24,7 +24,10 @@ fn error(stream: &Stream, csr: bool, shape: Shape, first: &[i32], col: &[i32]) -
     } else {
         transpose_coo(stream, shape, from, to, payload)
     };
-    launched.and_then(|()| stream.synchronize()).unwrap_err()
+    let error = launched.and_then(|()| stream.synchronize()).unwrap_err();
+    let names_caller = error.to_string().contains(concat!(", called at ", file!()));
+    assert_eq!(names_caller, error.kind() == ErrorKind::Fault, "{error}");
+    error.without_caller()
 }
 
 #[test]
