@@ -9,6 +9,7 @@ mod along;
 mod bounds;
 mod filled;
 mod folds;
+mod inexact;
 mod owned;
 mod parallel;
 mod poly;
@@ -202,6 +203,7 @@ pub fn kernel(function: &mut Function, errors: &mut Errors) -> Result<Plan, Fail
             "There is no parallel loop: one thread runs the statements.",
         );
     }
+    inexact::pass_from_host(planner.function, &mut planner.loops);
     let (stages, state) = stages::arrange(planner.loops, planner.scalars);
     Ok(Plan {
         stages,

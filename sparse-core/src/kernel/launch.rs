@@ -14,12 +14,21 @@ use crate::{Buffer, Error, ErrorKind, IndexBase, Stream};
 /// A kernel's Rust code for one choice of types. It is one function, so that all its tasks share what rustc infers.
 pub type Host = for<'a> fn(Task<'a>) -> Result<(), Fault>;
 
+/// The most that a kernel's local arrays may take. A thread has 2 MiB of stack by default, and an unoptimised build holds
+/// about five copies of an array that a parallel loop captures.
+const MAX_LOCAL_BYTES: usize = 64 << 10;
+
 /// What a [`Host`] is called for.
 pub enum Task<'a> {
     /// To tell what the HIP text leaves open.
     Link(&'a mut Links),
-    /// To check leading dimensions, and give the range of each parallel loop.
-    Bounds(Sizes<'a>, &'a Lane, &'a mut Vec<Range<usize>>),
+    /// To check leading dimensions, and give the range of each parallel loop and the values that only the host computes.
+    Bounds(
+        Sizes<'a>,
+        &'a Lane,
+        &'a mut Vec<Range<usize>>,
+        &'a mut Vec<Argument<'static>>,
+    ),
     /// To run on the CPU.
     Run(Arguments<'a>, &'a Lane, &'a mut Outcome),
 }
@@ -85,7 +94,9 @@ impl Kernel {
     ) -> Result<R, Error> {
         let (variant, base) = (self.variant_for(types, base)?, base.unwrap_or_default());
         self.check_offsets(arguments, base)?;
-        let ranges = self.ranges(arguments, base, host)?;
+        self.check_locals(variant)?;
+        let mut passed = Vec::new();
+        let ranges = self.ranges(arguments, base, host, &mut passed)?;
         let temporary =
             |&parallel_loop: &usize| stream.uninit(ranges.get(parallel_loop).map_or(0, Range::len));
         let mut temporaries = self
@@ -98,6 +109,7 @@ impl Kernel {
             .iter()
             .copied()
             .chain(temporaries.iter_mut().map(Argument::array_mut))
+            .chain(passed)
             .collect();
 
         let work = match stream.device().gpu() {
@@ -180,19 +192,34 @@ impl Kernel {
         }
     }
 
-    /// Stops at a bound that faults, which the kernel itself reports when it gets there.
+    fn check_locals(&self, variant: &Variant) -> Result<(), Error> {
+        let bytes = variant.links.local_bytes();
+        if bytes <= MAX_LOCAL_BYTES {
+            return Ok(());
+        }
+        Err(self.refuse(format!(
+            "its local arrays, with their copies and those of its helpers, take {bytes} bytes, and the limit is \
+             {MAX_LOCAL_BYTES}: pass large arrays as slices"
+        )))
+    }
+
+    /// Stops at a bound that faults. The kernel itself reports that when it gets there, if it has all its arguments.
     fn ranges(
         &self,
         arguments: &[Argument<'_>],
         base: IndexBase,
         host: Host,
+        passed: &mut Vec<Argument<'static>>,
     ) -> Result<Vec<Range<usize>>, Error> {
+        let due = self.0.parameters.len() - arguments.len() - self.0.temporaries.len();
         let mut ranges = Vec::new();
         match host(Task::Bounds(
             Sizes::new(arguments),
             &Lane::new(),
             &mut ranges,
+            passed,
         )) {
+            Err(fault) if passed.len() < due => Err(fault.error(&self.0, base)),
             Err(fault)
                 if fault
                     .site_among(self.0.sites)

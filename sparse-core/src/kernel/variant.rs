@@ -15,7 +15,7 @@ pub struct Variant {
     /// One for each shape, made on first use.
     programs: OnceLock<Vec<OnceLock<Box<Program>>>>,
     origin: OnceLock<Origin>,
-    links: Links,
+    pub(super) links: Links,
 }
 
 impl Variant {

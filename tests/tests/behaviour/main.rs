@@ -9,10 +9,12 @@ mod support;
 
 mod language {
     mod arithmetic;
+    mod bounds;
     mod faults;
     mod graphs;
     #[cfg(feature = "half")]
     mod halves;
+    mod local_arrays;
     mod ragged;
     mod reductions;
     mod running_totals;

@@ -3,7 +3,7 @@
 use super::{Printer, own};
 use crate::emit::hip::Names;
 use crate::plan::Plan;
-use crate::serial::{Len, Param, Storage, Ty};
+use crate::serial::{Len, Param, Stmt, Storage, Ty};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
@@ -27,7 +27,8 @@ impl Printer<'_> {
         let bodies = plan
             .stages
             .iter()
-            .filter_map(|stage| Some(&stage.parallel.as_ref()?.body[..]));
+            .filter_map(|stage| stage.parallel.as_ref())
+            .flat_map(|parallel| [&parallel.sizes[..], &parallel.body]);
         let code = self.links(
             names,
             plan.stages
@@ -72,6 +73,16 @@ impl Printer<'_> {
             on_sizes: true,
             ..*self
         };
+        let passed = own("__passed");
+        let pass = |stmt: &Stmt| {
+            let Stmt::Let(var, _) = *stmt else {
+                return None;
+            };
+            let is_this = |param: &Param| matches!(*param, Param::Value(own) if own == var);
+            let name = self.var(var, self.function.vars[var].span);
+            (self.function.params.iter().any(is_this))
+                .then(|| quote!(#passed.push(__sk::Argument::value(#name));))
+        };
         let bind_sizes = on_sizes.bind_arguments();
         let bounds = plan
             .stages
@@ -83,7 +94,8 @@ impl Printer<'_> {
                     on_sizes.expr(&parallel.start),
                     on_sizes.expr(&parallel.end),
                 );
-                quote!(#sizes #ranges.push(#start..#end);)
+                let passes = parallel.sizes.iter().filter_map(pass);
+                quote!(#sizes #(#passes)* #ranges.push(#start..#end);)
             });
         quote! {
             fn __host<const __LINK: bool, #generics>(#task: __sk::Task<'_>) -> __sk::Result<(), __sk::Fault> {
@@ -91,7 +103,7 @@ impl Printer<'_> {
                 if !__LINK {
                     match #task {
                         __sk::Task::Run(#arguments, #lane, #outcome) => { #bind #(#run)* }
-                        __sk::Task::Bounds(#arguments, #lane, #ranges) => { #bind_sizes #(#bounds)* }
+                        __sk::Task::Bounds(#arguments, #lane, #ranges, #passed) => { #bind_sizes #(#bounds)* }
                         __sk::Task::Link(_) => {}
                     }
                 } else if let __sk::Task::Link(#links) = #task {
@@ -108,9 +120,9 @@ impl Printer<'_> {
             Param::Value(var) => {
                 let (name, ty) = (
                     self.var(var, self.function.vars[var].span),
-                    self.ty(&self.function.vars[var].ty),
+                    self.witness(&self.function.vars[var].ty),
                 );
-                quote!(let #name = #arguments.value::<#ty>(#n);)
+                quote!(let #name = __sk::tie(#ty, #arguments.value(#n));)
             }
             Param::Array(array) => {
                 let (name, declared) = (self.array(array), &self.function.arrays[array]);
@@ -123,7 +135,6 @@ impl Printer<'_> {
                     self.ty(&declared.element),
                 );
                 match declared.storage {
-                    Storage::Temporary if self.on_sizes => quote!(),
                     _ if self.on_sizes => quote!(let #name = #arguments.len(#n);),
                     Storage::Positions => {
                         quote!(let #name = #arguments.positions(#arguments.#kind::<#element>(#n));)
@@ -132,7 +143,9 @@ impl Printer<'_> {
                 }
             }
         };
-        (0..)
+        // The parameters that the planner added are made after the bounds are known.
+        let declared = self.function.syntax.inputs.len();
+        (0..if self.on_sizes { declared } else { usize::MAX })
             .map(Literal::usize_unsuffixed)
             .zip(&self.function.params)
             .map(bind)

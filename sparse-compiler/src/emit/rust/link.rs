@@ -16,7 +16,8 @@ impl Printer<'_> {
         blocks: impl IntoIterator<Item = &'b [Stmt]>,
     ) -> TokenStream {
         let (links, function) = (own("__links"), self.function);
-        let mut code = TokenStream::new();
+        let blocks: Vec<&[Stmt]> = blocks.into_iter().collect();
+        let mut code = self.count_local_arrays(&blocks);
         let macros = undefines(
             names
                 .generics
@@ -53,6 +54,15 @@ impl Printer<'_> {
                     .chain([&call.result])
                     .map(|ty| self.witness(ty));
                 code.extend(quote_spanned!(at(path.span())=> #path::__link #types(#links, #alias, #(__sk::hole_of(#witnesses)),*);));
+                let mut times = 0usize;
+                for block in &blocks {
+                    visit_exprs(block, &mut |expr| {
+                        times += usize::from(
+                            matches!(expr.kind, ExprKind::Call(own, _) if names.calls[own] == *alias),
+                        );
+                    });
+                }
+                code.extend(quote!(#links.called(#times);));
             }
         }
         let mut casts: Vec<(Ty, Ty)> = Vec::new();

@@ -8,6 +8,7 @@ mod helper;
 mod host;
 mod kernel;
 mod link;
+mod locals;
 mod run;
 mod stmt;
 mod ty;
