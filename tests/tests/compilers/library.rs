@@ -150,7 +150,7 @@ fn sweep() -> Vec<Job> {
 
 /// hiprtc compiles one text at a time in a process, so `SWEEP_PART=0/2` and `1/2` share the work between two.
 #[test]
-#[ignore = "needs hiprtc, NVRTC, LLVM's tools and half an hour"]
+#[ignore = "needs hiprtc, NVRTC, LLVM's tools and twenty minutes"]
 fn sweep_of_variants_and_shapes() {
     let part = std::env::var("SWEEP_PART").unwrap_or_else(|_| "0/1".to_owned());
     let (part, parts) = part.split_once('/').expect("SWEEP_PART is such as 0/2");
