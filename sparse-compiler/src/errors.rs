@@ -9,31 +9,36 @@ use std::fmt::Display;
 pub struct Failed;
 
 #[derive(Default)]
-pub struct Errors(Vec<syn::Error>);
+pub struct Errors {
+    reported: Vec<syn::Error>,
+    failed: bool,
+}
 
 impl Errors {
     pub fn at(&mut self, span: Span, message: impl Display) -> Failed {
-        self.0.push(syn::Error::new(span, message));
-        Failed
+        self.reported.push(syn::Error::new(span, message));
+        self.elsewhere()
     }
 
     /// Like [`Self::at`], but underlines all of `tokens`.
     pub fn on(&mut self, tokens: impl ToTokens, message: impl Display) -> Failed {
-        self.0.push(syn::Error::new_spanned(tokens, message));
+        self.reported.push(syn::Error::new_spanned(tokens, message));
+        self.elsewhere()
+    }
+
+    /// Fails with no message, because another expansion gives it.
+    pub fn elsewhere(&mut self) -> Failed {
+        self.failed = true;
         Failed
     }
 
-    /// Fails if anything has been reported.
+    /// Fails if anything has.
     pub fn check(&self) -> Result<(), Failed> {
-        if self.0.is_empty() {
-            Ok(())
-        } else {
-            Err(Failed)
-        }
+        if self.failed { Err(Failed) } else { Ok(()) }
     }
 
     pub fn into_tokens(self) -> TokenStream {
-        self.0
+        self.reported
             .into_iter()
             .map(syn::Error::into_compile_error)
             .collect()

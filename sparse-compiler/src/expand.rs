@@ -2,60 +2,77 @@
 
 use crate::emit::{hip, rust};
 use crate::errors::{Errors, Failed};
-use crate::serial::{Function, Role, print, verify};
+use crate::import::Request;
+use crate::serial::{Function, Role};
+use crate::syntax::Findings;
 use crate::{limits, plan, syntax};
 use proc_macro2::TokenStream;
 
 /// Expands `#[sparse_kernel]`.
 pub fn kernel(attribute: TokenStream, item: TokenStream) -> TokenStream {
-    expand(Role::Kernel, attribute, item, |mut function, errors| {
-        let plan = plan::kernel(&mut function, errors)?;
-        let text = hip::kernel(&function, &plan);
-        Ok(rust::kernel(&function, &plan, &text))
-    })
+    expand(Request::new(Role::Kernel, attribute, item))
 }
 
 /// Expands `#[sparse_fn]`.
 pub fn helper(attribute: TokenStream, item: TokenStream) -> TokenStream {
-    expand(Role::Helper, attribute, item, |mut function, _| {
-        plan::helper(&mut function);
-        Ok(rust::helper(&function, &hip::helper(&function)))
-    })
+    expand(Request::new(Role::Helper, attribute, item))
 }
 
-type Back = fn(Function, &mut Errors) -> Result<TokenStream, Failed>;
+/// Goes on with either of those, once the items that it names have been imported.
+pub fn resume(request: TokenStream) -> TokenStream {
+    syn::parse2(request).map_or_else(syn::Error::into_compile_error, expand)
+}
+
+/// From a kernel's serial IR to all of its expansion but the launcher.
+pub fn compile(mut function: Function, errors: &mut Errors) -> Result<TokenStream, Failed> {
+    let plan = plan::kernel(&mut function, errors)?;
+    let text = hip::kernel(&function, &plan);
+    Ok(rust::kernel(&function, &plan, &text))
+}
 
 /// A mistake in the body gives its errors beside the expansion of an empty body, so that callers still compile.
-fn expand(role: Role, attribute: TokenStream, item: TokenStream, back: Back) -> TokenStream {
-    let item = match limits::check_nesting(&item).and_then(|()| syn::parse2::<syn::Item>(item)) {
-        Ok(syn::Item::Fn(item)) => item,
-        Ok(other) => {
-            return syn::Error::new_spanned(other, "this attribute belongs on a function")
-                .into_compile_error();
-        }
+fn expand(request: Request) -> TokenStream {
+    let item = match parse(&request.item) {
+        Ok(item) => item,
         Err(error) => return error.into_compile_error(),
     };
     let mut errors = Errors::default();
-    if !attribute.is_empty() {
-        errors.on(attribute, "this attribute takes no arguments");
-    }
-    let mut expansion = match syntax::signature(role, &item, &mut errors) {
-        Ok(empty) => syntax::body(empty.clone(), &item.block, &mut errors)
-            .inspect(verify_in_tests)
-            .and_then(|function| back(function, &mut errors))
-            .or_else(|Failed| back(empty, &mut errors))
-            .unwrap_or_default(),
-        Err(Failed) => TokenStream::new(),
+    let Ok(empty) = syntax::signature(&request, &item, &mut errors) else {
+        return errors.into_tokens();
     };
+    let mut findings = Findings::default();
+    let function = syntax::body(empty.clone(), &item, &request, &mut findings, &mut errors);
+
+    let mut expansion = TokenStream::new();
+    if request.role == Role::Kernel && request.imports.is_empty() {
+        expansion.extend(rust::launcher(&empty));
+    }
+    if !findings.wanted.is_empty() {
+        expansion.extend(rust::import(request, findings.wanted));
+        return expansion;
+    }
+    expansion.extend(match request.role {
+        Role::Kernel => function
+            .and_then(|function| compile(function, &mut errors))
+            .or_else(|Failed| compile(empty, &mut errors))
+            .unwrap_or_default(),
+        Role::Helper => match function {
+            Ok(function) => rust::helper(&function, Some(item), &request, &findings.constants),
+            Err(Failed) => rust::helper(&empty, None, &request, &[]),
+        },
+    });
+    expansion.extend(findings.guesses.iter().map(rust::confirm));
     expansion.extend(errors.into_tokens());
     expansion
 }
 
-/// In this crate's own tests, panics if the function breaks a rule of the serial IR.
-fn verify_in_tests(function: &Function) {
-    if cfg!(test)
-        && let Err(reason) = verify::function(function)
-    {
-        panic!("{reason}, in\n{}", print::function(function));
+fn parse(item: &TokenStream) -> syn::Result<syn::ItemFn> {
+    limits::check_nesting(item)?;
+    match syn::parse2(item.clone())? {
+        syn::Item::Fn(item) => Ok(item),
+        other => Err(syn::Error::new_spanned(
+            other,
+            "this attribute belongs on a function",
+        )),
     }
 }

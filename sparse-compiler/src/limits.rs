@@ -21,6 +21,15 @@ pub const LOCAL_ARRAY: u64 = 1024;
 /// Parameters of a kernel. GPUs take 4 KiB of arguments.
 pub const PARAMETERS: usize = 128;
 
+/// Helpers that one function names itself. Each takes one of the 128 levels to which rustc nests macros.
+pub const IMPORTS: usize = 96;
+/// Expressions on one path into a function with its helpers inlined.
+pub const INLINED_NESTING: usize = 256;
+/// Expressions in a function with its helpers inlined.
+pub const INLINED_SIZE: usize = 100_000;
+/// Early exits from one function or block, of which each puts the rest into one more `else`.
+pub const EXITS: usize = 128;
+
 /// Bounds the depth of the syntax tree from its tokens, without recursion and before anything parses them.
 pub fn check_nesting(item: &TokenStream) -> syn::Result<()> {
     let mut pending = vec![(item.clone(), 0)];

@@ -57,9 +57,10 @@ pub mod __private {
     pub use crate::host::{
         Arguments, Cells, Elements, Folds, Lane, Positions, Sizes, Source, Weight, ops,
     };
+    pub use crate::kernel::exports::{Codes, Decode, Used, Uses, code, unmarked};
     pub use crate::kernel::{
         Argument, Cause, Description, Fault, Filled, Hole, Host, Links, Local, Returned, Row, Site,
-        Task, Variants, Witness, hole_of, tie,
+        Task, Variants, Witness, tie,
     };
     pub use crate::number::{Arithmetic, Cell, Integer, Magnitude, Ordered, Type};
     pub use crate::offsets::explain_rows;
@@ -68,11 +69,13 @@ pub mod __private {
         Work, cpu_threads, in_pool,
     };
     pub use crate::schedule::{PLATFORM, Schedule, Stage};
+    pub use crate::{__sparse_if_unmarked as if_unmarked, __sparse_type_of as type_of};
     pub use crate::{
         Array, ArrayMut, Complex32, Complex64, DeviceScalar, Element, Error, IndexBase, Kernel,
         Real, Scalar, SparseIndex, Stream, Value,
     };
-    pub use core::{file, line, result::Result};
+    pub use core::result::Result;
     #[cfg(feature = "half")]
     pub use half::{bf16, f16};
+    pub use sparse_macros::resume;
 }

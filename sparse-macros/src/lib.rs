@@ -20,3 +20,10 @@ pub fn sparse_kernel(attribute: TokenStream, item: TokenStream) -> TokenStream {
 pub fn sparse_fn(attribute: TokenStream, item: TokenStream) -> TokenStream {
     sparse_compiler::helper(attribute.into(), item.into()).into()
 }
+
+/// Goes on with one of the attributes, once the items that it names have been imported.
+#[doc(hidden)]
+#[proc_macro]
+pub fn resume(request: TokenStream) -> TokenStream {
+    sparse_compiler::resume(request.into()).into()
+}

@@ -18,4 +18,25 @@ fn factorial(n: u64) -> u64 {
     if n == 0 { 1 } else { n * factorial(n - 1) }
 }
 
+fn plain(x: f32) -> f32 {
+    x
+}
+
+#[sparse_fn]
+fn twice<T: Real>(x: T) -> T {
+    x + x
+}
+
+#[sparse_kernel]
+fn helpers(x: &[f32], n: u32) {
+    plain(x[0]);
+    twice(x[0], x[1]);
+    twice(n);
+}
+
+#[sparse_fn(associative)]
+fn uneven(a: u32, b: f32) -> u32 {
+    a
+}
+
 fn main() {}

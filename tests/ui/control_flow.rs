@@ -7,7 +7,12 @@ fn loops(x: &[f32], n: usize) {
     for v in x {}
     for (i, j) in 0..n {}
     break;
-    return;
+    continue 'rounds;
+    while n > 0 {
+        break 1;
+    }
+    #[serial]
+    while n > 0 {}
 }
 
 #[sparse_kernel]

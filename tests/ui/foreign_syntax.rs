@@ -3,8 +3,6 @@ use sparse_core::prelude::*;
 #[sparse_kernel]
 fn expressions(x: &[f32], y: &mut [f32]) {
     for i in 0..y.len() {
-        'rounds: for _ in 0..2 {}
-        loop {}
         let twice = |v| v + v;
         let element = &x[i];
         let part = 0..i;

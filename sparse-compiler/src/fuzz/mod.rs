@@ -3,7 +3,8 @@
 mod hostile;
 mod mutate;
 
-use crate::expand;
+use crate::errors::Errors;
+use crate::{expand, serial};
 use fastrand::Rng;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
@@ -105,10 +106,10 @@ fn mutated_kernels_get_an_answer() {
 fn random_kernels_are_accepted() {
     let mut refused = Vec::new();
     for kernel in seeds(100).map(|seed| sparse_oracle::kernel(seed + 1000)) {
-        for (expand, item) in functions(&kernel) {
-            let output = expand(TokenStream::new(), item).to_string();
-            let message = output.split_once("compile_error").map(|found| found.1);
-            refused.extend(message.map(|message| format!("seed {}: {message:.150}", kernel.seed)));
+        let mut errors = Errors::default();
+        if expand::compile(serial::parse(&kernel.source()), &mut errors).is_err() {
+            let message = errors.into_tokens().to_string();
+            refused.push(format!("seed {}: {message:.200}", kernel.seed));
         }
     }
     assert!(refused.is_empty(), "{}", refused.join("\n"));

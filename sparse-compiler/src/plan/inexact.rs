@@ -20,7 +20,7 @@ pub fn pass_from_host(function: &mut Function, loops: &mut [(Block, Block, Paral
             continue;
         };
         let is_inexact = value.any(&mut |expr| match expr.kind {
-            ExprKind::Call(..)
+            ExprKind::Combine(..)
             | ExprKind::Op(Op::Math("exp" | "ln" | "powf" | "sin" | "cos" | "tanh"), _) => true,
             ExprKind::Var(read) => inexact_compounds.contains(&read),
             _ => false,

@@ -128,7 +128,7 @@ impl Parallel {
         let mut nodes = 0;
         for inner in self.spread_loops() {
             let effects = Effects::of(&inner.body);
-            if effects.loops || effects.calls {
+            if effects.loops {
                 return false;
             }
             visit_exprs(&inner.body, &mut |_| nodes += 1);
@@ -212,14 +212,6 @@ pub fn kernel(function: &mut Function, errors: &mut Errors) -> Result<Plan, Fail
         requirements: planner.requirements,
         explanation: planner.explanation,
     })
-}
-
-pub fn helper(function: &mut Function) {
-    positions::name_subscripts(function);
-    let mut body = std::mem::take(&mut function.body);
-    let values = Values::new(function, &[], &body);
-    ragged::mark(function, &values, &mut body);
-    function.body = body;
 }
 
 impl Planner<'_> {

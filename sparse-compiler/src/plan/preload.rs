@@ -55,7 +55,7 @@ fn branches(expr: &Expr) -> bool {
             op,
             Op::And | Op::Or | Op::Div | Op::Rem | Op::Math(_) | Op::Powi | Op::Abs
         ),
-        ExprKind::Select(_) | ExprKind::Call(..) => true,
+        ExprKind::Select(_) | ExprKind::Combine(..) => true,
         _ => false,
     }
 }
@@ -74,7 +74,7 @@ fn is_checked(function: &Function, expr: &Expr) -> bool {
         ExprKind::Load(access) => can_fail(function, access),
         kind => matches!(
             kind,
-            ExprKind::Checked(..) | ExprKind::Element(..) | ExprKind::Call(..)
+            ExprKind::Checked(..) | ExprKind::Element(..) | ExprKind::Combine(..)
         ),
     }
 }

@@ -15,7 +15,6 @@ pub struct Values {
     /// The names that keep their first value, which is given with its own names resolved.
     definitions: HashMap<VarId, Expr>,
     loops: HashMap<VarId, Range>,
-    callees: Vec<String>,
     atoms: RefCell<Vec<Expr>>,
 }
 
@@ -29,12 +28,10 @@ struct Range {
 impl Values {
     /// For `block`, which follows the top-level statements `earlier`.
     pub fn new(function: &Function, earlier: &[Stmt], block: &[Stmt]) -> Self {
-        let callees = function.calls.iter().map(|call| call.callee()).collect();
         let mut values = Self {
             effects: Effects::of(block),
             definitions: HashMap::new(),
             loops: HashMap::new(),
-            callees,
             atoms: RefCell::default(),
         };
         let is_assigned =
@@ -111,7 +108,6 @@ impl Values {
             (Constant(x), Constant(y)) | (Var(x), Var(y)) | (Len(x), Len(y)) => x == y,
             (Op(x, _) | Checked(x, ..), Op(y, _) | Checked(y, ..)) => x == y,
             (Field(_, x), Field(_, y)) => x == y,
-            (Call(x, _), Call(y, _)) => self.callees[*x] == self.callees[*y] && a.ty == b.ty,
             (Cast(_), Cast(_)) | (Repeat(_), Repeat(_)) => a.ty == b.ty,
             (Load(_), Load(_))
             | (Select(_), Select(_))

@@ -19,7 +19,7 @@ pub enum Stmt {
     While(Expr, Block),
     Break(Span),
     Continue,
-    /// A helper's `return`, or a kernel's last expression.
+    /// The function's result. It is the last statement of the body, and stands nowhere else.
     Return(Expr),
     /// Faults unless the condition holds. The other expressions, none or two, are `usize`s for the message.
     Check(Expr, Vec<Expr>, SiteId),
@@ -109,7 +109,7 @@ pub struct Expr {
 
 #[derive(Clone)]
 pub enum ExprKind {
-    /// The value of `()`, and of what never yields one.
+    /// The value of `()`, and of what never yields one. With a type that only rustc knows, any value of that.
     Nothing,
     Bool(bool),
     Int(i128),
@@ -134,15 +134,8 @@ pub enum ExprKind {
     Repeat(Box<Expr>),
     /// A local array and an index.
     Element(Box<[Expr; 2]>, SiteId),
-    Call(usize, Vec<Argument>),
     /// One of the function's associative operators, on an earlier and a later value.
     Combine(OperatorId, Box<[Expr; 2]>),
-}
-
-#[derive(Clone)]
-pub enum Argument {
-    Value(Expr),
-    Array(ArrayId),
 }
 
 /// A constant that depends on its type.
@@ -218,7 +211,7 @@ impl Expr {
                 ExprKind::Load(_)
                     | ExprKind::Checked(..)
                     | ExprKind::Element(..)
-                    | ExprKind::Call(..)
+                    | ExprKind::Combine(..)
             )
         })
     }
@@ -228,7 +221,7 @@ impl Expr {
         !self.any(&mut |e| {
             matches!(
                 e.kind,
-                ExprKind::Var(_) | ExprKind::Len(_) | ExprKind::Load(_) | ExprKind::Call(..)
+                ExprKind::Var(_) | ExprKind::Len(_) | ExprKind::Load(_) | ExprKind::Combine(..)
             )
         })
     }

@@ -15,8 +15,8 @@ pub mod verify;
 mod walk;
 
 pub use code::{
-    Access, Adapter, Argument, Block, Expr, ExprKind, For, Mark, Named, Preload, Ragged, Source,
-    Spread, Stmt, round,
+    Access, Adapter, Block, Expr, ExprKind, For, Mark, Named, Preload, Ragged, Source, Spread,
+    Stmt, round,
 };
 pub use op::{Fold, Need, Op};
 #[cfg(test)]
@@ -53,7 +53,6 @@ pub struct Function {
     pub vars: Vec<Var>,
     pub arrays: Vec<Array>,
     pub constants: Vec<Constant>,
-    pub calls: Vec<Call>,
     pub operators: Vec<Operator>,
     pub sites: Vec<Site>,
     /// How many types only rustc can infer: see [`Ty::Hole`].
@@ -130,16 +129,6 @@ pub struct Constant {
     pub ty: Ty,
 }
 
-/// One call of a `#[sparse_fn]`, whose signature only rustc knows.
-#[derive(Clone)]
-pub struct Call {
-    pub path: syn::Path,
-    pub type_args: Vec<Ty>,
-    /// For an array, the type of its elements.
-    pub args: Vec<Ty>,
-    pub result: Ty,
-}
-
 /// An associative function of two values of one type, such as a `#[sparse_fn(associative)]`. It touches no array, and no
 /// variable but its own.
 #[derive(Clone)]
@@ -181,13 +170,6 @@ impl Constant {
     /// Whether HIP has it as a constant, which can be the length of an array. Any other is a function.
     pub fn is_integer(&self) -> bool {
         self.ty.range().is_some()
-    }
-}
-
-impl Call {
-    /// The helper's path, as text.
-    pub fn callee(&self) -> String {
-        quote::ToTokens::to_token_stream(&self.path).to_string()
     }
 }
 

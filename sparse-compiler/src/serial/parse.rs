@@ -2,13 +2,79 @@
 
 use super::{Function, Role};
 use crate::errors::Errors;
-use crate::syntax;
+use crate::import::{Definition, Request};
+use crate::syntax::{self, Findings};
+use quote::ToTokens;
+use std::rc::Rc;
 
-/// The kernel that `text` defines, as the front end leaves it. Panics if the front end refuses it.
+/// The kernel that `text` defines, as the front end leaves it. That is the function marked `#[sparse_kernel]`, or else the
+/// last, and the others are its helpers. Panics if the front end refuses any that it needs.
 pub fn parse(text: &str) -> Function {
-    let item: syn::ItemFn = syn::parse_str(text).expect("the text should be a function");
-    let mut errors = Errors::default();
-    syntax::signature(Role::Kernel, &item, &mut errors)
-        .and_then(|empty| syntax::body(empty, &item.block, &mut errors))
-        .unwrap_or_else(|_| panic!("{}\nin {text}", errors.into_tokens()))
+    let file = syn::parse_file(text).expect("the text should be Rust");
+    let mut source = Source::default();
+    for item in file.items {
+        if let syn::Item::Fn(function) = item {
+            source.functions.push(function);
+        }
+    }
+    let is_marked = |function: &&syn::ItemFn| {
+        let mut paths = function.attrs.iter().map(syn::Attribute::path);
+        paths.any(|path| path.is_ident("sparse_kernel"))
+    };
+    let kernel = source.functions.iter().find(is_marked);
+    let kernel = kernel.or(source.functions.last()).cloned();
+    source.lower(
+        Role::Kernel,
+        &kernel.expect("the text should have a function"),
+    )
+}
+
+/// Does what rustc would for each import that a function asks for.
+#[derive(Default)]
+struct Source {
+    functions: Vec<syn::ItemFn>,
+    defined: Vec<Rc<Definition>>,
+}
+
+impl Source {
+    fn lower(&mut self, role: Role, item: &syn::ItemFn) -> Function {
+        let attribute = item.attrs.iter().find_map(|attr| match &attr.meta {
+            syn::Meta::List(list) if list.path.is_ident("sparse_fn") => Some(list.tokens.clone()),
+            _ => None,
+        });
+        let mut request = Request::new(role, attribute.unwrap_or_default(), item.to_token_stream());
+        loop {
+            let mut errors = Errors::default();
+            let mut findings = Findings::default();
+            let function = syntax::signature(&request, item, &mut errors)
+                .and_then(|empty| syntax::body(empty, item, &request, &mut findings, &mut errors));
+            if findings.wanted.is_empty() {
+                self.defined.push(Rc::new(Definition {
+                    id: item.sig.ident.clone(),
+                    attribute: request.attribute.clone(),
+                    item: Some(item.clone().into()),
+                    uses: request.links(),
+                    constants: Vec::new(),
+                }));
+                let refused = |_| panic!("{}\nin {}", errors.into_tokens(), request.item);
+                return function.unwrap_or_else(refused);
+            }
+            for import in findings.wanted {
+                request.bundles.push(self.bundle(&import.path));
+                request.imports.push(import);
+            }
+        }
+    }
+
+    fn bundle(&mut self, path: &syn::Path) -> Vec<Rc<Definition>> {
+        if let Some(found) = self.defined.iter().find(|known| path.is_ident(&known.id)) {
+            return [std::slice::from_ref(found), &self.defined].concat();
+        }
+        let mut functions = self.functions.iter();
+        let Some(helper) = functions.find(|helper| path.is_ident(&helper.sig.ident)) else {
+            return Vec::new();
+        };
+        self.lower(Role::Helper, &helper.clone());
+        self.bundle(path)
+    }
 }

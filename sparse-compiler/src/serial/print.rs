@@ -5,8 +5,8 @@
 //! one element.
 
 use super::{
-    Access, Adapter, Argument, Expr, ExprKind, For, Function, Mark, Named, Op, Operator, Param,
-    Promise, Stmt, Storage, Ty, VarId,
+    Access, Adapter, Expr, ExprKind, For, Function, Mark, Named, Op, Operator, Param, Promise,
+    Stmt, Storage, Ty, VarId,
 };
 use quote::ToTokens;
 
@@ -68,13 +68,6 @@ pub fn expr(function: &Function, node: &Expr) -> String {
         ExprKind::Element(parts, _) => {
             let whole = operand(function, &parts[0]);
             format!("{whole}[{}]", expr(function, &parts[1]))
-        }
-        ExprKind::Call(call, args) => {
-            let args = args.iter().map(|arg| match arg {
-                Argument::Value(value) => expr(function, value),
-                Argument::Array(array) => function.arrays[*array].name.clone(),
-            });
-            format!("{}({})", path(&function.calls[*call].path), commas(args))
         }
         ExprKind::Combine(operator, both) => {
             let name = &function.operators[*operator].name;

@@ -98,8 +98,8 @@ pub enum Ty {
     RealOf(usize),
     Tuple(Vec<Ty>),
     Array(Box<Ty>, Len),
-    /// During inference, a type not known yet. After it, one that only rustc can know, because it comes from a helper
-    /// or a constant: HIP calls it by a `typedef` that the runtime fills in.
+    /// During inference, a type not known yet. After it, one that only rustc can know, because it comes from a
+    /// constant: HIP calls it by a `typedef` that the runtime fills in.
     Hole(usize),
     /// Of `continue`, `break` and `return`.
     Never,

@@ -1,6 +1,6 @@
 //! Ways through statements and expressions.
 
-use super::{Access, Adapter, Argument, ArrayId, Block, Expr, ExprKind, Stmt, VarId};
+use super::{Access, Adapter, ArrayId, Block, Expr, ExprKind, Stmt, VarId};
 use std::collections::BTreeSet;
 
 /// Defines the shared and the mutable form of each accessor from one text.
@@ -17,9 +17,6 @@ macro_rules! accessors {
                     ExprKind::Cast(one) | ExprKind::Field(one, _) | ExprKind::Repeat(one) => vec![&$($mut)? **one],
                     ExprKind::Select(all) => all.$iter().collect(),
                     ExprKind::Element(all, _) | ExprKind::Combine(_, all) => all.$iter().collect(),
-                    ExprKind::Call(_, args) => {
-                        args.$iter().filter_map(|arg| if let Argument::Value(value) = arg { Some(value) } else { None }).collect()
-                    }
                     _ => Vec::new(),
                 }
             }
@@ -112,16 +109,6 @@ impl Expr {
     pub fn arrays(&self) -> Vec<ArrayId> {
         match &self.kind {
             ExprKind::Load(access) => vec![access.array],
-            ExprKind::Call(_, args) => args
-                .iter()
-                .filter_map(|arg| {
-                    if let Argument::Array(array) = arg {
-                        Some(*array)
-                    } else {
-                        None
-                    }
-                })
-                .collect(),
             _ => Vec::new(),
         }
     }
@@ -164,7 +151,6 @@ pub struct Effects {
     pub loaded: BTreeSet<ArrayId>,
     pub stored: BTreeSet<ArrayId>,
     pub loops: bool,
-    pub calls: bool,
 }
 
 impl Effects {
@@ -185,7 +171,6 @@ impl Effects {
         visit_exprs(block, &mut |expr| {
             effects.used.extend(expr.as_var());
             effects.loaded.extend(expr.arrays());
-            effects.calls |= matches!(expr.kind, ExprKind::Call(..));
         });
         effects
     }

@@ -4,7 +4,7 @@ use super::expr::bare;
 use super::finish::Postponed;
 use super::infer::Literal;
 use super::stmt::never;
-use super::{Binding, Lowered, Lowering, Name};
+use super::{Binding, Lowered, Lowering};
 use crate::limits;
 use crate::serial::{Block, Expr, ExprKind, Need, Op, Stmt, Ty};
 use proc_macro2::Span;
@@ -133,12 +133,12 @@ impl Lowering<'_> {
         let (mut arms, mut covered) = (Vec::new(), Vec::new());
         let mut outcome = Ok(());
         for arm in &choice.arms {
-            let names = self.scope.len();
+            let names = self.frame.names.len();
             match self.match_arm(arm, &subject, &mut covered) {
                 Ok(arm) => arms.push(arm),
                 Err(failed) => outcome = Err(failed),
             }
-            self.scope.truncate(names);
+            self.frame.names.truncate(names);
         }
         outcome?;
         self.postponed.push(Postponed::Exhaustive {
@@ -187,7 +187,7 @@ impl Lowering<'_> {
                     Some(var) => var,
                     None => self.function.bind("matched", subject.clone(), &mut self.out).as_var().ok_or(crate::errors::Failed)?,
                 };
-                self.scope.push((Name::of(&name.ident), Binding::Var(var)));
+                self.frame.bind(&name.ident, Binding::Var(var));
                 let anything: Pat = syn::parse_quote!(_);
                 return self.test(name.subpat.as_ref().map_or(&anything, |(_, inner)| inner), subject, ranges);
             }

@@ -3,7 +3,7 @@
 use super::expr::bare;
 use super::path::last_name;
 use super::{Lowered, Lowering};
-use crate::serial::{Argument, Call, Expr, ExprKind, Len, Need, Op, Ty};
+use crate::serial::{Expr, ExprKind, Len, Need, Op, Ty};
 use proc_macro2::Span;
 use syn::Expr as E;
 
@@ -91,7 +91,7 @@ impl Lowering<'_> {
         };
         match self.owner(path)? {
             Some(ty) => self.associated_call(ty, path, call, span),
-            None => self.helper_call(&path.path, call, span),
+            None => self.helper_call(&path.path, call),
         }
     }
 
@@ -105,7 +105,7 @@ impl Lowering<'_> {
     ) -> Lowered {
         let name = last_name(&path.path);
         let operands = self.operands(&call.args)?;
-        let real = ty.real(&self.function.generics);
+        let real = self.real_part(&ty, span);
         if operands.len() == 2
             && (name == "from_parts" || (name == "new" && real != ty && matches!(ty, Ty::Prim(_))))
         {
@@ -119,73 +119,5 @@ impl Lowering<'_> {
             Some((op, _)) => self.expect(&operands[0], &ty).and_then(|()| self.apply(op, operands, span)),
             None => Err(self.errors.on(call, "this function is not in the kernel language: convert with `as`, or write `T::from_parts(re, im)`")),
         }
-    }
-
-    fn helper_call(&mut self, path: &syn::Path, call: &syn::ExprCall, span: Span) -> Lowered {
-        if path.is_ident(&self.function.syntax.ident) {
-            return Err(self.errors.on(
-                path,
-                "recursion is not in the kernel language: write a loop",
-            ));
-        }
-        let mut path = path.clone();
-        let mut type_args = Vec::new();
-        if let Some(last) = path.segments.last_mut()
-            && let syn::PathArguments::AngleBracketed(written) = std::mem::take(&mut last.arguments)
-        {
-            for arg in &written.args {
-                let syn::GenericArgument::Type(ty) = arg else {
-                    return Err(self
-                        .errors
-                        .on(arg, "a `#[sparse_fn]` has only type parameters"));
-                };
-                type_args.push(
-                    self.index_type(ty)
-                        .map_or_else(|| self.local_type(ty), Ok)?,
-                );
-            }
-        }
-        let array_of = |arg: &E| match bare(arg) {
-            E::Reference(reference) => self.slice_named(&reference.expr),
-            _ => self.slice_named(arg),
-        };
-        let arrays: Vec<_> = call.args.iter().map(array_of).collect();
-        let by_value = call
-            .args
-            .iter()
-            .zip(&arrays)
-            .filter(|(_, array)| array.is_none());
-        let mut values = self.operands(by_value.map(|(arg, _)| arg))?.into_iter();
-        let args: Vec<Argument> = arrays
-            .iter()
-            .filter_map(|array| {
-                array
-                    .map(Argument::Array)
-                    .or_else(|| values.next().map(Argument::Value))
-            })
-            .collect();
-        let types: Vec<Ty> = args
-            .iter()
-            .map(|arg| match arg {
-                Argument::Value(value) => value.ty.clone(),
-                Argument::Array(array) => self.function.arrays[*array].element.clone(),
-            })
-            .collect();
-        types
-            .iter()
-            .chain(&type_args)
-            .for_each(|ty| self.types.mark_foreign(ty));
-        let result = self.types.foreign();
-        self.function.calls.push(Call {
-            path,
-            type_args,
-            args: types,
-            result: result.clone(),
-        });
-        Ok(Expr::new(
-            ExprKind::Call(self.function.calls.len() - 1, args),
-            result,
-            span,
-        ))
     }
 }

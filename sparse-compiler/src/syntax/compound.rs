@@ -10,7 +10,7 @@ use syn::Expr as E;
 
 impl Lowering<'_> {
     /// The array parameter that `expr` names, if it names one.
-    pub(super) fn array_named(&self, expr: &E) -> Option<ArrayId> {
+    pub(super) fn array_named(&mut self, expr: &E) -> Option<ArrayId> {
         let E::Path(path) = bare(expr) else {
             return None;
         };
@@ -21,7 +21,7 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn slice_named(&self, expr: &E) -> Option<ArrayId> {
+    pub(super) fn slice_named(&mut self, expr: &E) -> Option<ArrayId> {
         self.array_named(expr)
             .filter(|&array| self.function.arrays[array].storage != Storage::Scalar)
     }

@@ -2,7 +2,9 @@
 
 use super::finish::Postponed;
 use super::infer::Literal;
+use super::jump::Construct;
 use super::{Lowered, Lowering};
+use crate::limits;
 use crate::serial::{Class, Expr, ExprKind, Need, Op, Prim, Ty};
 use proc_macro2::Span;
 use syn::spanned::Spanned;
@@ -58,16 +60,38 @@ impl Lowering<'_> {
     }
 
     pub(super) fn expr(&mut self, expr: &E) -> Lowered {
+        self.size += 1;
+        if self.size > limits::INLINED_SIZE || self.depth == limits::INLINED_NESTING {
+            return Err(self.too_large());
+        }
+        self.depth += 1;
+        let value = self.expr_by_kind(expr);
+        self.depth -= 1;
+        value
+    }
+
+    fn too_large(&mut self) -> crate::errors::Failed {
+        if let Err(failed) = self.errors.check() {
+            return failed;
+        }
+        let message = if self.size > limits::INLINED_SIZE {
+            "with its helpers inlined, this function is too large: call them in a loop, not many times over"
+        } else {
+            "with its helpers inlined, this function is nested too deeply"
+        };
+        self.errors.on(&self.function.syntax.ident, message)
+    }
+
+    fn expr_by_kind(&mut self, expr: &E) -> Lowered {
         let tokens = quote::quote!(#expr);
         if let Some(proc_macro2::TokenTree::Punct(first)) = tokens.clone().into_iter().next()
             && first.as_char() == '#'
+            && !matches!(expr, E::ForLoop(_))
         {
             let leading = |input: syn::parse::ParseStream| {
-                Ok((
-                    input.call(syn::Attribute::parse_outer)?,
-                    input.parse::<proc_macro2::TokenStream>()?,
-                )
-                    .0)
+                let attributes = input.call(syn::Attribute::parse_outer)?;
+                input.parse::<proc_macro2::TokenStream>()?;
+                Ok(attributes)
             };
             self.no_attributes(
                 &syn::parse::Parser::parse2(leading, tokens.clone()).unwrap_or_default(),
@@ -107,21 +131,19 @@ impl Lowering<'_> {
             E::Block(block) if block.label.is_none() => return self.block(&block.block),
             E::If(branch) => return self.branch(branch, span),
             E::Match(choice) => return self.choice(choice, span),
-            E::ForLoop(inner) if inner.label.is_none() => return self.for_loop(inner, span),
-            E::While(inner) if inner.label.is_none() => return self.while_loop(inner, span),
-            E::Break(syn::ExprBreak {
-                label: None,
-                expr: None,
-                ..
-            }) => return self.jump(crate::serial::Stmt::Break(span), span),
-            E::Continue(syn::ExprContinue { label: None, .. }) => {
-                return self.jump(crate::serial::Stmt::Continue, span);
+            E::Block(block) => {
+                let ty = self.types.fresh(Literal::None);
+                let label = block.label.as_ref();
+                return self.leavable(Construct::Block, label, &ty, |this| {
+                    this.block(&block.block)
+                });
             }
-            E::Return(exit) => return self.exit(exit, span),
-            E::Block(_) | E::ForLoop(_) | E::While(_) | E::Break(_) | E::Continue(_) => {
-                "labels and `break` with a value are not in the kernel language: keep a flag, or `return` from a `#[sparse_fn]`"
-            }
-            E::Loop(_) => "`loop` is not in the kernel language: write `while`",
+            E::ForLoop(inner) => return self.for_loop(inner),
+            E::While(inner) => return self.while_loop(inner, span),
+            E::Loop(inner) => return self.endless_loop(inner, span),
+            E::Break(exit) => return self.break_from(exit, span),
+            E::Continue(exit) => return self.continue_with(exit, span),
+            E::Return(exit) => return self.return_from(exit, span),
             E::Closure(_) => "closures are not in the kernel language: write a `#[sparse_fn]`",
             E::Reference(_) | E::RawAddr(_) => {
                 "references are not in the kernel language: use the value, or index the array"
@@ -235,7 +257,7 @@ impl Lowering<'_> {
         Ok(Expr::new(ExprKind::Op(op, operands), ty, span))
     }
 
-    fn real_part(&mut self, whole: &Ty, span: Span) -> Ty {
+    pub(super) fn real_part(&mut self, whole: &Ty, span: Span) -> Ty {
         match self.types.head(whole) {
             Ty::Hole(_) if self.types.literal(whole) != Literal::Integer => {
                 let part = self.types.fresh(Literal::None);

@@ -2,7 +2,11 @@
 
 use super::infer::{Literal, too_large};
 use super::{Lowered, Lowering};
-use crate::serial::{Cause, Class, Expr, ExprKind, Function, Need, Op, Prim, Ty, visit_exprs_mut};
+use crate::lower::initialise;
+use crate::serial::{
+    Cause, Class, Expr, ExprKind, Function, Need, Op, Operator, OperatorId, Prim, Ty,
+    visit_exprs_mut,
+};
 use proc_macro2::Span;
 
 pub enum Postponed {
@@ -41,35 +45,54 @@ impl Lowering<'_> {
             );
         }
         self.errors.check()?;
-        visit_exprs_mut(&mut body, &mut |expr| {
+        let mut operators = std::mem::take(&mut self.function.operators);
+        let kept = self.merge_operators(&mut operators);
+        let mut settle = |expr: &mut Expr| {
             expr.ty = self.settle(expr.ty.clone(), expr.span, &mut holes);
             self.complete(expr);
-        });
-        let (mut constants, mut calls) = (
-            std::mem::take(&mut self.function.constants),
-            std::mem::take(&mut self.function.calls),
-        );
-        let of_calls = calls.iter_mut().flat_map(|call| {
-            call.type_args
-                .iter_mut()
-                .chain(&mut call.args)
-                .chain([&mut call.result])
-        });
-        for ty in constants
-            .iter_mut()
-            .map(|constant| &mut constant.ty)
-            .chain(of_calls)
-        {
-            *ty = self.settle(ty.clone(), Span::call_site(), &mut holes);
+            if let ExprKind::Combine(operator, _) = &mut expr.kind {
+                *operator = kept[*operator];
+            }
+        };
+        visit_exprs_mut(&mut body, &mut settle);
+        for operator in &mut operators {
+            visit_exprs_mut(&mut operator.body, &mut settle);
+            operator.result.each_mut(&mut settle);
+        }
+        let mut constants = std::mem::take(&mut self.function.constants);
+        for constant in &mut constants {
+            constant.ty = self.settle(constant.ty.clone(), Span::call_site(), &mut holes);
         }
         self.errors.check()?;
+        initialise::run(&mut self.function, &mut body);
+        for operator in &mut operators {
+            initialise::run(&mut self.function, &mut operator.body);
+        }
         Ok(Function {
             body,
             constants,
-            calls,
+            operators,
             holes: holes.len(),
             ..self.function
         })
+    }
+
+    /// Keeps one operator for each helper and type. Gives, for each call's own, the one that stands for it.
+    fn merge_operators(&self, operators: &mut Vec<Operator>) -> Vec<OperatorId> {
+        let mut keys = Vec::new();
+        let mut kept = Vec::new();
+        for (operator, id) in std::mem::take(operators)
+            .into_iter()
+            .zip(&self.operator_ids)
+        {
+            let key = (id, &self.function.vars[operator.earlier].ty);
+            if !keys.contains(&key) {
+                keys.push(key);
+                operators.push(operator);
+            }
+            kept.extend(keys.iter().position(|known| *known == key));
+        }
+        kept
     }
 
     /// In source order, so that `x.abs().abs()` finds the inner one done.

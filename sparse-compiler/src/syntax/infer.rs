@@ -15,7 +15,7 @@ pub enum Literal {
 struct Unknown {
     bound_to: Option<Ty>,
     literal: Literal,
-    /// It meets a helper or a constant, so rustc may know more of it than the body shows.
+    /// It meets a constant, so rustc may know more of it than the body shows.
     foreign: bool,
 }
 

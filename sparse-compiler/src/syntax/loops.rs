@@ -1,50 +1,83 @@
-//! `for`, `while`, and the ways out of them.
+//! `for`, `while` and `loop`.
 
 use super::expr::bare;
-use super::stmt::never;
-use super::{Lowered, Lowering};
-use crate::serial::{Adapter, Block, Cause, Expr, For, Need, Op, Stmt, Ty};
+use super::jump::Construct;
+use super::{Lowered, Lowering, text};
+use crate::serial::{Adapter, Cause, Expr, For, Mark, Need, Op, Source, Stmt, Ty};
 use proc_macro2::Span;
 use syn::{Expr as E, Pat};
 
+/// What the attribute asks of a loop, if it is a mark.
+pub fn mark(attr: &syn::Attribute) -> Option<Mark> {
+    match &attr.meta {
+        syn::Meta::Path(path) if path.is_ident("serial") => Some(Mark::Serial),
+        syn::Meta::Path(path) if path.is_ident("ordered") => Some(Mark::Ordered),
+        _ => None,
+    }
+}
+
 impl Lowering<'_> {
-    pub(super) fn for_loop(&mut self, inner: &syn::ExprForLoop, span: Span) -> Lowered {
+    fn source(&mut self, inner: &syn::ExprForLoop) -> Lowered<Source> {
+        let (marks, others): (Vec<_>, Vec<_>) = inner
+            .attrs
+            .iter()
+            .cloned()
+            .partition(|attr| mark(attr).is_some());
+        self.no_attributes(&others)?;
+        if let Some(second) = marks.get(1) {
+            let message = "a loop is marked either `#[serial]` or `#[ordered]`";
+            return Err(self.errors.on(second, message));
+        }
+        Ok(Source {
+            header: format!("for {} in {}", text::of(&inner.pat), text::of(&inner.expr)),
+            mark: marks.first().and_then(mark),
+            // `body` clears this again for the loops that are nested.
+            is_outermost: self.is_kernel() && self.frame.inlined.is_none(),
+        })
+    }
+
+    pub(super) fn for_loop(&mut self, inner: &syn::ExprForLoop) -> Lowered {
+        let span = inner.for_token.span;
+        let source = self.source(inner)?;
         let range = self.range(&inner.expr, span);
         let ty = range
             .as_ref()
             .map_or_else(|_| self.types.foreign(), |range| range.start.ty.clone());
-        let (body, var) = self.nested(|this| {
-            let var = match &*inner.pat {
-                Pat::Ident(name)
-                    if name.by_ref.is_none()
-                        && name.subpat.is_none()
-                        && name.mutability.is_none() =>
-                {
-                    this.declare(&name.ident, false, ty)
-                }
-                Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none() => {
-                    let var = this.declare(&name.ident, false, ty.clone());
-                    let copy = this.declare(&name.ident, true, ty);
-                    this.out
-                        .push(Stmt::Let(copy, Some(this.function.read(var, span))));
-                    var
-                }
-                Pat::Wild(_) => this.function.temporary("round", ty, span),
-                other => {
-                    return Err(range.as_ref().map_or_else(
-                        |failed| *failed,
-                        |_| this.errors.on(other, "a loop's variable is a name or `_`"),
-                    ));
-                }
-            };
-            this.loop_body(&inner.body).map(|()| var)
-        });
+        let mut var = 0;
+        let (body, value) =
+            self.repeatable(Construct::Repetition, inner.label.as_ref(), span, |this| {
+                var = match &*inner.pat {
+                    Pat::Ident(name)
+                        if name.by_ref.is_none()
+                            && name.subpat.is_none()
+                            && name.mutability.is_none() =>
+                    {
+                        this.declare(&name.ident, false, ty)
+                    }
+                    Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none() => {
+                        let var = this.declare(&name.ident, false, ty.clone());
+                        let copy = this.declare(&name.ident, true, ty);
+                        this.out
+                            .push(Stmt::Let(copy, Some(this.function.read(var, span))));
+                        var
+                    }
+                    Pat::Wild(_) => this.function.temporary("round", ty, span),
+                    other => {
+                        return Err(range.as_ref().map_or_else(
+                            |failed| *failed,
+                            |_| this.errors.on(other, "a loop's variable is a name or `_`"),
+                        ));
+                    }
+                };
+                this.loop_body(&inner.body)
+            })?;
         self.out.push(Stmt::For(Box::new(For {
-            var: var?,
+            var,
             body,
+            source,
             ..range?
         })));
-        Ok(Expr::unit(span))
+        Ok(value)
     }
 
     /// A loop over the range, as yet with no variable and no body.
@@ -79,55 +112,37 @@ impl Lowering<'_> {
     }
 
     fn loop_body(&mut self, body: &syn::Block) -> Lowered<()> {
-        self.loops += 1;
-        let value = self.block(body);
-        self.loops -= 1;
-        let value = value?;
+        let value = self.block(body)?;
         self.expect(&value, &Ty::UNIT).map(|()| self.discard(value))
     }
 
     pub(super) fn while_loop(&mut self, inner: &syn::ExprWhile, span: Span) -> Lowered {
-        // Rust allows no `break` or `continue` in the condition.
-        let loops = std::mem::take(&mut self.loops);
-        let (mut first, condition): (Block, _) = self.nested(|this| this.condition(&inner.cond));
-        self.loops = loops;
-        let (body, outcome) = self.nested(|this| this.loop_body(&inner.body));
-        let mut condition = outcome.and(condition)?;
-        if !first.is_empty() {
-            first.push(Stmt::If(
-                condition.negation(),
-                vec![Stmt::Break(span)],
-                Vec::new(),
-            ));
-            condition = Expr::bool(true, span);
-        }
-        first.extend(body);
-        self.out.push(Stmt::While(condition, first));
-        Ok(Expr::unit(span))
+        let mut tested = Expr::bool(true, span);
+        let label = inner.label.as_ref();
+        let (body, value) = self.repeatable(Construct::Repetition, label, span, |this| {
+            let (first, condition) = this.in_condition(|this| this.condition(&inner.cond));
+            match &condition {
+                Ok(condition) if first.is_empty() => tested = condition.clone(),
+                Ok(condition) => {
+                    let ends = condition.clone().negation();
+                    this.out.extend(first);
+                    this.out
+                        .push(Stmt::If(ends, vec![Stmt::Break(span)], Vec::new()));
+                }
+                Err(_) => {}
+            }
+            this.loop_body(&inner.body).and(condition).map(drop)
+        })?;
+        self.out.push(Stmt::While(tested, body));
+        Ok(value)
     }
 
-    pub(super) fn jump(&mut self, jump: Stmt, span: Span) -> Lowered {
-        if self.loops == 0 {
-            return Err(self
-                .errors
-                .at(span, "`break` and `continue` belong in the body of a loop"));
-        }
-        self.out.push(jump);
-        Ok(never(span))
-    }
-
-    pub(super) fn exit(&mut self, exit: &syn::ExprReturn, span: Span) -> Lowered {
-        if self.is_kernel() {
-            return Err(self.errors.on(exit, "a kernel cannot `return`: its value is its last expression; to skip an iteration, `continue`"));
-        }
-        let value = exit
-            .expr
-            .as_ref()
-            .map_or(Ok(Expr::unit(span)), |value| self.expr(value))?;
-        self.expect(&value, &self.function.result.clone())?;
-        if value.ty != Ty::Never {
-            self.out.push(Stmt::Return(value));
-        }
-        Ok(never(span))
+    pub(super) fn endless_loop(&mut self, inner: &syn::ExprLoop, span: Span) -> Lowered {
+        let label = inner.label.as_ref();
+        let (body, value) = self.repeatable(Construct::Loop, label, span, |this| {
+            this.loop_body(&inner.body)
+        })?;
+        self.out.push(Stmt::While(Expr::bool(true, span), body));
+        Ok(value)
     }
 }

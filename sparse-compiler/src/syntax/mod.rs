@@ -7,127 +7,147 @@ mod compound;
 mod expr;
 mod finish;
 mod infer;
+mod inline;
+mod jump;
 mod loops;
 mod path;
+mod scope;
 mod signature;
 mod stmt;
+pub mod text;
 mod types;
 
+pub use inline::not_marked;
+pub use scope::Guess;
 pub use signature::signature;
 pub use types::element_type;
 
 use crate::errors::{Errors, Failed};
+use crate::import::{Import, Request};
 use crate::serial::{
-    ArrayId, Block, Effects, Expr, ExprKind, Function, Param, Role, Stmt, Ty, Var, VarId,
+    Block, Effects, Expr, ExprKind, Function, Param, Role, Stmt, Ty, VarId, visit_mut,
 };
 use infer::Inference;
+use jump::Construct;
 use proc_macro2::{Ident, Span};
-use syn::ext::IdentExt;
+use scope::{Binding, Frame};
 
 type Lowered<T = Expr> = Result<T, Failed>;
 
+/// What a function's text needs of its expansion, beside its code.
+#[derive(Default)]
+pub struct Findings {
+    /// Items that must be imported first. While there are any, the errors mean nothing.
+    pub wanted: Vec<Import>,
+    /// The constants that it names, not counting those of its helpers.
+    pub constants: Vec<syn::Path>,
+    pub guesses: Vec<Guess>,
+}
+
 /// Fills in the body of a function that [`signature`] made.
-pub fn body(function: Function, block: &syn::Block, errors: &mut Errors) -> Lowered<Function> {
-    let mut lowering = Lowering::new(function, errors);
+pub fn body(
+    function: Function,
+    item: &syn::ItemFn,
+    request: &Request,
+    findings: &mut Findings,
+    errors: &mut Errors,
+) -> Lowered<Function> {
+    let result = function.result.clone();
+    let mut lowering = Lowering::new(function, item, request, findings, errors);
     lowering.bind_parameters();
-    if let Ok(value) = lowering.block(block) {
-        let result = lowering.function.result.clone();
-        let _ = lowering.expect(&value, &result);
-        if result.is_void() {
-            lowering.discard(value);
-        } else if value.ty != Ty::Never {
-            lowering.out.push(Stmt::Return(value));
+    // The signature may have named some.
+    for constant in &lowering.function.constants {
+        lowering.findings.constants.push(constant.path.clone());
+    }
+    let value = lowering.leavable(Construct::Function, None, &result, |this| {
+        let value = this.block(&item.block);
+        for inner in this.out.iter_mut().flat_map(Stmt::blocks_mut) {
+            visit_mut(inner, &mut |stmt| {
+                if let Stmt::For(nested) = stmt {
+                    nested.source.is_outermost = false;
+                }
+            });
         }
+        value
+    });
+    match value {
+        Ok(value) if result.is_void() => lowering.discard(value),
+        Ok(value) if value.ty != Ty::Never => lowering.out.push(Stmt::Return(value)),
+        _ => {}
     }
     lowering.finish()
 }
 
-#[derive(Clone, Copy)]
-enum Binding {
-    Var(VarId),
-    Array(ArrayId),
-}
-
-#[derive(PartialEq)]
-struct Name {
-    text: String,
-    /// Tells apart the expansions that wrote it. If rustc does not say, all names have the same.
-    author: Option<String>,
-}
-
-impl Name {
-    fn new(text: &str, span: Span) -> Self {
-        // Stable Rust shows a span's hygiene only in its debug form, such as `#4 bytes(10..11)`.
-        let shown = format!("{span:?}");
-        Self {
-            text: text.to_owned(),
-            author: shown.split_once(" bytes(").map(|parts| parts.0.to_owned()),
-        }
-    }
-
-    fn of(ident: &Ident) -> Self {
-        Self::new(&ident.unraw().to_string(), ident.span())
-    }
-}
-
 struct Lowering<'e> {
     function: Function,
+    request: &'e Request,
+    findings: &'e mut Findings,
     errors: &'e mut Errors,
     types: Inference,
-    /// Innermost last.
-    scope: Vec<(Name, Binding)>,
+    frame: Frame,
     /// The block that statements are being added to.
     out: Block,
-    /// How many loops are open.
-    loops: usize,
     /// The variables that were declared with no value, so that an assignment may be their first.
     deferred: Vec<VarId>,
     /// What can be judged only once types are known.
     postponed: Vec<finish::Postponed>,
+    /// Whether a call of an associative helper stays a call.
+    keeps_operators: bool,
+    /// For each of the function's operators, the id of its helper.
+    operator_ids: Vec<Ident>,
+    /// How many expressions are open.
+    depth: usize,
+    /// How many expressions have been read.
+    size: usize,
 }
 
 impl<'e> Lowering<'e> {
-    fn new(function: Function, errors: &'e mut Errors) -> Self {
-        let types = Inference::new(function.generics.clone());
+    fn new(
+        function: Function,
+        item: &syn::ItemFn,
+        request: &'e Request,
+        findings: &'e mut Findings,
+        errors: &'e mut Errors,
+    ) -> Self {
+        let mut frame = Frame::of(item);
+        for (number, generic) in function.generics.iter().enumerate() {
+            frame.types.push((generic.ident.clone(), Ty::Param(number)));
+        }
         Self {
+            types: Inference::new(function.generics.clone()),
+            keeps_operators: function.role == Role::Kernel,
             function,
+            request,
+            findings,
             errors,
-            types,
-            scope: Vec::new(),
+            frame,
             out: Vec::new(),
-            loops: 0,
             deferred: Vec::new(),
             postponed: Vec::new(),
+            operator_ids: Vec::new(),
+            depth: 0,
+            size: 0,
         }
     }
 
     fn bind_parameters(&mut self) {
-        for param in self.function.params.clone() {
+        let inputs = self.function.syntax.inputs.clone();
+        for (input, param) in inputs.iter().zip(self.function.params.clone()) {
+            let syn::FnArg::Typed(input) = input else {
+                continue;
+            };
+            let syn::Pat::Ident(syn::PatIdent { ident, .. }) = &*input.pat else {
+                continue;
+            };
             match param {
-                Param::Array(array) => {
-                    let declared = &self.function.arrays[array];
-                    self.scope.push((
-                        Name::new(&declared.name, declared.span),
-                        Binding::Array(array),
-                    ));
+                Param::Array(array) => self.frame.bind(ident, Binding::Array(array)),
+                // A parameter never changes, so that bounds can be made of it; a `mut` one is copied.
+                Param::Value(var) if self.function.vars[var].mutable => {
+                    let value = self.function.read(var, ident.span());
+                    let copy = self.declare(ident, true, value.ty.clone());
+                    self.out.push(Stmt::Let(copy, Some(value)));
                 }
-                Param::Value(mut var) => {
-                    let Var {
-                        name,
-                        span,
-                        ty,
-                        mutable,
-                        ..
-                    } = self.function.vars[var].clone();
-                    // A parameter never changes, so that bounds can be made of it; a `mut` one is copied.
-                    if mutable {
-                        let value = self.function.read(var, span);
-                        var = self.function.temporary(&name, ty, span);
-                        self.function.vars[var].mutable = true;
-                        self.out.push(Stmt::Let(var, Some(value)));
-                    }
-                    self.scope.push((Name::new(&name, span), Binding::Var(var)));
-                }
+                Param::Value(var) => self.frame.bind(ident, Binding::Var(var)),
             }
         }
     }
@@ -136,31 +156,11 @@ impl<'e> Lowering<'e> {
         self.function.role == Role::Kernel
     }
 
-    fn declare(&mut self, ident: &Ident, mutable: bool, ty: Ty) -> VarId {
-        let name = ident.unraw().to_string();
-        let var = self.function.temporary(&name, ty, ident.span());
-        self.function.vars[var].mutable = mutable;
-        self.scope.push((Name::of(ident), Binding::Var(var)));
-        var
-    }
-
-    /// As in Rust, a name that a `macro_rules!` wrote does not hide the same name of its caller.
-    fn lookup(&self, ident: &Ident) -> Option<Binding> {
-        let name = Name::of(ident);
-        let mut alike = self
-            .scope
-            .iter()
-            .rev()
-            .filter(|entry| entry.0.text == name.text);
-        let exact = alike.clone().find(|entry| entry.0.author == name.author);
-        exact.or_else(|| alike.next()).map(|entry| entry.1)
-    }
-
     /// Runs `lower` in a scope of its own, and hands back the statements that it made.
     fn nested<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> (Block, T) {
-        let (outer, names) = (std::mem::take(&mut self.out), self.scope.len());
+        let (outer, names) = (std::mem::take(&mut self.out), self.frame.names.len());
         let result = lower(self);
-        self.scope.truncate(names);
+        self.frame.names.truncate(names);
         (std::mem::replace(&mut self.out, outer), result)
     }
 

@@ -1,6 +1,6 @@
 //! Names: variables, the types' own constants, and the user's.
 
-use super::{Binding, Lowered, Lowering};
+use super::{Binding, Lowered, Lowering, text};
 use crate::serial::{Class, Constant, Expr, ExprKind, Named, Need, Prim, Storage, Ty};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -44,6 +44,7 @@ impl Lowering<'_> {
             .filter(|_| path.qself.is_none())
         {
             Some(Binding::Var(var)) => return Ok(self.function.read(var, span)),
+            Some(Binding::Value(value)) => return Ok(Expr { span, ..value }),
             Some(Binding::Array(array)) => {
                 let array = &self.function.arrays[array];
                 let message = match array.storage {
@@ -58,6 +59,7 @@ impl Lowering<'_> {
             None => {}
         }
         if let Some(ty) = self.owner(path)? {
+            let ty = self.types.head(&ty);
             if let Some(kind) = self.associated(&ty, &last_name(&path.path)) {
                 return Ok(Expr::new(kind, ty, span));
             }
@@ -85,7 +87,9 @@ impl Lowering<'_> {
         match (ty.range(), name) {
             (Some((min, _)), "MIN") => Some(ExprKind::Int(min)),
             (Some((_, max)), "MAX") => Some(ExprKind::Int(max)),
-            _ if class == Class::Real => among(&OF_ELEMENT).or_else(|| among(&OF_REAL)),
+            _ if matches!(class, Class::Real | Class::Hole) => {
+                among(&OF_ELEMENT).or_else(|| among(&OF_REAL))
+            }
             _ if Need::Element.is_met_by(class)
                 && *ty != Ty::Prim(Prim::Usize)
                 && !self.is_index(ty) =>
@@ -102,24 +106,39 @@ impl Lowering<'_> {
 
     /// Any name that is not the function's own is taken for a `const`; if it is none, rustc says so.
     pub(super) fn constant(&mut self, path: &syn::Path) -> Expr {
-        let text = |path: &syn::Path| quote::quote!(#path).to_string();
-        let wanted = text(path);
-        let known = self
-            .function
-            .constants
+        let span = path.span();
+        let path = &self.reachable(path);
+        let wanted = text::of(path);
+        let constants = &mut self.function.constants;
+        let known = constants
             .iter()
-            .position(|constant| text(&constant.path) == wanted);
+            .position(|constant| text::of(&constant.path) == wanted);
         let constant = known.unwrap_or_else(|| {
-            self.function.constants.push(Constant {
+            constants.push(Constant {
                 path: path.clone(),
                 ty: self.types.foreign(),
             });
-            self.function.constants.len() - 1
+            if self.frame.inlined.is_none() {
+                self.findings.constants.push(path.clone());
+            }
+            constants.len() - 1
         });
         Expr::new(
             ExprKind::Constant(constant),
             self.function.constants[constant].ty.clone(),
-            path.span(),
+            span,
         )
+    }
+
+    /// The path by which the annotated function reaches a constant. That of a helper is among the helper's exports.
+    fn reachable(&self, path: &syn::Path) -> syn::Path {
+        let exported = self.frame.inlined.as_ref().and_then(|helper| {
+            let wanted = text::of(path);
+            let constants = &helper.definition.constants;
+            let name = &constants.iter().find(|link| link.path == wanted)?.target;
+            let exports = &helper.exports;
+            syn::parse2(quote::quote!(#exports::#name)).ok()
+        });
+        exported.unwrap_or_else(|| path.clone())
     }
 }

@@ -1,9 +1,10 @@
 //! A function's type parameters, parameters and result.
 
-use super::{Lowered, Lowering, Name};
+use super::{Binding, Findings, Lowered, Lowering};
 use crate::errors::Errors;
+use crate::import::Request;
 use crate::limits;
-use crate::serial::{Array, Bound, Class, Function, Generic, Param, Promise, Role, Storage, Ty};
+use crate::serial::{Array, Bound, Class, Function, Generic, Param, Promise, Storage, Ty};
 use syn::ext::IdentExt;
 use syn::{FnArg, GenericParam, Pat, Type, TypeParamBound, WherePredicate};
 
@@ -20,7 +21,7 @@ const IMPLIED_BOUNDS: [&str; 8] = [
 ];
 
 /// The function with an empty body.
-pub fn signature(role: Role, item: &syn::ItemFn, errors: &mut Errors) -> Lowered<Function> {
+pub fn signature(request: &Request, item: &syn::ItemFn, errors: &mut Errors) -> Lowered<Function> {
     let sig = &item.sig;
     if sig.constness.is_some()
         || sig.asyncness.is_some()
@@ -40,7 +41,7 @@ pub fn signature(role: Role, item: &syn::ItemFn, errors: &mut Errors) -> Lowered
         ));
     }
     let function = Function {
-        role,
+        role: request.role,
         attrs: item.attrs.clone(),
         vis: item.vis.clone(),
         syntax: sig.clone(),
@@ -50,14 +51,14 @@ pub fn signature(role: Role, item: &syn::ItemFn, errors: &mut Errors) -> Lowered
         vars: Vec::new(),
         arrays: Vec::new(),
         constants: Vec::new(),
-        calls: Vec::new(),
         operators: Vec::new(),
         sites: Vec::new(),
         holes: 0,
         imported: Vec::new(),
         body: Vec::new(),
     };
-    let mut lowering = Lowering::new(function, errors);
+    let mut findings = Findings::default();
+    let mut lowering = Lowering::new(function, item, request, &mut findings, errors);
     let mut outcome = Ok(());
     for input in &sig.inputs {
         outcome = lowering.parameter(input).and(outcome);
@@ -66,11 +67,12 @@ pub fn signature(role: Role, item: &syn::ItemFn, errors: &mut Errors) -> Lowered
         outcome = lowering.result(ty).and(outcome);
     }
     outcome
+        .inspect(|()| lowering.check_attribute())
         .and_then(|()| lowering.count_variants())
         .map(|()| lowering.function)
 }
 
-fn generics(generics: &syn::Generics, errors: &mut Errors) -> Lowered<Vec<Generic>> {
+pub fn generics(generics: &syn::Generics, errors: &mut Errors) -> Lowered<Vec<Generic>> {
     let mut written = Vec::new();
     for param in &generics.params {
         match param {
@@ -169,16 +171,15 @@ impl Lowering<'_> {
                     .on(receiver, "write a free function, not a method"));
             }
         };
-        let name = Name::of(&pattern.ident);
-        if self.scope.iter().any(|entry| entry.0 == name) {
+        if self.frame.has(&pattern.ident) {
             return Err(self
                 .errors
                 .on(&pattern.ident, "another parameter has this name"));
         }
         let param = if let Type::Reference(reference) = super::types::bare(&input.ty) {
             let array = self.array_parameter(&pattern.ident, reference)?;
-            self.scope
-                .push((name, super::Binding::Array(self.function.arrays.len())));
+            let binding = Binding::Array(self.function.arrays.len());
+            self.frame.bind(&pattern.ident, binding);
             self.function.arrays.push(array);
             Param::Array(self.function.arrays.len() - 1)
         } else {
@@ -287,6 +288,24 @@ impl Lowering<'_> {
             return Err(self.errors.on(ty, message));
         }
         Ok(())
+    }
+
+    fn check_attribute(&mut self) {
+        let attribute = &self.request.attribute;
+        let function = &self.function;
+        let is_like_result = |param: &Param| matches!(*param, Param::Value(var) if function.vars[var].ty == function.result);
+        let message = if attribute.is_empty() {
+            return;
+        } else if self.is_kernel() {
+            "this attribute takes no arguments"
+        } else if attribute.to_string() != "associative" {
+            "write `#[sparse_fn]` or `#[sparse_fn(associative)]`"
+        } else if function.params.len() != 2 || !function.params.iter().all(is_like_result) {
+            "an associative helper takes two values of the type that it returns"
+        } else {
+            return;
+        };
+        self.errors.on(attribute, message);
     }
 
     fn count_variants(&mut self) -> Lowered<()> {

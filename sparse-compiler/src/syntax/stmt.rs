@@ -10,7 +10,7 @@ use syn::spanned::Spanned;
 impl Lowering<'_> {
     /// Adds the block's statements to the current ones, and gives its value. Goes on after a mistake, to find the next.
     pub(super) fn block(&mut self, block: &syn::Block) -> Lowered {
-        let (names, span) = (self.scope.len(), block.brace_token.span.join());
+        let (names, span) = (self.frame.names.len(), block.brace_token.span.join());
         let (mut value, mut diverges) = (Ok(Expr::unit(span)), false);
         for (n, stmt) in block.stmts.iter().enumerate() {
             match stmt {
@@ -20,7 +20,7 @@ impl Lowering<'_> {
                 _ => diverges |= self.statement(stmt).unwrap_or(true),
             }
         }
-        self.scope.truncate(names);
+        self.frame.names.truncate(names);
         value.map(|value| {
             if diverges && value.ty == Ty::UNIT && matches!(value.kind, ExprKind::Nothing) {
                 never(span)
@@ -59,6 +59,9 @@ impl Lowering<'_> {
                 .any(|name| attr.path().is_ident(name))
         };
         match attrs.iter().find(|attr| !harmless(attr)) {
+            Some(attr) if super::loops::mark(attr).is_some() => {
+                Err(self.errors.on(attr, "this mark belongs on a `for` loop"))
+            }
             Some(attr) => Err(self.errors.on(
                 attr,
                 "attributes have no effect inside a kernel: test a `const` with `if` instead",

@@ -29,10 +29,14 @@ impl Lowering<'_> {
         let Type::Path(ty) = bare(ty) else {
             return None;
         };
-        let is_it = |generic: &crate::serial::Generic| {
-            generic.bound == Bound::SparseIndex && ty.path.is_ident(&generic.ident)
-        };
-        self.function.generics.iter().position(is_it).map(Ty::Param)
+        let (_, ty) = self
+            .frame
+            .types
+            .iter()
+            .find(|(name, _)| ty.path.is_ident(name))?;
+        let generics = &self.function.generics;
+        matches!(ty, Ty::Param(param) if generics[*param].bound == Bound::SparseIndex)
+            .then(|| ty.clone())
     }
 
     pub(super) fn written_type(&mut self, ty: &Type) -> Lowered<Ty> {
@@ -83,23 +87,21 @@ impl Lowering<'_> {
         }
     }
 
-    fn real_of(&self, whole: &Ty) -> Option<Ty> {
-        let generics = &self.function.generics;
-        matches!(whole.class(generics), Class::Real | Class::Scalar).then(|| whole.real(generics))
+    fn real_of(&mut self, whole: &Ty) -> Option<Ty> {
+        let class = self.types.head(whole).class(&self.function.generics);
+        matches!(class, Class::Real | Class::Scalar | Class::Hole)
+            .then(|| self.real_part(whole, proc_macro2::Span::call_site()))
     }
 
     pub(super) fn named_type(&mut self, path: &syn::Path) -> Option<Ty> {
         let last: &PathSegment = path.segments.last()?;
-        let param = self
-            .function
-            .generics
-            .iter()
-            .position(|generic| generic.ident == path.segments[0].ident);
-        let prim = match (param, &last.arguments) {
-            (Some(param), _) if path.segments.len() == 1 => return Some(Ty::Param(param)),
-            (Some(param), _) => {
+        let mut params = self.frame.types.iter();
+        let param = params.find(|(name, _)| *name == path.segments[0].ident);
+        let prim = match (param.map(|(_, ty)| self.types.head(ty)), &last.arguments) {
+            (Some(ty), _) if path.segments.len() == 1 => return Some(ty),
+            (Some(ty), _) => {
                 return self
-                    .real_of(&Ty::Param(param))
+                    .real_of(&ty)
                     .filter(|_| path.segments.iter().skip(1).all(|s| s.ident == "Real"));
             }
             (None, syn::PathArguments::None) => Prim::named(&last.ident.to_string())?,
@@ -113,7 +115,7 @@ impl Lowering<'_> {
                 _ => return None,
             },
         };
-        if prim.is_imported() {
+        if prim.is_imported() && self.frame.inlined.is_none() {
             self.function.imported.push(path.clone());
         }
         (cfg!(feature = "half") || !matches!(prim, Prim::F16 | Prim::Bf16))

@@ -6,7 +6,7 @@ use std::ops::{BitAnd, BitOr, Not};
 pub use super::along::Along;
 pub use super::prefetch::prefetch;
 pub use super::steps::Steps;
-use crate::kernel::{Fault, Returned, Site};
+use crate::kernel::{Fault, Returned};
 use crate::number::{Arithmetic, Integer, Magnitude, Ordered};
 use crate::runtime::Outcome;
 use crate::{Element, Real, Scalar, Value};
@@ -117,12 +117,6 @@ pub fn element_mut<T, const N: usize>(
 /// Leaves a kernel's result for its launcher.
 pub fn give<R: Returned>(outcome: &mut Outcome, result: R) {
     result.write(&mut outcome.as_chunks_mut().0.iter_mut());
-}
-
-/// Notes which helper a fault came from.
-#[inline(always)]
-pub fn called<T>(result: Result<T, Fault>, sites: &'static [Site]) -> Result<T, Fault> {
-    result.map_err(|fault| fault.from_helper(sites))
 }
 
 /// Has rustc refuse a running total whose type only it knows, unless that is an integer.

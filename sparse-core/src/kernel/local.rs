@@ -20,6 +20,8 @@ pub(super) use for_tuples;
 pub trait Local: Copy + 'static {
     /// How many numbers it holds, counting the padding that C++ may add as some.
     const NUMBERS: u64;
+    /// The value whose numbers are all zero.
+    fn zeroed() -> Self;
     /// Its name in HIP.
     fn hip_type() -> String;
     /// An expression for the value in HIP.
@@ -28,6 +30,10 @@ pub trait Local: Copy + 'static {
 
 impl<T: Value> Local for T {
     const NUMBERS: u64 = 1;
+
+    fn zeroed() -> Self {
+        T::default()
+    }
 
     fn hip_type() -> String {
         T::TYPE.name.to_owned()
@@ -58,6 +64,10 @@ fn real(value: f64) -> String {
 
 impl<T: Local, const N: usize> Local for [T; N] {
     const NUMBERS: u64 = T::NUMBERS * if N == 0 { 1 } else { N as u64 };
+
+    fn zeroed() -> Self {
+        [T::zeroed(); N]
+    }
 
     fn hip_type() -> String {
         format!("sk::Local<{}, {N}>", T::hip_type())
@@ -95,6 +105,11 @@ macro_rules! tuple_local {
         #[allow(non_snake_case)]
         impl<$($member: Local),*> Local for ($($member,)*) {
             const NUMBERS: u64 = 1 $(+ $member::NUMBERS)*;
+
+            #[allow(clippy::unused_unit)]
+            fn zeroed() -> Self {
+                ($($member::zeroed(),)*)
+            }
 
             fn hip_type() -> String {
                 format!("sk::Tuple<{}>", <[String]>::join(&[$($member::hip_type()),*], ", "))

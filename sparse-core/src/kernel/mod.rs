@@ -1,6 +1,7 @@
 //! What `#[sparse_kernel]` leaves behind: a description, its variants, and the way from a launcher to a stream.
 
 mod argument;
+pub mod exports;
 mod launch;
 mod links;
 mod local;
@@ -15,7 +16,7 @@ pub use links::Links;
 pub use local::{Local, Returned};
 pub use site::{Cause, Fault, Site};
 pub use variant::Variant;
-pub use witness::{Hole, Witness, hole_of, tie};
+pub use witness::{Hole, Witness, tie};
 
 use std::fmt;
 use std::sync::OnceLock;
@@ -93,7 +94,7 @@ impl Kernel {
         self.0.name
     }
 
-    /// The HIP text that all variants share: the kernel's own code, without the prelude, helpers and schedules.
+    /// The HIP text that all variants share: the kernel's own code, without the prelude and the schedules.
     pub fn hip(&self) -> &'static str {
         self.0.hip
     }

@@ -100,8 +100,6 @@ impl Site {
 /// A failed check on the CPU.
 #[derive(Clone, Copy, Debug)]
 pub struct Fault {
-    /// Set once it leaves the helper that has the check. A kernel's own faults have none.
-    helper: Option<&'static Site>,
     site: u32,
     numbers: [u64; 2],
 }
@@ -109,7 +107,6 @@ pub struct Fault {
 impl Fault {
     /// What ends a thread's work after another thread's fault. It is never reported.
     pub(crate) const STOPPED: Self = Self {
-        helper: None,
         site: u32::MAX,
         numbers: [0; 2],
     };
@@ -117,18 +114,8 @@ impl Fault {
     #[cold]
     pub(crate) fn new(site: u32, first: u64, second: u64) -> Self {
         Self {
-            helper: None,
             site,
             numbers: [first, second],
-        }
-    }
-
-    /// Notes that it came out of the helper with these checks.
-    #[cold]
-    pub fn from_helper(self, sites: &'static [Site]) -> Self {
-        Self {
-            helper: self.site_among(sites),
-            ..self
         }
     }
 
@@ -146,7 +133,7 @@ impl Fault {
     }
 
     pub(super) fn site_among(&self, sites: &'static [Site]) -> Option<&'static Site> {
-        self.helper.or(sites.get(self.site as usize))
+        sites.get(self.site as usize)
     }
 
     pub(super) fn error(self, kernel: &super::Description, base: IndexBase) -> Error {

@@ -21,7 +21,7 @@ pub struct Variant {
 impl Variant {
     /// `None` if it would convert a complex number to a real one.
     pub(super) fn new(kernel: &'static Description, row: usize) -> Option<Self> {
-        let mut links = Links::new(kernel.sites);
+        let mut links = Links::default();
         if let Some(link) = kernel.rows[row].link {
             link(Task::Link(&mut links)).ok()?;
         }
@@ -75,10 +75,10 @@ impl Variant {
     }
 
     fn assemble(&self, symbol: &str, shape: Shape) -> String {
-        let (helpers, definitions) = self.links.text();
+        let definitions = self.links.definitions();
         let (typedefs, hip) = (self.kernel.rows[self.row].typedefs, self.kernel.hip);
         let own = format!(
-            "// ---- The variant ----\n\n#define ENTRY(stage) {symbol}_##stage\n{helpers}\n\
+            "// ---- The variant ----\n\n#define ENTRY(stage) {symbol}_##stage\n\n\
              namespace kernel {{\n{definitions}{typedefs}\n{hip}}}  // namespace kernel\n"
         );
         let mut source = shape.to_string();
@@ -97,7 +97,7 @@ impl Variant {
     pub(super) fn origin(&'static self, base: IndexBase) -> Origin {
         *self.origin.get_or_init(|| {
             Origin::register(move |record| {
-                let site: Option<&Site> = self.links.site(record.site as usize);
+                let site: Option<&Site> = self.kernel.sites.get(record.site as usize);
                 site.map_or_else(
                     || Error::new(ErrorKind::Driver, "a stream's fault record was overwritten"),
                     |site| site.error(self.kernel.name, record.index, record.len, base),

@@ -46,8 +46,3 @@ super::local::for_tuples!(tuple_witness);
 pub fn tie<W: Witness>(_: W, value: W::Of) -> W::Of {
     value
 }
-
-/// One hole for a whole witness.
-pub fn hole_of<W: Witness>(_: W) -> Hole<W::Of> {
-    Hole::NEW
-}

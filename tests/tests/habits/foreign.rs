@@ -151,3 +151,59 @@ fn tuples_and_local_arrays_from_helpers() -> Outcome {
     assert_eq!(cross([1.0, 0.0, 0.0], [0.0, 1.0, 0.0]), [0.0, 0.0, 1.0]);
     Ok(())
 }
+
+mod guarded {
+    use sparse_core::prelude::*;
+
+    const SCALE: u8 = 3;
+    const PAIRS: [(i8, [f32; 2]); 2] = [(1, [0.5, 1.5]), (-2, [2.5, 3.5])];
+
+    #[sparse_fn]
+    fn column(n: usize) -> f64 {
+        PAIRS[n].1[1] as f64 * PAIRS[n].0 as f64
+    }
+
+    #[sparse_fn]
+    pub(super) fn write(n: usize) -> f64 {
+        SCALE as f64 * column(n)
+    }
+}
+
+#[test]
+fn helpers_keep_their_own_constants_and_callees() -> Outcome {
+    const SCALE: f64 = 100.0;
+
+    #[sparse_kernel]
+    fn scaled(n: usize) -> f64 {
+        outer(n) + SCALE
+    }
+    #[sparse_fn]
+    fn outer(n: usize) -> f64 {
+        inner(n) * SCALE
+    }
+    #[sparse_fn]
+    fn inner(n: usize) -> f64 {
+        guarded::write(n)
+    }
+    assert_eq!(scaled(&stream(), 1)?, -2000.0);
+    assert_eq!(outer(0), 450.0);
+    Ok(())
+}
+
+#[test]
+fn a_fault_in_another_crates_helper_names_its_line() -> Outcome {
+    #[sparse_kernel]
+    fn first_block<I: SparseIndex>(x: &[f64], starts: &[I]) -> f64 {
+        sparse_strict::weigh(x, starts, 0)
+    }
+    let s = stream();
+    let launch = first_block(&s, &s.upload(&[1.0])?, &s.upload(&[0])?, IndexBase::Zero);
+    let error = launch.unwrap_err().to_string();
+    let mut lines = include_str!("../../strict/src/lib.rs").lines();
+    let line = 1 + lines.position(|line| line.contains("WEIGHTS[j]")).unwrap();
+    assert!(
+        error.contains(&format!("strict/src/lib.rs:{line},")),
+        "{error}"
+    );
+    Ok(())
+}

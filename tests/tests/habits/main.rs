@@ -3,6 +3,7 @@
 mod finds;
 mod foreign;
 mod forms;
+mod jumps;
 mod layouts;
 mod macros;
 mod names;

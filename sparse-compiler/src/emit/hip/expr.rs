@@ -1,9 +1,7 @@
 //! Types and expressions. An operator is C's own wherever that means what Rust's does, and a function of `sk` elsewhere.
 
 use super::Printer;
-use crate::serial::{
-    Access, Argument, Class, Expr, ExprKind, Len, Named, Op, Prim, Role, SiteId, Storage, Ty,
-};
+use crate::serial::{Access, Class, Expr, ExprKind, Len, Named, Op, Prim, SiteId, Storage, Ty};
 
 /// How tightly an expression binds.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -49,11 +47,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn site(&self, site: SiteId) -> String {
-        if self.function.role == Role::Helper {
-            format!("SITES + {site}")
-        } else {
-            site.to_string()
-        }
+        site.to_string()
     }
 
     /// With exactly its type.
@@ -118,6 +112,7 @@ impl Printer<'_> {
     fn bound(&self, expr: &Expr) -> (String, Tightness) {
         let ty = || self.ty(&expr.ty);
         let whole = match &expr.kind {
+            ExprKind::Nothing if !expr.ty.is_void() => format!("{}{{}}", ty()),
             ExprKind::Nothing => "sk::tuple()".to_owned(),
             ExprKind::Bool(value) => value.to_string(),
             ExprKind::Int(value) => integer(*value, &ty()),
@@ -180,17 +175,6 @@ impl Printer<'_> {
             ),
             ExprKind::Combine(operator, both) => {
                 format!("Operator{operator}::of(lane, {})", self.list(&both[..]))
-            }
-            ExprKind::Call(call, args) => {
-                let args = args.iter().map(|arg| match arg {
-                    Argument::Value(value) => format!(", {}", self.expr(value)),
-                    Argument::Array(array) => format!(", {}", self.names.arrays[*array]),
-                });
-                format!(
-                    "{}::call(lane{})",
-                    self.names.calls[*call],
-                    args.collect::<String>()
-                )
             }
         };
         (whole, Tightness::Whole)

@@ -49,41 +49,6 @@ pub fn kernel(function: &Function, plan: &Plan) -> String {
     printer.text
 }
 
-/// The function `call`, for a namespace of its own.
-pub fn helper(function: &Function) -> String {
-    let mut printer = Printer::new(function);
-    let (mut templates, mut params) = (Vec::new(), vec!["sk::Lane& lane".to_owned()]);
-    for param in &function.params {
-        params.push(match *param {
-            Param::Value(var) => printer.declaration(var),
-            Param::Array(array) => {
-                let class = printer.names.fresh("Array");
-                templates.push(format!("class {class}"));
-                format!("const {class}& {}", printer.names.arrays[array])
-            }
-        });
-    }
-    printer.line(&format!("// {}", names::ascii(&function.name())));
-    if !templates.is_empty() {
-        printer.line(&format!("template <{}>", templates.join(", ")));
-    }
-    printer.braced(
-        &format!(
-            "DEVICE {} call({})",
-            printer.ty(&function.result),
-            params.join(", ")
-        ),
-        "",
-        |printer| {
-            printer.block(&function.body);
-            if !matches!(function.body.last(), Some(crate::serial::Stmt::Return(_))) {
-                printer.line("return {};");
-            }
-        },
-    );
-    printer.text
-}
-
 impl<'a> Printer<'a> {
     fn new(function: &'a Function) -> Self {
         let names = Names::new(function);

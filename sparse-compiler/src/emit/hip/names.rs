@@ -1,6 +1,6 @@
 //! The one owner of identifiers in HIP. Each is the user's own name where C++ allows that, and is used for one thing only.
 
-use crate::serial::{Call, Function};
+use crate::serial::Function;
 use std::collections::HashSet;
 use syn::ext::IdentExt;
 
@@ -25,8 +25,6 @@ pub struct Names {
     pub arrays: Vec<String>,
     pub vars: Vec<String>,
     pub constants: Vec<String>,
-    /// The namespace of each call's helper. Calls with the same types share one.
-    pub calls: Vec<String>,
     pub holes: Vec<String>,
     taken: HashSet<String>,
 }
@@ -66,20 +64,6 @@ impl Names {
         names.holes = (0..function.holes)
             .map(|_| names.fresh("Inferred"))
             .collect();
-        for (number, call) in function.calls.iter().enumerate() {
-            let is_alike = |other: &Call| {
-                other.args == call.args
-                    && other.result == call.result
-                    && other.type_args == call.type_args
-                    && other.callee() == call.callee()
-            };
-            let name = function.calls[..number]
-                .iter()
-                .position(is_alike)
-                .map(|earlier| names.calls[earlier].clone());
-            let name = name.unwrap_or_else(|| names.fresh(&last(&call.path)));
-            names.calls.push(name);
-        }
         names
     }
 

@@ -1,7 +1,7 @@
 //! Statements.
 
 use super::Printer;
-use crate::serial::{Adapter, Effects, For, Role, Stmt};
+use crate::serial::{Adapter, Effects, For, Stmt};
 
 impl Printer<'_> {
     pub(super) fn block(&mut self, block: &[Stmt]) {
@@ -52,10 +52,9 @@ impl Printer<'_> {
             }
             Stmt::Break(_) => "break;".to_owned(),
             Stmt::Continue => self.skip.to_owned(),
-            Stmt::Return(value) if self.function.role == Role::Kernel => {
+            Stmt::Return(value) => {
                 format!("lane.give({});", self.expr(value))
             }
-            Stmt::Return(value) => format!("return {};", self.expr(value)),
             Stmt::Check(condition, shown, site) => {
                 let shown: String = shown
                     .iter()

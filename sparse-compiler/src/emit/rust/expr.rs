@@ -1,7 +1,7 @@
 //! Expressions. Each is printed whole, so that it needs no brackets around it.
 
 use super::{Printer, at, own};
-use crate::serial::{Access, Argument, Expr, ExprKind, Fold, Named, Op, Prim, SiteId, Storage, Ty};
+use crate::serial::{Access, Expr, ExprKind, Fold, Named, Op, Prim, SiteId, Storage, Ty};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
@@ -27,7 +27,7 @@ impl Printer<'_> {
         let value = self.untied(expr);
         let is_foreign = matches!(
             expr.kind,
-            ExprKind::Constant(_) | ExprKind::Call(..) | ExprKind::Named(Named::Identity(_))
+            ExprKind::Constant(_) | ExprKind::Named(Named::Identity(_))
         );
         let is_part_of_foreign = matches!(
             expr.kind,
@@ -61,6 +61,7 @@ impl Printer<'_> {
     fn untied(&self, expr: &Expr) -> TokenStream {
         let (span, ty) = (expr.span, self.ty(&expr.ty));
         match &expr.kind {
+            ExprKind::Nothing if !expr.ty.is_void() => quote!(__sk::Local::zeroed()),
             ExprKind::Nothing => quote!(()),
             ExprKind::Bool(value) => quote!(#value),
             ExprKind::Int(value) => integer(*value, &expr.ty, span),
@@ -161,37 +162,6 @@ impl Printer<'_> {
                 let both = self.list(&both[..]);
                 quote!(#operator(#(#both),*)?)
             }
-            ExprKind::Call(call, args) => self.call(*call, args, span),
-        }
-    }
-
-    fn call(&self, call: usize, args: &[Argument], span: Span) -> TokenStream {
-        let (path, types, lane) = (
-            &self.function.calls[call].path,
-            self.type_arguments(call),
-            own("__lane"),
-        );
-        let args = args.iter().map(|arg| match arg {
-            Argument::Value(value) => self.expr(value),
-            Argument::Array(array) => {
-                let mut array = self.array(*array);
-                array.set_span(array.span().located_at(span));
-                array.to_token_stream()
-            }
-        });
-        quote_spanned!(at(span)=> __sk::ops::called(#path::__run #types(#lane, #(#args),*), #path::__SITES)?)
-    }
-
-    pub(super) fn type_arguments(&self, call: usize) -> TokenStream {
-        let types: Vec<TokenStream> = self.function.calls[call]
-            .type_args
-            .iter()
-            .map(|ty| self.ty(ty))
-            .collect();
-        if types.is_empty() {
-            quote!()
-        } else {
-            quote!(::<#(#types),*>)
         }
     }
 

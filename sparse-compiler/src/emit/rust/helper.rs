@@ -1,131 +1,161 @@
-//! The expansion of a `#[sparse_fn]`.
+//! The expansion of a `#[sparse_fn]`: its tokens and constants for kernels and, if it takes no array, a function for the host.
 
-use super::{Printer, at, own, raw_string, support};
-use crate::emit::hip::Names;
-use crate::serial::{Function, Param, Storage, Ty};
-use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
+use super::{Printer, at, import, own, support};
+use crate::import::{Definition, Link, Request};
+use crate::serial::{Function, Param, Stmt};
+use crate::syntax::text;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
-pub fn helper(function: &Function, hip: &str) -> TokenStream {
+/// `item` is `None` if it has a mistake. `constants` are those that its own text names.
+pub fn helper(
+    function: &Function,
+    item: Option<syn::ItemFn>,
+    request: &Request,
+    constants: &[syn::Path],
+) -> TokenStream {
     let printer = Printer::new(function);
-    let (name, lane, (generics, _)) = (&function.syntax.ident, own("__lane"), printer.generics());
-    let (sites, holes, result) = (
-        printer.sites(),
-        printer.declare_holes(),
-        printer.ty(&function.result),
-    );
-    let end = if function.result.is_void() {
-        quote!(Ok(()))
-    } else {
-        quote!(::core::unreachable!())
+    let Function { vis, syntax, .. } = function;
+    let mut name = syntax.ident.clone();
+    name.set_span(at(name.span()));
+    let without_attributes = |item| syn::ItemFn {
+        attrs: Vec::new(),
+        ..item
     };
-    let (params, body) = (printer.params(false), printer.serial(&function.body));
-    let body = quote!(#body #end);
-    let link = printer.link(hip, &body);
-    let callees = function
-        .calls
-        .iter()
-        .map(|call| &call.path)
-        .map(|path| quote_spanned!(at(path.span())=> #path::__NO_RECURSION));
-    let items = quote! {
-        #[doc(hidden)]
-        impl #name {
-            pub const __SITES: &'static [__sk::Site] = #sites;
-            // Helpers that call each other make this a cycle, which rustc refuses.
-            pub const __NO_RECURSION: () = { #(#callees;)* };
-
-            #[inline(always)]
-            pub fn __run<#generics>(#lane: &__sk::Lane, #params) -> __sk::Result<#result, __sk::Fault> {
-                #holes
-                #body
-            }
-
-            #link
-        }
-        const _: () = #name::__NO_RECURSION;
+    let definition = Definition {
+        id: Definition::fresh_id(&name.unraw(), &request.item),
+        attribute: request.attribute.clone(),
+        item: item.map(without_attributes).map(syn::Item::Fn),
+        uses: request.links(),
+        constants: exported_names(constants),
     };
+    let id = &definition.id;
+    let tokens = import::export(&definition, request, vis);
+    let reach = match vis {
+        syn::Visibility::Public(_) => quote!(pub),
+        _ => quote!(pub(crate)),
+    };
+    let exports = quote!(#name::Exports);
+    let mut items = exports_of(&exports, constants, &definition, request);
+    let mut attributes = quote!(#[doc(hidden)]);
+    let mut on_host = TokenStream::new();
     if function.arrays.is_empty() {
-        let (on_host, carrier) = (
-            printer.on_host(),
-            printer.carrier(&[syn::parse_quote!(#[doc(hidden)])], items),
-        );
-        return quote!(#on_host #carrier);
+        items.extend(printer.run_on_host(&exports));
+        on_host = printer.on_host(&exports);
+    } else {
+        // With no function to keep the signature, this keeps the imports that it needs in use.
+        let (generics, clause) = (&syntax.generics, &syntax.generics.where_clause);
+        items.extend(quote!(fn __bounds #generics() #clause {}));
+        let docs = function
+            .attrs
+            .iter()
+            .filter(|attr| attr.path().is_ident("doc"));
+        attributes = quote!(#(#docs)*);
     }
-    // With no function to keep the signature, this keeps the imports that it needs in use.
-    let (sig, is_doc) = (&function.syntax, |attr: &&syn::Attribute| {
-        attr.path().is_ident("doc")
+    let items = printer.private_items(&items);
+    quote! {
+        #tokens
+        #attributes
+        #[allow(unreachable_pub, unused_imports, dead_code, clippy::redundant_pub_crate, clippy::module_inception)]
+        #vis mod #name {
+            #[doc(hidden)]
+            #reach use #id as tokens;
+            #[doc(hidden)]
+            #[non_exhaustive]
+            pub enum Exports {}
+        }
+        #on_host
+        #items
+    }
+}
+
+/// Each constant keeps its last name, with a number if that is taken.
+fn exported_names(constants: &[syn::Path]) -> Vec<Link> {
+    let mut links: Vec<Link> = Vec::new();
+    for path in constants {
+        let last = path.segments.last().map(|last| &last.ident);
+        let mut target: Ident = last.cloned().unwrap_or_else(|| own("CONSTANT"));
+        while links.iter().any(|link| link.target == target) {
+            target = format_ident!("{}_{}", target, links.len());
+        }
+        target.set_span(at(target.span()));
+        let path = text::of(path);
+        links.push(Link { path, target });
+    }
+    links
+}
+
+/// Lets a kernel reach the helper's constants, and those of its callees, however private they are.
+fn exports_of(
+    exports: &TokenStream,
+    constants: &[syn::Path],
+    definition: &Definition,
+    request: &Request,
+) -> TokenStream {
+    let constants = constants
+        .iter()
+        .zip(&definition.constants)
+        .map(|(path, link)| {
+            let name = &link.target;
+            quote_spanned!(at(path.span())=> pub const #name: __sk::type_of!(#path) = #path;)
+        });
+    let arrived = request.imports.iter().zip(&request.bundles);
+    let marked = arrived.filter(|(_, bundle)| !bundle.is_empty());
+    let callees = marked.enumerate().map(|(number, (import, _))| {
+        let path = &import.path;
+        quote!(impl __sk::Uses<#number> for #exports { type Exports = #path::Exports; })
     });
-    let (declared, clause) = (&sig.generics, &sig.generics.where_clause);
-    let docs: Vec<syn::Attribute> = function.attrs.iter().filter(is_doc).cloned().collect();
-    printer.carrier(&docs, quote!(fn __bounds #declared() #clause {} #items))
+    quote! {
+        #[doc(hidden)]
+        #[allow(dead_code, nonstandard_style)]
+        impl #exports { #(#constants)* }
+        #(#callees)*
+    }
 }
 
 impl Printer<'_> {
-    /// Arrays are of any kind, or else of one that can be named.
-    fn params(&self, named: bool) -> TokenStream {
-        let params = self.function.params.iter().map(|param| match *param {
-            Param::Value(var) => {
-                let (name, ty) = (
-                    self.var(var, self.function.vars[var].span),
-                    self.ty(&self.function.vars[var].ty),
-                );
-                quote!(#name: #ty)
-            }
-            Param::Array(array) => {
-                let (name, declared) = (self.array(array), &self.function.arrays[array]);
-                let (element, value) = (self.ty(&declared.element), self.ty(&declared.value_ty()));
-                match (named, declared.storage) {
-                    (false, _) => {
-                        quote!(#name: impl __sk::Source<Element = #element, Value = #value>)
-                    }
-                    (true, Storage::Positions) => {
-                        quote!(#name: __sk::Positions<__sk::Elements<'static, #element>>)
-                    }
-                    (true, _) => quote!(#name: __sk::Elements<'static, #element>),
-                }
-            }
+    /// The helper's body, which gives a fault where a kernel would have one.
+    fn run_on_host(&self, exports: &TokenStream) -> TokenStream {
+        let function = self.function;
+        let params = function.params.iter().filter_map(|param| {
+            let Param::Value(var) = *param else {
+                return None;
+            };
+            let name = self.var(var, function.vars[var].span);
+            let ty = self.ty(&function.vars[var].ty);
+            Some(quote!(#name: #ty))
         });
-        quote!(#(#params),*)
-    }
-
-    /// Takes witnesses of the arguments and the result. A closure that is never called fills its own holes.
-    fn link(&self, hip: &str, body: &TokenStream) -> TokenStream {
-        let (function, names) = (self.function, Names::new(self.function));
-        let (links, alias, lane, (generics, types)) = (
-            own("__links"),
-            own("__alias"),
-            own("__lane"),
-            self.generics(),
-        );
-        let given = function.params.iter().map(|param| match *param {
-            Param::Value(var) => &function.vars[var].ty,
-            Param::Array(array) => &function.arrays[array].element,
-        });
-        let given = given.chain([&function.result]).map(|ty| self.ty(ty));
-        let inference = (function.holes > 0).then(|| {
-            let (holes, params, result) = (self.declare_holes(), self.params(true), self.ty(&function.result));
-            quote!(#holes let _ = |#lane: &__sk::Lane, #params| -> __sk::Result<#result, __sk::Fault> { #body };)
-        });
-        let (witnesses, typedefs) = (
-            (0..function.generics.len()).map(|param| self.witness(&Ty::Param(param))),
-            &names.generics,
-        );
-        let (hip, rest) = (raw_string(hip), self.links(&names, [&function.body[..]]));
+        let (statements, end) = match function.body.split_last() {
+            Some((Stmt::Return(value), statements)) => (statements, self.expr(value)),
+            _ if function.result.is_void() => (&function.body[..], quote!(())),
+            _ => (&function.body[..], quote!(::core::unreachable!())),
+        };
+        let statements = self.serial(statements);
+        let lane = own("__lane");
+        let (generics, _) = self.generics();
+        let sites = self.sites();
+        let holes = self.declare_holes();
+        let result = self.ty(&function.result);
         quote! {
-            pub fn __link<#generics>(#links: &mut __sk::Links, #alias: &str, #(_: __sk::Hole<#given>),*) {
-                #inference
-                #links.helper::<(Self, #types)>(#alias, #hip, Self::__SITES, |#links| {
-                    #rest
-                    #(#links.typedef(#typedefs, #witnesses);)*
-                });
+            impl #exports {
+                const __SITES: &'static [__sk::Site] = #sites;
+
+                #[inline(always)]
+                fn __run<#generics>(#lane: &__sk::Lane, #(#params),*) -> __sk::Result<#result, __sk::Fault> {
+                    #holes
+                    #statements
+                    Ok(#end)
+                }
             }
         }
     }
 
-    /// The ordinary function, for a helper that takes no array.
-    fn on_host(&self) -> TokenStream {
-        let (Function { attrs, vis, .. }, mut sig) = (self.function, self.function.syntax.clone());
+    /// The ordinary function, which panics at a fault.
+    fn on_host(&self, exports: &TokenStream) -> TokenStream {
+        let Function { attrs, vis, .. } = self.function;
+        let mut sig = self.function.syntax.clone();
         let mut args = Vec::new();
         for input in &mut sig.inputs {
             if let syn::FnArg::Typed(input) = input
@@ -135,13 +165,14 @@ impl Printer<'_> {
                 args.push(pattern.ident.to_token_stream());
             }
         }
-        let (name, support, (_, types), fault) =
-            (&sig.ident, support(), self.generics(), own("__fault"));
+        let support = support();
+        let (_, types) = self.generics();
+        let fault = own("__fault");
         quote! {
             #(#attrs)*
             #[allow(dead_code, clippy::used_underscore_binding, clippy::used_underscore_items)]
             #vis #sig {
-                #name::__run::<#types>(&#support::Lane::new(), #(#args),*).unwrap_or_else(|#fault| #fault.panic(#name::__SITES))
+                #exports::__run::<#types>(&#support::Lane::new(), #(#args),*).unwrap_or_else(|#fault| #fault.panic(#exports::__SITES))
             }
         }
     }

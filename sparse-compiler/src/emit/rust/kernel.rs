@@ -77,15 +77,11 @@ pub fn kernel(function: &Function, plan: &Plan, hip: &str) -> TokenStream {
         }
         #(#requirements)*
     };
-    let (launcher, carrier) = (
-        printer.launcher(),
-        printer.carrier(&[syn::parse_quote!(#[doc(hidden)])], items),
-    );
-    quote!(#launcher #carrier)
+    printer.private_items(&items)
 }
 
 impl Printer<'_> {
-    fn launcher(&self) -> TokenStream {
+    pub(super) fn launcher(&self) -> TokenStream {
         let (
             Function {
                 attrs, vis, syntax, ..

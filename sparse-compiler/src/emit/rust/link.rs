@@ -1,4 +1,4 @@
-//! The code that tells the runtime what the HIP text leaves open: inferred types, constants and helpers.
+//! The code that tells the runtime what the HIP text leaves open: inferred types and constants.
 
 use super::ty::hole;
 use super::{Printer, at, own};
@@ -18,13 +18,7 @@ impl Printer<'_> {
         let (links, function) = (own("__links"), self.function);
         let blocks: Vec<&[Stmt]> = blocks.into_iter().collect();
         let mut code = self.count_local_arrays(&blocks);
-        let macros = undefines(
-            names
-                .generics
-                .iter()
-                .chain(&names.constants)
-                .chain(&names.calls),
-        );
+        let macros = undefines(names.generics.iter().chain(&names.constants));
         if !macros.is_empty() {
             code.extend(quote!(#links.undefine(#macros);));
         }
@@ -44,26 +38,6 @@ impl Printer<'_> {
             code.extend(
                 quote_spanned!(at(path.span())=> #links.#method(#name, __sk::tie(#witness, #path));),
             );
-        }
-        for (number, (call, alias)) in function.calls.iter().zip(&names.calls).enumerate() {
-            if !names.calls[..number].contains(alias) {
-                let (path, types) = (&call.path, self.type_arguments(number));
-                let witnesses = call
-                    .args
-                    .iter()
-                    .chain([&call.result])
-                    .map(|ty| self.witness(ty));
-                code.extend(quote_spanned!(at(path.span())=> #path::__link #types(#links, #alias, #(__sk::hole_of(#witnesses)),*);));
-                let mut times = 0usize;
-                for block in &blocks {
-                    visit_exprs(block, &mut |expr| {
-                        times += usize::from(
-                            matches!(expr.kind, ExprKind::Call(own, _) if names.calls[own] == *alias),
-                        );
-                    });
-                }
-                code.extend(quote!(#links.called(#times);));
-            }
         }
         let mut casts: Vec<(Ty, Ty)> = Vec::new();
         for block in blocks {

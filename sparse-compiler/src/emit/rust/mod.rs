@@ -6,6 +6,7 @@
 mod expr;
 mod helper;
 mod host;
+mod import;
 mod kernel;
 mod link;
 mod locals;
@@ -14,17 +15,33 @@ mod stmt;
 mod ty;
 
 pub use helper::helper;
+pub use import::{confirm, import};
 pub use kernel::kernel;
 
+use crate::location::Location;
 use crate::serial::{ArrayId, Function, VarId};
 use proc_macro_crate::FoundCrate;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::quote;
 
 struct Printer<'a> {
     function: &'a Function,
     /// Whether arrays are known by their lengths alone.
     on_sizes: bool,
+}
+
+/// What a kernel's callers see: its launcher, and the type of its name, whose items [`kernel`] prints.
+pub fn launcher(function: &Function) -> TokenStream {
+    let launcher = Printer::new(function).launcher();
+    let vis = &function.vis;
+    let mut name = function.syntax.ident.clone();
+    name.set_span(at(name.span()));
+    quote! {
+        #launcher
+        #[doc(hidden)]
+        #[non_exhaustive]
+        #vis enum #name {}
+    }
 }
 
 /// A name that the user's code can neither see nor hide.
@@ -83,22 +100,12 @@ impl<'a> Printer<'a> {
         ))
     }
 
-    /// The type of the function's name, and `items` for it.
-    fn carrier(&self, attrs: &[syn::Attribute], items: TokenStream) -> TokenStream {
-        let (vis, name, support, imported) = (
-            &self.function.vis,
-            &self.function.syntax.ident,
-            support(),
-            &self.function.imported,
-        );
-        let mut name = name.clone();
-        name.set_span(at(name.span()));
+    /// Puts `items` where the user's code cannot name them.
+    fn private_items(&self, items: &TokenStream) -> TokenStream {
+        let support = support();
+        let imported = &self.function.imported;
         quote! {
-            #(#attrs)*
-            #[non_exhaustive]
-            #vis enum #name {}
-
-            #[allow(unreachable_code, clippy::all, clippy::float_cmp, clippy::unreadable_literal, clippy::useless_let_if_seq)]
+            #[allow(unreachable_code, non_local_definitions, clippy::all, clippy::float_cmp, clippy::unreadable_literal, clippy::useless_let_if_seq)]
             const _: () = {
                 use #support as __sk;
                 use ::core::result::Result::{Err, Ok};
@@ -111,9 +118,9 @@ impl<'a> Printer<'a> {
     fn sites(&self) -> TokenStream {
         let sites = self.function.sites.iter().map(|site| {
             let (cause, subject) = (own(&format!("{:?}", site.cause)), &site.subject);
-            // Only tokens that are wholly the user's give their own line.
-            let place = quote_spanned!(site.span=> file: __sk::file!(), line: __sk::line!());
-            quote!(__sk::Site { cause: __sk::Cause::#cause, subject: #subject, #place })
+            let Location { file, line, .. } = Location::of(site.span);
+            let line = Literal::usize_unsuffixed(line);
+            quote!(__sk::Site { cause: __sk::Cause::#cause, subject: #subject, file: #file, line: #line })
         });
         quote!(&[#(#sites),*])
     }

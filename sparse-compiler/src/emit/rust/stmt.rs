@@ -3,7 +3,7 @@
 use super::expr::{identity, operation, site};
 use super::{Printer, at, own};
 use crate::plan::{Parallel, Schedule};
-use crate::serial::{Adapter, Effects, ExprKind, Fold, For, Op, Role, Stmt, VarId};
+use crate::serial::{Adapter, Effects, ExprKind, Fold, For, Op, Stmt, VarId};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 
@@ -63,11 +63,7 @@ impl Printer<'_> {
             Stmt::Continue => quote!(continue;),
             Stmt::Return(value) => {
                 let (value, outcome) = (self.expr(value), own("__outcome"));
-                if self.function.role == Role::Kernel {
-                    quote!(__sk::ops::give(#outcome, #value);)
-                } else {
-                    quote!(return Ok(#value);)
-                }
+                quote!(__sk::ops::give(#outcome, #value);)
             }
             Stmt::Check(condition, shown, number) => {
                 let condition = match &condition.kind {
@@ -143,7 +139,7 @@ impl Printer<'_> {
             self.expr(&parallel.end),
         );
         let effects = Effects::of(&parallel.body);
-        let is_heavy = effects.loops || effects.calls;
+        let is_heavy = effects.loops;
         let weight = if is_heavy {
             quote!(__sk::Weight::Heavy)
         } else {

@@ -48,7 +48,6 @@ impl Machine<'_> {
                 let index = self.local_index(parts, *site)?;
                 whole.members()[index].clone()
             }
-            ExprKind::Call(..) => return Err(Stop::Unsupported("a call of a helper".to_owned())),
             ExprKind::Combine(operator, both) => {
                 let operator = &self.function.operators[*operator];
                 let earlier = self.expr(&both[0])?;

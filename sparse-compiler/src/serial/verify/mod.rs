@@ -11,8 +11,8 @@ mod tests;
 mod types;
 
 use super::{
-    Access, Adapter, Expr, ExprKind, For, Function, Need, Operator, Param, Role, SiteId, Stmt, Ty,
-    VarId, print,
+    Access, Adapter, Expr, ExprKind, For, Function, Need, Operator, Param, SiteId, Stmt, Ty, VarId,
+    print,
 };
 
 /// `Err` says which rule is broken, and where.
@@ -147,10 +147,7 @@ impl<'f> Verifier<'f> {
                 Err("a `break` or `continue` is outside any loop".to_owned())
             }
             Stmt::Break(_) | Stmt::Continue => Ok(()),
-            Stmt::Return(_) if function.role == Role::Kernel || self.is_operator => {
-                Err("a `return` is not the kernel's last statement".to_owned())
-            }
-            Stmt::Return(value) => self.typed(value, &function.result),
+            Stmt::Return(_) => Err("a `return` is not the kernel's last statement".to_owned()),
             Stmt::Check(condition, shown, site) => {
                 self.site(*site)?;
                 self.typed(condition, &Ty::BOOL)?;

@@ -7,7 +7,7 @@ use crate::serial::{Expr, ExprKind, Function, Len, Need, Op, Ty, print};
 pub fn node(function: &Function, expr: &Expr) -> Verdict {
     let has = |expr: &Expr, ty: &Ty| expect(function, expr, ty);
     match &expr.kind {
-        ExprKind::Nothing => require(function, expr, expr.ty.is_void()),
+        ExprKind::Nothing => require(function, expr, expr.ty.is_void() || is_unknown(&expr.ty)),
         ExprKind::Bool(_) => has(expr, &Ty::BOOL),
         ExprKind::Int(value) => match expr.ty.range() {
             Some((least, greatest)) => require(function, expr, (least..=greatest).contains(value)),
@@ -50,7 +50,6 @@ pub fn node(function: &Function, expr: &Expr) -> Verdict {
             has(&parts[1], &Ty::USIZE)?;
             holds(function, &parts[0], expr)
         }
-        ExprKind::Call(call, _) => has(expr, &function.calls[*call].result),
         ExprKind::Combine(operator, both) => {
             let ty = &function.operators[*operator].result.ty;
             has(&both[0], ty)?;

@@ -1,0 +1,93 @@
+//! The macros that hand an item's tokens to other macros, and the calls of them. `crate::import` has the scheme.
+
+use super::{at, own, support};
+use crate::import::{Definition, Import, Request};
+use crate::serial::Role;
+use crate::syntax::{Guess, not_marked, text};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+
+/// Defines the macro `definition.id`, which appends the definition and all that it needs to a request.
+pub fn export(definition: &Definition, request: &Request, vis: &syn::Visibility) -> TokenStream {
+    let id = &definition.id;
+    let needed = request.definitions();
+    let is_public = matches!(vis, syn::Visibility::Public(_));
+    let exported = is_public.then(|| quote!(#[macro_export]));
+    quote! {
+        #[doc(hidden)]
+        #[allow(non_local_definitions, unused_macros, clippy::crate_in_macro_def)]
+        #exported
+        macro_rules! #id {
+            (($($next:tt)*) $($request:tt)*) => {
+                $($next)*! { $($request)* { #definition #(#needed)* } }
+            };
+        }
+    }
+}
+
+/// Fetches `wanted`, and then expands the request anew.
+pub fn import(mut request: Request, wanted: Vec<Import>) -> TokenStream {
+    let support = support();
+    let first = request.imports.len();
+    request.imports.extend(wanted.iter().cloned());
+    let aliases = (first..request.imports.len()).map(|number| own(&format!("__import{number}")));
+    let aliases = Vec::from_iter(aliases);
+    let chain = |macros: Vec<TokenStream>| {
+        let (first, rest) = (&macros[0], &macros[1..]);
+        quote!(#first! { #((#rest))* (#support::resume) #request })
+    };
+    if request.role == Role::Kernel {
+        let chain = chain(aliases.iter().map(|alias| quote!(#alias::tokens)).collect());
+        return with_aliases(&wanted, &aliases, &chain);
+    }
+    // A helper defines named items, so its chain cannot stand in a block. The block only words the errors.
+    let probes = wanted.iter().zip(&aliases).map(|(Import { path }, alias)| {
+        let circle = "and helpers may not call each other in a circle";
+        let message = format!("{}, {circle}", not_marked(path));
+        let error = syn::Error::new_spanned(path, message).into_compile_error();
+        quote!(#alias::tokens! { (#support::if_unmarked) { #error } })
+    });
+    let probes = with_aliases(&wanted, &aliases, &probes.collect());
+    let chain =
+        chain(Vec::from_iter(wanted.iter().map(
+            |Import { path }| quote_spanned!(at(path.span())=> #path::tokens),
+        )));
+    quote!(#chain #probes)
+}
+
+/// A block in which each alias names its import or, if that is a plain function, a module that gives no definition.
+/// `inside` gets a block of its own, since rustc settles no import beside a macro that could still define its name.
+fn with_aliases(wanted: &[Import], aliases: &[Ident], inside: &TokenStream) -> TokenStream {
+    let support = support();
+    let paths = wanted.iter().map(|import| &import.path);
+    quote! {
+        #[allow(unused_imports)]
+        const _: () = {
+            #(use #support::unmarked as #aliases;)*
+            {
+                #(use #paths as #aliases;)*
+                { #inside }
+            }
+        };
+    }
+}
+
+/// Has rustc, which knows who wrote each name, refuse a wrong guess.
+pub fn confirm(guess: &Guess) -> TokenStream {
+    let Guess {
+        name,
+        candidates,
+        chosen,
+    } = guess;
+    let numbers = 0..candidates.len();
+    let shown = text::of(name.to_token_stream());
+    let message = format!("several macros have a variable `{shown}` here: rename one of them");
+    quote_spanned! {at(name.span())=>
+        #[allow(nonstandard_style, clippy::all, clippy::pedantic)]
+        const _: () = {
+            #(let #candidates = #numbers; let _ = #candidates;)*
+            ::core::assert!(#name == #chosen, #message);
+        };
+    }
+}

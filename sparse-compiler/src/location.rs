@@ -1,0 +1,28 @@
+//! Where a token stands in its source file.
+
+extern crate proc_macro;
+
+use proc_macro2::Span;
+
+/// Ordered as the text of a file is. Outside a macro, as in this crate's tests, all tokens have the same.
+#[derive(Clone, Default, PartialEq, PartialOrd)]
+pub struct Location {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Location {
+    /// Where the token was written, even if a macro has moved it since.
+    pub fn of(span: Span) -> Self {
+        if !proc_macro::is_available() {
+            return Self::default();
+        }
+        let span = span.unwrap();
+        Self {
+            file: span.file(),
+            line: span.line(),
+            column: span.column(),
+        }
+    }
+}
