@@ -11,6 +11,7 @@ pub const UNKNOWN: usize = 1 << 31;
 /// One of the caller's arrays, whose pointer has been checked.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Raw<T> {
+    pub name: &'static str,
     pub pointer: *mut T,
     pub len: usize,
 }
@@ -53,7 +54,7 @@ pub fn sizes(m: i32, n: i32, nnz: i32) -> Result<Sizes> {
 }
 
 /// An array may be null if it is empty.
-pub fn array<T>(name: &str, pointer: *const T, len: usize) -> Result<Raw<T>> {
+pub fn array<T>(name: &'static str, pointer: *const T, len: usize) -> Result<Raw<T>> {
     if len > 0 {
         given(name, (!pointer.is_null()).then_some(()))?;
         if !pointer.is_aligned() {
@@ -61,6 +62,7 @@ pub fn array<T>(name: &str, pointer: *const T, len: usize) -> Result<Raw<T>> {
         }
     }
     Ok(Raw {
+        name,
         pointer: pointer.cast_mut(),
         len,
     })
@@ -72,7 +74,7 @@ pub fn dense<T>(y: *const T, nnz: usize) -> Result<Raw<T>> {
 }
 
 /// The offsets of `count` rows or columns. With none, they may be null, and are then empty.
-pub fn offsets(name: &str, pointer: *const i32, count: usize) -> Result<Raw<i32>> {
+pub fn offsets(name: &'static str, pointer: *const i32, count: usize) -> Result<Raw<i32>> {
     let absent = count == 0 && pointer.is_null();
     array(name, pointer, if absent { 0 } else { count + 1 })
 }

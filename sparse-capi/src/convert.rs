@@ -9,6 +9,7 @@ use sparse_kernels::sort::{Payload, Shape, transpose_csr};
 use crate::check::{self, Raw};
 use crate::handle::Handle;
 use crate::object::{Out, give};
+use crate::overlap;
 use crate::status::Result;
 
 /// The transpose works in the stream's own scratch. Callers still allocate what is asked for and
@@ -31,6 +32,7 @@ pub unsafe fn csr2coo(
     if rows == 0 || nnz == 0 {
         return Ok(());
     }
+    overlap::refuse(&[row_ind.extent()], &[row_ptr.extent()])?;
     // SAFETY: the ABI's contract.
     let (row_ptr, mut row_ind) = unsafe { (handle.wrap(row_ptr)?, handle.wrap(row_ind)?) };
     handle.run(|stream| library::csr_to_coo(stream, &row_ptr, &mut row_ind, base))
@@ -69,6 +71,7 @@ unsafe fn compress(
     if offsets.len == 0 {
         return Ok(());
     }
+    overlap::refuse(&[offsets.extent()], &[indices.extent()])?;
     // SAFETY: the ABI's contract.
     let (indices, mut offsets) = unsafe { (handle.wrap(indices)?, handle.wrap(offsets)?) };
     handle.run(|stream| library::coo_to_csr(stream, &indices, &mut offsets, base))
@@ -134,6 +137,10 @@ pub unsafe fn csr2csc<T: Element>(
         return Ok(());
     }
     check::array("temp_buffer", buffer, TRANSPOSE_BUFFER_BYTES)?;
+    overlap::refuse(
+        &[out_val.extent(), row_ind.extent(), col_ptr.extent()],
+        &[val.extent(), row_ptr.extent(), col_ind.extent()],
+    )?;
 
     // SAFETY: the ABI's contract.
     let (val, row_ptr, col_ind) = unsafe {

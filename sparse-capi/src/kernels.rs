@@ -1,6 +1,8 @@
 //! The kernels that only this ABI needs, most of them for scalars that stay on the device.
+//!
+//! The host cannot see that such an `alpha` is zero, so each product asks before it loads an entry.
 
-use sparse_kernels::formulas::{conj_if, scaled};
+use sparse_kernels::formulas::{CHUNK, conj_if, scaled};
 use sparse_kernels::prelude::*;
 
 #[sparse_kernel]
@@ -39,27 +41,81 @@ pub fn csrmv<T: Scalar, I: SparseIndex>(
     beta: &T,
     y: &mut [T],
 ) {
+    let multiplies = *alpha != T::ZERO;
     for row in 0..y.len() {
         let mut sum = T::ZERO;
         for k in row_ptr[row]..row_ptr[row + 1] {
-            sum += val[k] * x[col_ind[k]];
+            if multiplies {
+                sum += val[k] * x[col_ind[k]];
+            }
         }
-        if *beta == T::ZERO {
+        if !multiplies {
+            y[row] = scaled(*beta, y[row]);
+        } else if *beta == T::ZERO {
             y[row] = *alpha * sum;
-        } else if *alpha != T::ZERO || *beta != T::ONE {
+        } else {
             y[row] = *alpha * sum + *beta * y[row];
         }
     }
 }
 
-/// Applies `alpha` and `beta` to the vectors, which leaves a product whose scalars are both one.
 #[sparse_kernel]
-pub fn scale_vectors<T: Scalar>(alpha: &T, x: &[T], alpha_x: &mut [T], beta: &T, y: &mut [T]) {
-    for i in 0..x.len() {
-        alpha_x[i] = scaled(*alpha, x[i]);
+pub fn csrmv_transpose<T: Scalar, I: SparseIndex>(
+    conjugate: bool,
+    alpha: &T,
+    val: &[T],
+    row_ptr: &[I],
+    col_ind: &[I],
+    x: &[T],
+    beta: &T,
+    y: &mut [T],
+) {
+    for col in 0..y.len() {
+        y[col] = scaled(*beta, y[col]);
     }
-    for i in 0..y.len() {
-        y[i] = scaled(*beta, y[i]);
+    let multiplies = *alpha != T::ZERO;
+    for row in 0..x.len() {
+        let factor = if multiplies { *alpha * x[row] } else { T::ZERO };
+        for k in row_ptr[row]..row_ptr[row + 1] {
+            if multiplies {
+                y[col_ind[k]] += conj_if(conjugate, val[k]) * factor;
+            }
+        }
+    }
+}
+
+#[sparse_kernel]
+pub fn coomv<T: Scalar, I: SparseIndex>(
+    conjugate: bool,
+    alpha: &T,
+    val: &[T],
+    row_ind: &[I],
+    col_ind: &[I],
+    x: &[T],
+    beta: &T,
+    y: &mut [T],
+) {
+    for row in 0..y.len() {
+        y[row] = scaled(*beta, y[row]);
+    }
+    let factor = *alpha;
+    for chunk in 0..(val.len() + CHUNK - 1) / CHUNK {
+        if factor != T::ZERO {
+            let mut row = row_ind[chunk * CHUNK];
+            let mut sum = T::ZERO;
+            for j in 0..CHUNK {
+                let k = chunk * CHUNK + j;
+                if k < val.len() {
+                    if row_ind[k] != row {
+                        y[row] += factor * sum;
+                        row = row_ind[k];
+                        sum = T::ZERO;
+                    }
+                    sum += conj_if(conjugate, val[k]) * x[col_ind[k]];
+                }
+            }
+            y[row] += factor * sum;
+        }
     }
 }
 
@@ -82,6 +138,42 @@ pub fn add_off_diagonal<T: Scalar, I: SparseIndex>(
             }
         }
         y[row] += alpha * sum;
+    }
+}
+
+/// [`add_off_diagonal()`] with `alpha` on the device.
+#[sparse_kernel]
+pub fn add_off_diagonal_by_pointer<T: Scalar, I: SparseIndex>(
+    conjugate: bool,
+    alpha: &T,
+    val: &[T],
+    row_ptr: &[I],
+    col_ind: &[I],
+    x: &[T],
+    y: &mut [T],
+) {
+    let multiplies = *alpha != T::ZERO;
+    for row in 0..y.len() {
+        let mut sum = T::ZERO;
+        for k in row_ptr[row]..row_ptr[row + 1] {
+            if multiplies && col_ind[k] != row {
+                sum += conj_if(conjugate, val[k]) * x[col_ind[k]];
+            }
+        }
+        if multiplies {
+            y[row] += *alpha * sum;
+        }
+    }
+}
+
+/// Faults if an index is in `start..end`, where another argument lies in `y`.
+#[sparse_kernel]
+pub fn check_overlap<I: SparseIndex>(x_ind: &[I], start: usize, end: usize) {
+    for i in 0..x_ind.len() {
+        assert!(
+            x_ind[i] < start || x_ind[i] >= end,
+            "an element of `y` that `x_ind` names overlaps another argument"
+        );
     }
 }
 

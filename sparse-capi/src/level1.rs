@@ -6,6 +6,7 @@ use sparse_kernels::prelude::*;
 use crate::check::{self, Raw};
 use crate::handle::{Handle, Scalars};
 use crate::kernels;
+use crate::overlap::{self, Extent};
 use crate::status::Result;
 
 /// The three arrays of every routine here.
@@ -13,6 +14,14 @@ struct Vectors<T> {
     x_val: Raw<T>,
     x_ind: Raw<i32>,
     y: Raw<T>,
+}
+
+/// Which of the vectors a routine writes.
+#[derive(Clone, Copy, PartialEq)]
+enum Writes {
+    Sparse,
+    Dense,
+    Both,
 }
 
 impl<T: Element> Vectors<T> {
@@ -24,10 +33,14 @@ impl<T: Element> Vectors<T> {
         })
     }
 
-    /// Runs `work` on `x_val`, `x_ind` and `y`, unless they are empty.
+    /// Runs `work` on `x_val`, `x_ind` and `y`, unless they are empty or overlap each other or `scalars`
+    /// where they may not.
     unsafe fn run(
         self,
         handle: &Handle,
+        writes: Writes,
+        scalars: &[Extent],
+        base: IndexBase,
         work: impl FnOnce(
             &Stream,
             &mut Buffer<T>,
@@ -38,6 +51,16 @@ impl<T: Element> Vectors<T> {
         if self.x_ind.len == 0 {
             return Ok(());
         }
+        let sparse = [self.x_val.extent(), self.x_ind.extent()];
+        if writes != Writes::Dense {
+            overlap::refuse(&sparse[..1], &sparse[1..])?;
+            overlap::refuse(&sparse[..1], scalars)?;
+        }
+        // Where `y` is only read, it may hold anything but what is written.
+        let apart_from_y = match writes {
+            Writes::Sparse => &sparse[..1],
+            Writes::Dense | Writes::Both => &sparse[..],
+        };
         // SAFETY: the ABI's contract.
         let (mut x_val, x_ind, mut y) = unsafe {
             (
@@ -46,6 +69,11 @@ impl<T: Element> Vectors<T> {
                 handle.wrap(self.y)?,
             )
         };
+        for other in apart_from_y.iter().chain(scalars) {
+            if let Some(positions) = overlap::within_dense(self.y, self.x_ind.len, other) {
+                handle.run(|stream| overlap::check_indices(stream, &x_ind, positions, base))?;
+            }
+        }
         handle.run(|stream| work(stream, &mut x_val, &x_ind, &mut y))
     }
 }
@@ -63,9 +91,13 @@ pub unsafe fn gthr<T: Element>(
     let vectors = Vectors::check(check::size("nnz", nnz)?, x_val, x_ind, y)?;
     // SAFETY: the ABI's contract.
     unsafe {
-        vectors.run(handle, |stream, x_val, x_ind, y| {
-            library::gthr(stream, y, x_val, x_ind, base)
-        })
+        vectors.run(
+            handle,
+            Writes::Sparse,
+            &[],
+            base,
+            |stream, x_val, x_ind, y| library::gthr(stream, y, x_val, x_ind, base),
+        )
     }
 }
 
@@ -82,9 +114,13 @@ pub unsafe fn gthrz<T: Element>(
     let base = check::base(base)?;
     // SAFETY: the ABI's contract.
     unsafe {
-        vectors.run(handle, |stream, x_val, x_ind, y| {
-            library::gthrz(stream, y, x_val, x_ind, base)
-        })
+        vectors.run(
+            handle,
+            Writes::Both,
+            &[],
+            base,
+            |stream, x_val, x_ind, y| library::gthrz(stream, y, x_val, x_ind, base),
+        )
     }
 }
 
@@ -101,9 +137,13 @@ pub unsafe fn sctr<T: Element>(
     let base = check::base(base)?;
     // SAFETY: the ABI's contract.
     unsafe {
-        vectors.run(handle, |stream, x_val, x_ind, y| {
-            library::sctr(stream, x_val, x_ind, y, base)
-        })
+        vectors.run(
+            handle,
+            Writes::Dense,
+            &[],
+            base,
+            |stream, x_val, x_ind, y| library::sctr(stream, x_val, x_ind, y, base),
+        )
     }
 }
 
@@ -122,18 +162,26 @@ pub unsafe fn axpyi<T: Scalar>(
     if nnz == 0 {
         return Ok(());
     }
+    let alpha = check::array("alpha", alpha, 1)?;
+    let scalars = [alpha.scalar_extent(handle)];
     // SAFETY: the ABI's contract.
-    let alpha = unsafe { handle.scalars([check::array("alpha", alpha, 1)?])? };
+    let alpha = unsafe { handle.scalars([alpha])? };
     if alpha.are([T::ZERO]) {
         return Ok(());
     }
     let vectors = Vectors::check(nnz, x_val, x_ind, y)?;
     // SAFETY: the ABI's contract.
     unsafe {
-        vectors.run(handle, |stream, x_val, x_ind, y| match alpha {
-            Scalars::Host([alpha]) => library::axpyi(stream, alpha, x_val, x_ind, y, base),
-            Scalars::Device([alpha]) => kernels::axpyi(stream, &alpha, x_val, x_ind, y, base),
-        })
+        vectors.run(
+            handle,
+            Writes::Dense,
+            &scalars,
+            base,
+            |stream, x_val, x_ind, y| match alpha {
+                Scalars::Host([alpha]) => library::axpyi(stream, alpha, x_val, x_ind, y, base),
+                Scalars::Device([alpha]) => kernels::axpyi(stream, &alpha, x_val, x_ind, y, base),
+            },
+        )
     }
 }
 
@@ -151,6 +199,7 @@ pub unsafe fn roti<T: Real>(
     let vectors = Vectors::check(check::size("nnz", nnz)?, x_val, x_ind, y)?;
     let angle = [check::array("c", c, 1)?, check::array("s", s, 1)?];
     let base = check::base(base)?;
+    let scalars = angle.map(|scalar| scalar.scalar_extent(handle));
     // SAFETY: the ABI's contract.
     let angle = unsafe { handle.scalars(angle)? };
     if angle.are([T::ONE, T::ZERO]) {
@@ -158,10 +207,16 @@ pub unsafe fn roti<T: Real>(
     }
     // SAFETY: the ABI's contract.
     unsafe {
-        vectors.run(handle, |stream, x_val, x_ind, y| match angle {
-            Scalars::Host([c, s]) => library::roti(stream, x_val, x_ind, y, c, s, base),
-            Scalars::Device([c, s]) => kernels::roti(stream, x_val, x_ind, y, &c, &s, base),
-        })
+        vectors.run(
+            handle,
+            Writes::Both,
+            &scalars,
+            base,
+            |stream, x_val, x_ind, y| match angle {
+                Scalars::Host([c, s]) => library::roti(stream, x_val, x_ind, y, c, s, base),
+                Scalars::Device([c, s]) => kernels::roti(stream, x_val, x_ind, y, &c, &s, base),
+            },
+        )
     }
 }
 
@@ -178,9 +233,14 @@ pub unsafe fn dot<T: Scalar, const CONJUGATE: bool>(
     let handle = check::handle(handle)?;
     let base = check::base(base)?;
     let Vectors { x_val, x_ind, y } = Vectors::check(check::size("nnz", nnz)?, x_val, x_ind, y)?;
-    check::array("result", result, 1)?;
+    let written = check::array("result", result, 1)?.scalar_extent(handle);
+    let within_y = overlap::within_dense(y, x_ind.len, &written);
+    overlap::refuse(&[written], &[x_val.extent(), x_ind.extent()])?;
     // SAFETY: the ABI's contract.
     let (x_val, x_ind, y) = unsafe { (handle.wrap(x_val)?, handle.wrap(x_ind)?, handle.wrap(y)?) };
+    if let Some(positions) = within_y {
+        handle.run(|stream| overlap::check_indices(stream, &x_ind, positions, base))?;
+    }
     if handle.scalars_on_device() {
         return handle.run(|stream| {
             // SAFETY: the ABI's contract, in device mode.

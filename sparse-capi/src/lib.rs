@@ -6,7 +6,8 @@
 //! Every `unsafe fn` here asks what rocSPARSE asks of its callers, "the ABI's contract": a pointer
 //! that is not null leads to as many elements as the sizes or indices say, in the memory where the
 //! device and the pointer mode put it, until the routine's work is done; and no element that a
-//! routine writes is reached through a second argument.
+//! routine writes is reached through a second argument. The last is checked as far as the
+//! sizes allow.
 
 // The signatures are rocSPARSE's.
 #![allow(clippy::too_many_arguments)]
@@ -20,6 +21,7 @@ mod info;
 mod kernels;
 mod level1;
 mod object;
+mod overlap;
 mod product;
 mod sort;
 mod status;

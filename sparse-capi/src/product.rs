@@ -9,6 +9,7 @@ use crate::descriptor::Descriptor;
 use crate::handle::{Handle, Scalars};
 use crate::info::Info;
 use crate::kernels;
+use crate::overlap::{self, Extent};
 use crate::status::Result;
 
 type Launched = std::result::Result<(), Error>;
@@ -50,15 +51,19 @@ pub unsafe fn csrmv<T: Scalar>(
     let row_ptr = check::offsets("csr_row_ptr", row_ptr, sizes.rows)?;
     let col_ind = check::array("csr_col_ind", col_ind, sizes.nnz)?;
     let (x, y) = check_vectors(op, sizes, x, y)?;
+    let pointers = [alpha, check::array("beta", beta, 1)?];
     // SAFETY: the ABI's contract.
-    let scalars = unsafe { handle.scalars([alpha, check::array("beta", beta, 1)?])? };
+    let scalars = unsafe { handle.scalars(pointers)? };
     if scalars.are([T::ZERO, T::ONE]) {
         return Ok(());
     }
+    let only_scales = only_scales(sizes, &scalars);
+    let inputs = [x.extent(), val.extent(), row_ptr.extent(), col_ind.extent()];
+    check_overlap(handle, y, pointers, &inputs, only_scales)?;
 
     // SAFETY: the ABI's contract.
     let product = unsafe { Product::wrap(handle, op, descr, scalars, val, col_ind, x, y)? };
-    if sizes.any_zero() {
+    if only_scales {
         return handle.run(|stream| product.without_entries(stream));
     }
     let offsets = match info {
@@ -93,12 +98,12 @@ pub unsafe fn coomv<T: Scalar>(
     let op = check::operation(trans)?;
     descr.check_for_coomv()?;
     let sizes = check::sizes(m, n, nnz)?;
-    let scalars = [
+    let pointers = [
         check::array("alpha", alpha, 1)?,
         check::array("beta", beta, 1)?,
     ];
     // SAFETY: the ABI's contract.
-    let scalars = unsafe { handle.scalars(scalars)? };
+    let scalars = unsafe { handle.scalars(pointers)? };
     if scalars.are([T::ZERO, T::ONE]) {
         return Ok(());
     }
@@ -106,6 +111,9 @@ pub unsafe fn coomv<T: Scalar>(
     let val = check::array("coo_val", val, sizes.nnz)?;
     let row_ind = check::array("coo_row_ind", row_ind, sizes.nnz)?;
     let col_ind = check::array("coo_col_ind", col_ind, sizes.nnz)?;
+    let only_scales = only_scales(sizes, &scalars);
+    let inputs = [x.extent(), val.extent(), row_ind.extent(), col_ind.extent()];
+    check_overlap(handle, y, pointers, &inputs, only_scales)?;
 
     // SAFETY: the ABI's contract.
     let (product, row_ind) = unsafe {
@@ -114,10 +122,28 @@ pub unsafe fn coomv<T: Scalar>(
             handle.wrap(row_ind)?,
         )
     };
-    handle.run(|stream| match sizes.any_zero() {
+    handle.run(|stream| match only_scales {
         true => product.without_entries(stream),
         false => product.coo(stream, &row_ind),
     })
+}
+
+/// Whether the host knows that the product is `y = beta * y`.
+fn only_scales<T: Scalar>(sizes: Sizes, scalars: &Scalars<T, 2>) -> bool {
+    sizes.any_zero() || matches!(scalars, Scalars::Host([alpha, _]) if *alpha == T::ZERO)
+}
+
+/// `y` may overlap nothing that is read while it is written.
+fn check_overlap<T>(
+    handle: &Handle,
+    y: Raw<T>,
+    scalars: [Raw<T>; 2],
+    arrays: &[Extent],
+    only_scales: bool,
+) -> Result {
+    let y = [y.extent()];
+    overlap::refuse(&y, &scalars.map(|scalar| scalar.scalar_extent(handle)))?;
+    overlap::refuse(&y, if only_scales { &[] } else { arrays })
 }
 
 fn check_vectors<T>(
@@ -159,53 +185,58 @@ impl<T: Scalar> Product<T> {
     }
 
     fn csr(mut self, stream: &Stream, row_ptr: &impl Array<i32>, symmetric: bool) -> Launched {
-        let (op, base) = (self.op, self.base);
-        if let (Scalars::Device([alpha, beta]), Operation::None, false) =
-            (&self.scalars, op, symmetric)
-        {
-            let (val, col_ind) = (&self.val, &self.col_ind);
-            return kernels::csrmv(
-                stream,
-                alpha,
-                val,
-                row_ptr,
-                col_ind,
-                &self.x,
-                beta,
-                &mut self.y,
-                base,
-            );
-        }
-        let [alpha, beta] = self.scalars_by_value(stream)?;
-        let Product {
-            val, col_ind, x, y, ..
-        } = &mut self;
+        let (val, col_ind) = (&self.val, &self.col_ind);
+        let (x, y) = (&self.x, &mut self.y);
+        let base = self.base;
         // A symmetric matrix is the transpose of its stored entries, plus those off the diagonal.
-        let op = if symmetric && op == Operation::None {
-            Operation::Transpose
-        } else {
-            op
+        let op = match self.op {
+            Operation::None if symmetric => Operation::Transpose,
+            op => op,
         };
-        library::csrmv(stream, op, alpha, val, row_ptr, col_ind, x, beta, y, base)?;
-        if symmetric {
-            let conjugate = op == Operation::ConjugateTranspose;
-            kernels::add_off_diagonal(stream, conjugate, alpha, val, row_ptr, col_ind, x, y, base)?;
+        let conjugate = op == Operation::ConjugateTranspose;
+        match &self.scalars {
+            &Scalars::Host([alpha, beta]) => {
+                library::csrmv(stream, op, alpha, val, row_ptr, col_ind, x, beta, y, base)?;
+                if symmetric {
+                    kernels::add_off_diagonal(
+                        stream, conjugate, alpha, val, row_ptr, col_ind, x, y, base,
+                    )?;
+                }
+            }
+            Scalars::Device([alpha, beta]) if op == Operation::None => {
+                kernels::csrmv(stream, alpha, val, row_ptr, col_ind, x, beta, y, base)?;
+            }
+            Scalars::Device([alpha, beta]) => {
+                kernels::csrmv_transpose(
+                    stream, conjugate, alpha, val, row_ptr, col_ind, x, beta, y, base,
+                )?;
+                if symmetric {
+                    kernels::add_off_diagonal_by_pointer(
+                        stream, conjugate, alpha, val, row_ptr, col_ind, x, y, base,
+                    )?;
+                }
+            }
         }
         Ok(())
     }
 
     fn coo(mut self, stream: &Stream, row_ind: &Buffer<i32>) -> Launched {
-        let [alpha, beta] = self.scalars_by_value(stream)?;
-        let Product {
-            op,
-            base,
-            val,
-            col_ind,
-            x,
-            y,
-            ..
-        } = &mut self;
-        library::coomv(stream, *op, alpha, val, row_ind, col_ind, x, beta, y, *base)
+        let (val, col_ind) = (&self.val, &self.col_ind);
+        let (x, y) = (&self.x, &mut self.y);
+        let (op, base) = (self.op, self.base);
+        match &self.scalars {
+            &Scalars::Host([alpha, beta]) => {
+                library::coomv(stream, op, alpha, val, row_ind, col_ind, x, beta, y, base)
+            }
+            Scalars::Device([alpha, beta]) => {
+                let conjugate = op == Operation::ConjugateTranspose;
+                let (rows, cols) = match op {
+                    Operation::None => (row_ind, col_ind),
+                    _ => (col_ind, row_ind),
+                };
+                kernels::coomv(stream, conjugate, alpha, val, rows, cols, x, beta, y, base)
+            }
+        }
     }
 
     /// Only scales `y`. No other array is read, since a matrix with no rows may still claim entries.
@@ -214,19 +245,5 @@ impl<T: Scalar> Product<T> {
         self.col_ind.truncate(0);
         self.x.truncate(0);
         self.coo(stream, &stream.uninit(0)?)
-    }
-
-    /// Scalars on the device are applied to the vectors first, so that the library's kernels serve
-    /// both pointer modes. Beside a product that adds with atomics, the extra pass costs little.
-    fn scalars_by_value(&mut self, stream: &Stream) -> std::result::Result<[T; 2], Error> {
-        match &self.scalars {
-            Scalars::Host(values) => Ok(*values),
-            Scalars::Device([alpha, beta]) => {
-                let mut alpha_x = stream.uninit(self.x.len())?;
-                kernels::scale_vectors(stream, alpha, &self.x, &mut alpha_x, beta, &mut self.y)?;
-                self.x = alpha_x;
-                Ok([T::ONE; 2])
-            }
-        }
     }
 }

@@ -12,6 +12,7 @@ use crate::descriptor::Descriptor;
 use crate::handle::Handle;
 use crate::kernels;
 use crate::object::{Out, give};
+use crate::overlap;
 use crate::status::Result;
 
 /// Each copy starts on a cache line, wherever the buffer does.
@@ -113,14 +114,29 @@ pub unsafe fn coosort<const BY_ROW: bool>(
 ) -> Result {
     let handle = check::handle(handle)?;
     let sizes = check::sizes(m, n, nnz)?;
-    let rows = (check::array("coo_row_ind", row_ind, sizes.nnz)?, sizes.rows);
-    let cols = (check::array("coo_col_ind", col_ind, sizes.nnz)?, sizes.cols);
+    let row_ind = check::array("coo_row_ind", row_ind, sizes.nnz)?;
+    let col_ind = check::array("coo_col_ind", col_ind, sizes.nnz)?;
     let buffer = check::array("temp_buffer", buffer.cast::<u8>(), sizes.nnz)?;
     let perm = check_perm(perm, sizes.nnz)?;
     if sizes.any_zero() {
         return Ok(());
     }
+    let room = Raw {
+        len: buffer_bytes(sizes, 3),
+        ..buffer
+    };
+    overlap::refuse(
+        &[
+            row_ind.extent(),
+            col_ind.extent(),
+            perm.extent(),
+            room.extent(),
+        ],
+        &[],
+    )?;
 
+    let rows = (row_ind, sizes.rows);
+    let cols = (col_ind, sizes.cols);
     let ((major, rows), (minor, cols)) = if BY_ROW { (rows, cols) } else { (cols, rows) };
     // The routine is not told the base: one more row and column hold either.
     let shape = Shape {
@@ -205,6 +221,14 @@ pub unsafe fn compressed_sort<const CSR: bool>(
     if sizes.any_zero() {
         return Ok(());
     }
+    let room = Raw {
+        len: buffer_bytes(sizes, 2),
+        ..buffer
+    };
+    overlap::refuse(
+        &[ind.extent(), perm.extent(), room.extent()],
+        &[ptr.extent()],
+    )?;
 
     let shape = Shape {
         rows: sizes.rows,

@@ -74,7 +74,10 @@ fn real_hiprtc_compiles_the_kernels_of_the_abi() {
         kernels::axpyi::KERNEL,
         kernels::roti::KERNEL,
         kernels::csrmv::KERNEL,
-        kernels::scale_vectors::KERNEL,
+        kernels::csrmv_transpose::KERNEL,
+        kernels::coomv::KERNEL,
+        kernels::add_off_diagonal_by_pointer::KERNEL,
+        kernels::check_overlap::KERNEL,
         kernels::add_off_diagonal::KERNEL,
         kernels::identity::KERNEL,
     ];

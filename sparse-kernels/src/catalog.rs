@@ -23,6 +23,7 @@ pub fn kernels() -> Vec<&'static Kernel> {
         product::kernels::csrmv_transpose::KERNEL,
         product::kernels::coomv::KERNEL,
         product::kernels::csrmm::KERNEL,
+        product::kernels::scale_output::KERNEL,
         cg::kernels::invert_diagonal::KERNEL,
         cg::kernels::cg_start::KERNEL,
         cg::kernels::cg_step::KERNEL,

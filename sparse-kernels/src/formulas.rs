@@ -2,10 +2,21 @@
 
 use sparse_core::prelude::*;
 
-/// `beta * y`, except that a zero `beta` discards `y`, NaN included.
+/// Entries that one iteration of `coomv` takes. Neighbours in one row share an atomic addition, which
+/// is what a long row queues up on; a longer chunk would spread a wave's loads over too many cache lines.
+pub const CHUNK: usize = 8;
+
+/// `beta * y`, except that a zero `beta` discards `y`, NaN included, and a `beta` of one keeps it. A
+/// complex product with one would turn an infinity into NaN.
 #[sparse_fn]
 pub fn scaled<T: Scalar>(beta: T, y: T) -> T {
-    if beta == T::ZERO { T::ZERO } else { beta * y }
+    if beta == T::ZERO {
+        T::ZERO
+    } else if beta == T::ONE {
+        y
+    } else {
+        beta * y
+    }
 }
 
 /// `value`, conjugated if asked.

@@ -27,10 +27,11 @@ pub fn sctr<T: Element, I: SparseIndex>(x_val: &[T], x_ind: &[I], y: &mut [T]) {
     }
 }
 
-/// `y += alpha * x`. Where an index occurs twice, both of its values are added.
+/// `y += alpha * x`. Where an index occurs twice, both of its values are added. A zero `alpha` reads nothing.
 #[sparse_kernel]
 pub fn axpyi<T: Scalar, I: SparseIndex>(alpha: T, x_val: &[T], x_ind: &[I], y: &mut [T]) {
-    for i in 0..x_ind.len() {
+    let entries = if alpha == T::ZERO { 0 } else { x_ind.len() };
+    for i in 0..entries {
         y[x_ind[i]] += alpha * x_val[i];
     }
 }

@@ -7,6 +7,7 @@
 #include <rocsparse/rocsparse.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 /* After rocSPARSE's header, this redeclares every routine: a mismatch does not compile. */
 #include "../../include/sparse_capi.h"
@@ -53,6 +54,7 @@ void* put_scalar(value v); /* where the pointer mode says */
 int* put_ints(const int* ints, int n, int shift);
 rocsparse_mat_descr new_descr(void);
 void release_all(void);
+size_t value_bytes(int n);
 void write_values(void* to, const value* values, int n);
 
 void check_that(bool ok, const char* what, const char* file, int line);
@@ -64,6 +66,18 @@ bool ints_are(const int* device, const int* expected, int n, int shift);
 #define CHECK(ok) check_that(ok, #ok, __FILE__, __LINE__)
 #define GIVES(status, call) check_status(call, rocsparse_status_##status, #call, __FILE__, __LINE__)
 #define OK(call) GIVES(success, call)
+
+/* The CPU reports a fault from the call itself, a GPU once the kernel has run. */
+#define FAULTS(call, text)                                        \
+    do {                                                          \
+        if (ON_GPU) {                                             \
+            OK(call);                                             \
+            GIVES(invalid_value, sparse_capi_synchronize(handle)); \
+        } else {                                                  \
+            GIVES(invalid_value, call);                           \
+        }                                                         \
+        CHECK(strstr(sparse_capi_last_error(), text));            \
+    } while (0)
 
 /* Calls a routine in the precision in hand. Values are passed as void*. */
 #define REAL(name, ...) \
@@ -83,6 +97,7 @@ const matrix* random_matrix(int m, int n);
 
 void test_objects(void);
 void test_arguments(void);
+void test_overlaps(void);
 void test_empty(void);
 void test_moves(void);
 void test_arithmetic(void);

@@ -1,19 +1,5 @@
 /* Bad data inside the arrays, which rocSPARSE leaves undefined and this library reports. */
-#include <string.h>
-
 #include "client.h"
-
-/* The CPU reports a fault from the call itself, a GPU once the kernel has run. */
-#define FAULTS(call, text)                                        \
-    do {                                                          \
-        if (ON_GPU) {                                             \
-            OK(call);                                             \
-            GIVES(invalid_value, sparse_capi_synchronize(handle)); \
-        } else {                                                  \
-            GIVES(invalid_value, call);                           \
-        }                                                         \
-        CHECK(strstr(sparse_capi_last_error(), text));            \
-    } while (0)
 
 void test_faults(void) {
     const rocsparse_operation none = rocsparse_operation_none, flip = rocsparse_operation_transpose;

@@ -66,7 +66,7 @@ const matrix* random_matrix(int m, int n) {
 
 static size_t part_bytes(void) { return precision == S || precision == C ? 4 : 8; }
 static int parts(void) { return precision < C ? 1 : 2; }
-static size_t value_bytes(int n) { return n * parts() * part_bytes(); }
+size_t value_bytes(int n) { return n * parts() * part_bytes(); }
 
 static void* narrow(const value* values, int n) {
     void* host = host_bytes(value_bytes(n));

@@ -19,6 +19,7 @@ static void run_case(void) {
     RUN(indices);
     for (mode = 0; mode <= 1; mode++) {
         RUN(arguments);
+        RUN(overlaps);
         RUN(empty);
         RUN(arithmetic);
         RUN(products);

@@ -50,16 +50,27 @@ static void check_product(format form, rocsparse_operation op, value beta, rocsp
     CHECK(values_are(d_y, y, y_length));
 }
 
-/* alpha = 0 with beta = 1 leaves y alone, whatever x holds. */
-static void check_identity(rocsparse_operation op) {
-    value x[MOST_ROWS], y[MOST_ROWS];
-    for (int i = 0; i < MOST_ROWS; i++) x[i] = NAN;
-    random_values(y, MOST_ROWS);
-    void *d_x = put_values(x, MOST_ROWS), *d_y = put_values(y, MOST_ROWS);
-    void *zero = put_scalar(0), *one = put_scalar(1);
-    OK(ANY(csrmv, handle, op, a->m, a->n, a->nnz, zero, descr, d_val, d_ptr, d_col, NULL, d_x, one, d_y));
-    OK(ANY(coomv, handle, op, a->m, a->n, a->nnz, zero, descr, d_val, d_row, d_col, d_x, one, d_y));
-    CHECK(values_are(d_y, y, MOST_ROWS));
+/* alpha = 0 only scales y: NaNs in x and the matrix do not reach it, and bad indices are no fault. */
+static void check_zero_alpha(format form, rocsparse_operation op) {
+    static value nans[MOST_ENTRIES];
+    for (int k = 0; k < MOST_ENTRIES; k++) nans[k] = NAN;
+    void *x = put_values(nans, MOST_ROWS), *val = put_values(nans, a->nnz), *zero = put_scalar(0);
+    int* outside = put_ints(a->col, a->nnz, 1000);
+    int length = op == rocsparse_operation_none ? a->m : a->n;
+    for (int beta = 0; beta <= 2; beta++) {
+        value y[MOST_ROWS];
+        random_values(y, length);
+        if (beta == 0) y[0] = NAN;
+        if (beta == 1) y[0] = INFINITY;
+        void *d_y = put_values(y, length), *d_beta = put_scalar(beta);
+        if (form == CSR)
+            OK(ANY(csrmv, handle, op, a->m, a->n, a->nnz, zero, descr, val, d_ptr, outside, NULL, x, d_beta, d_y));
+        else
+            OK(ANY(coomv, handle, op, a->m, a->n, a->nnz, zero, descr, val, outside, outside, x, d_beta, d_y));
+        if (beta != 1)
+            for (int i = 0; i < length; i++) y[i] = beta == 0 ? 0 : beta * y[i];
+        CHECK(values_are(d_y, y, length));
+    }
 }
 
 #define EACH_OPERATION(op) \
@@ -71,13 +82,14 @@ void test_products(void) {
         for (format form = CSR; form <= COO; form++) {
             check_product(form, op, precision < C ? -3 : 1 + 2 * I, NULL);
             check_product(form, op, 0, NULL);
+            check_zero_alpha(form, op);
         }
-        check_identity(op);
     }
 
     fresh_matrix(70, 70);
     OK(rocsparse_set_mat_type(descr, rocsparse_matrix_type_symmetric));
     EACH_OPERATION(op) check_product(CSR, op, 2, NULL);
+    EACH_OPERATION(op) check_zero_alpha(CSR, op);
     OK(rocsparse_set_mat_type(descr, rocsparse_matrix_type_triangular));
     check_product(CSR, rocsparse_operation_none, 2, NULL);
 }

@@ -1,7 +1,15 @@
 //! The loops of the products. The functions that launch them check the lengths.
 
-use crate::formulas::{conj_if, scaled};
+use crate::formulas::{CHUNK, conj_if, scaled};
 use sparse_core::prelude::*;
+
+/// `y = beta * y`, which is all that a product does when `alpha` is zero.
+#[sparse_kernel]
+pub fn scale_output<T: Scalar>(beta: T, y: &mut [T]) {
+    for i in 0..y.len() {
+        y[i] = scaled(beta, y[i]);
+    }
+}
 
 /// `y = alpha * A * x + beta * y`.
 #[sparse_kernel]
@@ -49,10 +57,6 @@ pub fn csrmv_transpose<T: Scalar, I: SparseIndex>(
         }
     }
 }
-
-/// Entries that one iteration of `coomv` takes. Neighbours in one row share an atomic addition, which
-/// is what a long row queues up on; a longer chunk would spread a wave's loads over too many cache lines.
-const CHUNK: usize = 8;
 
 /// `y = alpha * A * x + beta * y`, or with the conjugate of `A`.
 #[sparse_kernel]

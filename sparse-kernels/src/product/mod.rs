@@ -35,7 +35,8 @@ impl Operation {
     }
 }
 
-/// `y = alpha * op(A) * x + beta * y` for a CSR matrix. A zero `beta` ignores what `y` holds.
+/// `y = alpha * op(A) * x + beta * y` for a CSR matrix. A zero `beta` ignores what `y` holds, and a zero
+/// `alpha` reads neither `A` nor `x`.
 ///
 /// Pass [`Offsets`] as `row_ptr` to skip the planning on repeated calls. The plain product gives the same
 /// bits on every run; the transposed ones add with atomics, in no fixed order.
@@ -55,6 +56,9 @@ pub fn csrmv<T: Scalar, I: SparseIndex>(
     let (rows, _) = op.arrange(y.len(), x.len());
     let (why, _) = op.arrange("one more than `y`", "one more than `x`");
     expect_len("csrmv", "row_ptr", row_ptr.len(), rows + 1, why)?;
+    if alpha == T::ZERO {
+        return kernels::scale_output(stream, beta, y);
+    }
     if op == Operation::None {
         return kernels::csrmv(stream, alpha, val, row_ptr, col_ind, x, beta, y, base);
     }
@@ -64,7 +68,8 @@ pub fn csrmv<T: Scalar, I: SparseIndex>(
     )
 }
 
-/// `y = alpha * op(A) * x + beta * y` for a COO matrix. A zero `beta` ignores what `y` holds.
+/// `y = alpha * op(A) * x + beta * y` for a COO matrix. A zero `beta` ignores what `y` holds, and a zero
+/// `alpha` reads neither `A` nor `x`.
 ///
 /// The entries may come in any order. They are added with atomics, in no fixed order.
 #[track_caller]
@@ -82,6 +87,9 @@ pub fn coomv<T: Scalar, I: SparseIndex>(
 ) -> Result<(), Error> {
     expect_len("coomv", "row_ind", row_ind.len(), val.len(), "as `val`")?;
     expect_len("coomv", "col_ind", col_ind.len(), val.len(), "as `val`")?;
+    if alpha == T::ZERO {
+        return kernels::scale_output(stream, beta, y);
+    }
     let conjugate = op.conjugates();
     if op == Operation::None {
         kernels::coomv(
@@ -96,7 +104,7 @@ pub fn coomv<T: Scalar, I: SparseIndex>(
 
 /// `C = alpha * A * B + beta * C` for a CSR matrix `A` and row-major `B` and `C` of `n` columns.
 ///
-/// A zero `beta` ignores what `c` holds.
+/// A zero `beta` ignores what `c` holds, and a zero `alpha` reads neither `A` nor `B`.
 #[track_caller]
 pub fn csrmm<T: Scalar, I: SparseIndex>(
     stream: &Stream,
@@ -122,6 +130,9 @@ pub fn csrmm<T: Scalar, I: SparseIndex>(
         return Err(invalid(format!(
             "csrmm: `b` has length {len}, which is not whole rows of {n}"
         )));
+    }
+    if alpha == T::ZERO {
+        return kernels::scale_output(stream, beta, c);
     }
     kernels::csrmm(stream, n, alpha, val, row_ptr, col_ind, b, beta, c, base)
 }

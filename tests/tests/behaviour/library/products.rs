@@ -249,3 +249,33 @@ fn products_name_a_bad_matrix_or_length() -> Outcome {
     assert_faults(s, dense(1 << 62, 8, 4), &["`csrmm`"]);
     Ok(())
 }
+
+#[test]
+fn a_zero_alpha_reads_neither_x_nor_the_matrix() -> Outcome {
+    let s = &stream();
+    let nan = Complex32::new(f32::NAN, 0.0);
+    let nans = s.upload(&[nan; 2])?;
+    // No index is a position, and the offsets fall.
+    let (ptr, ind) = (s.upload(&[9, 5, -1])?, s.upload(&[-1, 7])?);
+    let (zero, infinite) = (Complex32::ZERO, Complex32::new(f32::INFINITY, 1.0));
+    for (beta, before, wanted) in [
+        (0.0, nan, zero),
+        (1.0, infinite, infinite),
+        (2.0, Complex32::I, 2.0 * Complex32::I),
+    ] {
+        let beta = Complex32::from(beta);
+        for op in OPERATIONS {
+            let mut y = s.upload(&[before; 2])?;
+            csrmv(s, op, zero, &nans, &ptr, &ind, &nans, beta, &mut y, Zero)?;
+            assert_holds(s, &y, &[wanted; 2], "csrmv");
+            let mut y = s.upload(&[before; 2])?;
+            coomv(s, op, zero, &nans, &ind, &ind, &nans, beta, &mut y, Zero)?;
+            assert_holds(s, &y, &[wanted; 2], "coomv");
+        }
+        let mut c = s.upload(&[before; 2])?;
+        csrmm(s, 1, zero, &nans, &ptr, &ind, &nans, beta, &mut c, Zero)?;
+        sparse_kernels::axpyi(s, zero, &nans, &ind, &mut c, Zero)?;
+        assert_holds(s, &c, &[wanted; 2], "csrmm and axpyi");
+    }
+    Ok(())
+}
