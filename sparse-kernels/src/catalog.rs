@@ -1,7 +1,7 @@
 //! The list of the library's kernels.
 
 use crate::matrix::{duplicates, plan};
-use crate::{cg, check, convert, level1, product};
+use crate::{cg, check, convergence, convert, level1, product};
 use sparse_core::Kernel;
 
 /// Every kernel that the library has in the kernel language, those behind its matrices and its solver too.
@@ -24,9 +24,12 @@ pub fn kernels() -> Vec<&'static Kernel> {
         product::kernels::coomv::KERNEL,
         product::kernels::csrmm::KERNEL,
         product::kernels::scale_output::KERNEL,
-        cg::kernels::invert_diagonal::KERNEL,
-        cg::kernels::cg_start::KERNEL,
-        cg::kernels::cg_step::KERNEL,
+        convergence::precise_residual::KERNEL,
+        convergence::measure_residual::KERNEL,
+        cg::diagonal::invert_diagonal::KERNEL,
+        cg::decide::cg_start::KERNEL,
+        cg::decide::cg_decide::KERNEL,
+        cg::step::cg_step::KERNEL,
         check::first_outside::KERNEL,
         check::first_repeated::KERNEL,
         duplicates::find_runs::KERNEL,

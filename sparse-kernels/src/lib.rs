@@ -20,6 +20,7 @@
 mod catalog;
 mod cg;
 mod check;
+mod convergence;
 mod convert;
 #[doc(hidden)]
 pub mod formulas;

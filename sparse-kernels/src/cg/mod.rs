@@ -1,21 +1,29 @@
 //! Conjugate gradients: the host replays one captured kernel, and looks in now and then.
 
-pub(crate) mod kernels;
+pub(crate) mod decide;
+pub(crate) mod diagonal;
 mod report;
+mod state;
+pub(crate) mod step;
 
 pub use report::{CgOptions, CgReport, CgStatus};
 
 use crate::CsrMatrix;
 use crate::check::{expect_len, invalid, square};
-use kernels::{CONVERGED, RUNNING, STEP_LIMIT, cg_start, cg_step, invert_diagonal};
+use crate::convergence::{Measures, TrueResidual};
+use decide::{cg_decide, cg_start};
+use diagonal::invert_diagonal;
 use sparse_core::Error;
 use sparse_core::prelude::*;
+use state::STATE_LEN;
+use step::cg_step;
 
 const NAME: &str = "conjugate gradients";
 
 /// Solves `A x = b` for a symmetric or Hermitian positive definite `A`, starting from what `x` holds.
 ///
 /// A solve that does not converge is no error: look at the report's [`status`](CgReport::status).
+#[track_caller]
 pub fn conjugate_gradient<T: Scalar, I: SparseIndex>(
     stream: &Stream,
     a: &CsrMatrix<T, I>,
@@ -33,13 +41,16 @@ pub fn conjugate_gradient<T: Scalar, I: SparseIndex>(
 pub struct CgSolver {
     start: Graph,
     step: Graph,
-    residual: DeviceScalar<f64>,
+    /// Computes the true residual, and decides how the solve goes on.
+    confirm: Graph,
+    state: Buffer<f64>,
     steps: DeviceScalar<usize>,
     status: DeviceScalar<u32>,
 }
 
 impl CgSolver {
-    /// Captures the step, and computes the residual of `x`, the first guess.
+    /// Captures the step, and computes the residual of `x`, the first guess. Waits.
+    #[track_caller]
     pub fn new<T: Scalar, I: SparseIndex>(
         stream: &Stream,
         a: &CsrMatrix<T, I>,
@@ -62,98 +73,98 @@ impl CgSolver {
                 .inspect(|copy| copy.hold_against(a.row_ptr()))?,
         };
         let mut inverse = stream.zeros::<T::Real>(if options.jacobi { n } else { 0 })?;
-        if options.jacobi {
-            let row = invert_diagonal(stream, val, row_ptr, col_ind, &mut inverse, base)?;
-            if row < n {
-                return Err(invalid(format!(
-                    "{NAME}: the diagonal is not positive in row {row} (counted from zero), \
-                     so the matrix is not positive definite"
-                )));
-            }
+        let (row, uniform) = invert_diagonal(stream, n, val, row_ptr, col_ind, &mut inverse, base)?;
+        if options.jacobi && row < n {
+            return Err(invalid(format!(
+                "{NAME}: the diagonal is negative or NaN in row {row} (counted from zero), \
+                 so the matrix is not positive definite"
+            )));
         }
 
-        let (mut r, mut p, mut q) = (stream.zeros(n)?, stream.zeros(n)?, stream.zeros(n)?);
-        let mut b_norm = stream.scalar(T::Real::ZERO)?;
-        let mut rz = stream.scalar(T::Real::ZERO)?;
-        let mut residual = stream.scalar(0.0)?;
+        let mut r = stream.zeros::<T>(n)?;
+        let mut p = stream.zeros(n)?;
+        let mut q = stream.zeros(n)?;
+        let mut true_r = TrueResidual::new(stream, n)?;
+        let mut stored = Measures::new(stream)?;
+        let mut state = stream.zeros(STATE_LEN)?;
         let mut steps = stream.scalar(0)?;
-        let mut status = stream.scalar(RUNNING)?;
+        let mut status = stream.scalar(state::RUNNING)?;
         #[rustfmt::skip]
-        let start = stream.capture(|s| cg_start(
-            s, val, row_ptr, col_ind, &inverse, b, x, &mut r, &mut p,
-            &mut b_norm, &mut rz, &mut residual, &steps, &mut status, tolerance, max_steps, base,
-        ))?;
+        let confirm = stream.capture(|s| {
+            true_r.compute(s, val, row_ptr, col_ind, b, x, base)?;
+            true_r.measure(s, &r, b, &mut stored)?;
+            cg_decide(
+                s, &true_r.vector, &true_r.measures.plain, &true_r.measures.row_scaled,
+                &stored.plain, &stored.row_scaled, &inverse, uniform, x, &mut r, &mut p,
+                &mut state, &steps, &mut status, tolerance, max_steps,
+            )
+        })?;
+        let start = stream.capture(|s| cg_start(s, b, x, &mut steps, &mut status))?;
         #[rustfmt::skip]
         let step = stream.capture(|s| cg_step(
-            s, val, row_ptr, col_ind, &inverse, x, &mut r, &mut p, &mut q,
-            &b_norm, &mut rz, &mut residual, &mut steps, &mut status, tolerance, max_steps, base,
+            s, val, row_ptr, col_ind, &inverse, uniform, x, &mut r, &mut p, &mut q,
+            &mut state, &mut steps, &mut status, max_steps, base,
         ))?;
-        start.launch(stream)?;
-        Ok(CgSolver {
+        let mut solver = CgSolver {
             start,
             step,
-            residual,
+            confirm,
+            state,
             steps,
             status,
-        })
+        };
+        solver.restart(stream)?;
+        Ok(solver)
     }
 
     /// Begins a new solve from what `b` and `x` hold now. The preconditioner stays as it was.
+    #[track_caller]
     pub fn restart(&mut self, stream: &Stream) -> Result<(), Error> {
-        stream.set(&mut self.steps, 0)?;
-        self.start.launch(stream)
+        self.start.launch(stream)?;
+        self.confirm.launch(stream)
     }
 
-    /// Launches one step and does not wait. After the solve has ended, a step changes nothing.
+    /// Launches one step and does not wait.
+    ///
+    /// Where the solve seems to have ended it pauses, and steps change nothing until
+    /// [`report`](Self::report) has found out whether it has.
+    #[track_caller]
     pub fn step(&self, stream: &Stream) -> Result<(), Error> {
         self.step.launch(stream)
     }
 
-    /// Waits for the steps launched so far.
+    /// Waits for the steps launched so far. If they have paused, it computes the residual from `x`,
+    /// and so ends the solve or lets it go on.
+    #[track_caller]
     pub fn report(&self, stream: &Stream) -> Result<CgReport, Error> {
-        let status = match stream.read(&self.status)? {
-            RUNNING => CgStatus::Running,
-            CONVERGED => CgStatus::Converged,
-            STEP_LIMIT => CgStatus::StepLimit,
-            _ => CgStatus::Breakdown,
+        let mut status = stream.read(&self.status)?;
+        if status & state::UNCONFIRMED != 0 {
+            self.confirm.launch(stream)?;
+            status = stream.read(&self.status)?;
+        }
+        let status = match status {
+            state::CONVERGED => CgStatus::Converged,
+            state::STEP_LIMIT => CgStatus::StepLimit,
+            state::BREAKDOWN => CgStatus::Breakdown,
+            state::STAGNATED => CgStatus::Stagnated,
+            state::DIVERGED => CgStatus::Diverged,
+            _ => CgStatus::Running,
         };
+        let numbers = stream.download(&self.state)?;
         Ok(CgReport {
             status,
             steps: stream.read(&self.steps)?,
-            residual: stream.read(&self.residual)?,
+            residual: numbers[state::RESIDUAL],
+            row_scaled_residual: numbers[state::ROW_SCALED],
         })
     }
 
     /// Steps until the solve ends, and calls `progress` every few steps.
+    #[track_caller]
     pub fn run(
         &self,
         stream: &Stream,
         mut progress: impl FnMut(&CgReport),
-    ) -> Result<CgReport, Error> {
-        let mut best = f64::INFINITY;
-        loop {
-            let estimate = self.iterate(stream, &mut progress)?;
-            if estimate.status != CgStatus::Converged {
-                return Ok(estimate);
-            }
-            // The recurrence drifts from `b - A x`, so only a fresh residual is believed.
-            self.start.launch(stream)?;
-            let mut actual = self.report(stream)?;
-            if actual.status != CgStatus::Running {
-                return Ok(actual);
-            }
-            if actual.residual > best / 2.0 {
-                actual.status = CgStatus::Stagnated;
-                return Ok(actual);
-            }
-            best = actual.residual;
-        }
-    }
-
-    fn iterate(
-        &self,
-        stream: &Stream,
-        progress: &mut impl FnMut(&CgReport),
     ) -> Result<CgReport, Error> {
         loop {
             let report = self.report(stream)?;
@@ -161,7 +172,7 @@ impl CgSolver {
             if report.status != CgStatus::Running {
                 return Ok(report);
             }
-            // Each wait idles the device, and each step past the end wastes a product.
+            // Each wait idles the device, and each step past a pause wastes a product.
             for _ in 0..(report.steps / 8).clamp(8, 64) {
                 self.step(stream)?;
             }

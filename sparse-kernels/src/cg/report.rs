@@ -6,7 +6,8 @@ use std::fmt;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct CgOptions {
-    /// The goal for `‖b - A x‖ / ‖b‖`. `None` is the square root of the type's epsilon.
+    /// The goal for `‖b - A x‖ / ‖b‖`, both as it is and with each equation divided by its largest
+    /// coefficient. `None` is the square root of the type's epsilon.
     pub tolerance: Option<f64>,
     /// The most steps to take. `None` is ten for each unknown.
     pub max_steps: Option<usize>,
@@ -46,9 +47,12 @@ pub struct CgReport {
     pub status: CgStatus,
     /// The steps taken.
     pub steps: usize,
-    /// `‖b - A x‖ / ‖b‖`: computed from `x` when a whole solve ends as converged or stagnated, and
-    /// otherwise the recurrence's estimate of it.
+    /// `‖b - A x‖ / ‖b‖`: the recurrence's estimate while the solve runs, and once it has ended the
+    /// figure computed from `x`, with more precision than the solve has.
     pub residual: f64,
+    /// The same with each equation divided by its largest coefficient, when it was last computed from
+    /// `x`. That is always so once the solve has ended.
+    pub row_scaled_residual: f64,
 }
 
 /// Whether a solve has ended, and why.
@@ -57,14 +61,17 @@ pub struct CgReport {
 pub enum CgStatus {
     /// More steps are needed.
     Running,
-    /// The residual is within the tolerance.
+    /// The residual is within the tolerance, and so is the row-scaled one.
     Converged,
     /// The allowed steps are spent.
     StepLimit,
-    /// The matrix proved not to be positive definite, or a value is not finite.
+    /// The matrix proved not to be positive definite, or a value is not finite or would overflow.
+    /// `x` holds the last good step.
     Breakdown,
     /// Rounding errors keep the residual above the tolerance.
     Stagnated,
+    /// The residual keeps growing, in a way that a symmetric or Hermitian matrix rules out.
+    Diverged,
 }
 
 impl fmt::Display for CgStatus {
@@ -77,6 +84,7 @@ impl fmt::Display for CgStatus {
                 "broke down (the matrix is not positive definite, or a value is not finite)"
             }
             CgStatus::Stagnated => "stagnated (the tolerance is beyond this precision)",
+            CgStatus::Diverged => "diverged (the matrix is not symmetric or Hermitian)",
         })
     }
 }
@@ -87,11 +95,18 @@ impl fmt::Display for CgReport {
             status,
             steps,
             residual,
+            row_scaled_residual,
         } = self;
         let plural = if *steps == 1 { "" } else { "s" };
         write!(
             f,
             "{status} after {steps} step{plural}, relative residual {residual:.2e}"
-        )
+        )?;
+        // Without it, a solve could be seen to fail at a tiny residual.
+        let failed = !matches!(status, CgStatus::Running | CgStatus::Converged);
+        if failed && row_scaled_residual > residual {
+            write!(f, " ({row_scaled_residual:.2e} scaled by rows)")?;
+        }
+        Ok(())
     }
 }

@@ -32,4 +32,5 @@ mod library {
     mod products;
     mod rewritten;
     mod solver;
+    mod statuses;
 }

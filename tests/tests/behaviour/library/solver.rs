@@ -183,7 +183,7 @@ fn refuses_a_problem_that_makes_no_sense() -> Outcome {
         &["tolerance is NaN"],
     );
     assert_says(
-        solve(&[1.0, 0.0], 1.0, &[1.0; 2], 0.0, options().jacobi(true)),
+        solve(&[1.0, -1.0], 1.0, &[1.0; 2], 0.0, options().jacobi(true)),
         &["diagonal", "row 1"],
     );
     let s = &stream();
