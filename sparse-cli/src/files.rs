@@ -8,11 +8,8 @@ use anyhow::{Result, ensure};
 use sparse_kernels::market::{Dense, Header, Reader, Triplets, Writer};
 use sparse_kernels::{Element, SparseIndex};
 
-use crate::progress;
 use crate::types::Stored;
-
-/// What a shell reports for a command that Ctrl-C ended.
-const INTERRUPTED: i32 = 130;
+use crate::{progress, signals};
 
 fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
@@ -59,12 +56,18 @@ impl Input {
         Ok(self.header.rows)
     }
 
+    /// A value that does not fit `T` is an error, be it too large or too small.
     pub fn read<T: Element, I: SparseIndex>(self) -> Result<Triplets<T, I>> {
+        Ok(self.watched().refuse_underflow().read()?)
+    }
+
+    /// For a command that does not use the values, so that none is too small.
+    pub fn read_positions<T: Element, I: SparseIndex>(self) -> Result<Triplets<T, I>> {
         Ok(self.watched().read()?)
     }
 
     pub fn read_dense<T: Element>(self) -> Result<Dense<T>> {
-        Ok(self.watched().read_dense()?)
+        Ok(self.watched().refuse_underflow().read_dense()?)
     }
 
     fn watched(self) -> Reader<'static> {
@@ -92,9 +95,13 @@ impl Output {
         if is_standard(path) {
             return Ok(Output::standard());
         }
+        let writer = Writer::create(path)?;
+        if let Some(draft) = writer.draft() {
+            signals::remove_on_signal(draft.to_owned())?;
+        }
         Ok(Output {
             name: Some(path.display().to_string()),
-            writer: Writer::create(path)?,
+            writer,
         })
     }
 
@@ -118,13 +125,6 @@ impl Output {
     }
 
     fn watched(self) -> Writer<'static> {
-        if let Some(draft) = self.writer.draft().map(Path::to_owned) {
-            // This fails where a signal is being ignored, as under `nohup`, and so it stays.
-            let _ = ctrlc::try_set_handler(move || {
-                let _ = std::fs::remove_file(&draft);
-                std::process::exit(INTERRUPTED);
-            });
-        }
         match self.name {
             Some(name) => self
                 .writer

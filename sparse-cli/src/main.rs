@@ -6,6 +6,7 @@ mod memory;
 mod permutation;
 mod progress;
 mod settings;
+mod signals;
 mod spy;
 mod types;
 
@@ -21,7 +22,7 @@ use settings::Settings;
 #[derive(Parser)]
 #[command(
     version,
-    after_help = "Files may be gzipped, and `-` is standard input or output."
+    after_help = "Files may be gzipped, an input may be a .tar.gz of the SuiteSparse collection, and `-` is standard input or output."
 )]
 struct Arguments {
     #[command(subcommand)]

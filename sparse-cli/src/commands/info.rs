@@ -42,7 +42,7 @@ fn report<T: Element, I: SparseIndex>(input: Input, backend: Backend) -> Result<
         mut row_ind,
         col_ind,
         values,
-    } = input.read()?;
+    } = input.read_positions()?;
     let _spinner = progress::spinner("counting");
     let position = |&index: &I| Into::<i64>::into(index) as usize;
     let places = (row_ind.iter().map(position)).zip(col_ind.iter().map(position));

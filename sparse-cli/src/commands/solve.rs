@@ -17,6 +17,8 @@ use crate::{progress, say};
 
 /// The vectors that conjugate gradients keep beside `B` and `X`.
 const WORK_VECTORS: u128 = 4;
+/// What the test of convergence keeps for each row, whatever the precision.
+const CHECK_BYTES: usize = 24;
 
 #[derive(clap::Args)]
 pub struct Solve {
@@ -29,7 +31,7 @@ pub struct Solve {
     /// Where to write the solution, a general array file, if every column converges
     #[arg(short, long, value_name = "X")]
     output: PathBuf,
-    /// The goal for |b - A x| / |b| [default: 1.5e-8, or 3.5e-4 in single precision]
+    /// The goal for |b - A x| / |b|, as it is and scaled row by row [default: 1.5e-8, or 3.5e-4 in single precision]
     #[arg(long, value_parser = tolerance, allow_hyphen_values = true)]
     tolerance: Option<f64>,
     /// The most steps for a column [default: ten for each row]
@@ -79,18 +81,14 @@ fn solve<T: Scalar, I: SparseIndex>(
             b.describe()
         );
     }
+    let work = WORK_VECTORS + (CHECK_BYTES / size_of::<T>()) as u128;
     let extra = Extra {
         indices: 2 * rows as u128,
-        values: rows as u128 * (2 * cols as u128 + WORK_VECTORS),
+        values: rows as u128 * (2 * cols as u128 + work),
     };
     memory::check::<T, I>(stream, &a, extra)?;
 
     let entries = a.read::<T, I>()?;
-    // The solver would find this too, but only after making room for every row.
-    ensure!(
-        !options.jacobi || entries.values.len() >= rows,
-        "{name} has too few entries to fill its diagonal, so it is not positive definite"
-    );
     let b = b.map(Input::read_dense::<T>).transpose()?;
     if !is_hermitian(&entries) {
         say(&format!(

@@ -121,16 +121,19 @@ mod linux {
         assert_eq!(String::from_utf8_lossy(&output.stderr), "");
     }
 
-    #[test]
-    #[cfg_attr(not(debug_assertions), ignore = "an optimised build may finish first")]
-    fn an_interrupted_command_leaves_the_old_file_and_no_other() {
+    /// Sends `signals` to a command that `wrapper` starts, while it writes. Gives its exit status.
+    fn interrupted(wrapper: &[&str], signals: &[&str]) -> Option<i32> {
         let folder = with_a_long_result();
         let before = folder.names();
         // The signals may be ignored where the tests run, as they are in a background job.
         let mut child = Command::new("env")
-            .args(["--default-signal", env!("CARGO_BIN_EXE_sparse-cli")])
+            .arg("--default-signal")
+            .args(wrapper)
+            .arg(env!("CARGO_BIN_EXE_sparse-cli"))
             .args("multiply a x -o out --device cpu".split(' '))
             .current_dir(&folder.0)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
             .spawn()
             .unwrap();
         let is_draft = |path: &std::path::PathBuf| {
@@ -140,16 +143,27 @@ mod linux {
             assert_eq!(child.try_wait().unwrap(), None);
             std::thread::sleep(std::time::Duration::from_millis(1));
         }
-        let kill = format!("kill -INT {}", child.id());
-        assert!(
-            Command::new("sh")
-                .args(["-c", &kill])
-                .status()
-                .unwrap()
-                .success()
-        );
-        assert_eq!(child.wait().unwrap().code(), Some(130));
+        for signal in signals {
+            let kill = format!("kill -{signal} {}", child.id());
+            assert!(
+                Command::new("sh")
+                    .args(["-c", &kill])
+                    .status()
+                    .unwrap()
+                    .success()
+            );
+        }
+        let status = child.wait().unwrap();
         assert_eq!((folder.names(), &*folder.text("out")), (before, OLD_OUTPUT));
+        status.code()
+    }
+
+    #[test]
+    #[cfg_attr(not(debug_assertions), ignore = "an optimised build may finish first")]
+    fn an_interrupted_command_leaves_the_old_file_and_no_other() {
+        assert_eq!(interrupted(&[], &["INT"]), Some(130));
+        assert_eq!(interrupted(&[], &["HUP"]), Some(129));
+        assert_eq!(interrupted(&["nohup"], &["HUP", "TERM"]), Some(143));
     }
 
     #[test]

@@ -72,7 +72,11 @@ fn fails_and_writes_nothing_if_it_does_not_converge() {
         "solve indefinite b",
         "column 2: conjugate gradients did not converge: broke",
     );
-    folder.refuses("solve hollow", "too few entries to fill its diagonal");
+    folder.refuses("solve hollow", "did not converge: broke down");
+    folder.refuses(
+        "solve lopsided --max-steps 1000000000",
+        "did not converge: diverged",
+    );
     folder.refuses("solve negative", "not positive definite");
     folder.refuses(
         "solve lopsided",
@@ -100,4 +104,59 @@ fn refuses_sizes_that_do_not_fit() {
     folder.refuses("solve a wide", "a column of length 3, but wide is 2 x 3");
     folder.refuses("solve huge", "memory");
     folder.refuses("solve huge huge", "memory");
+}
+
+#[test]
+fn solves_with_a_zero_on_the_diagonal_or_a_penalty_row() {
+    let folder = Folder::with(&[
+        ("hollow", "coordinate real general\n2 2 1\n1 1 4\n"),
+        ("b", "array real general\n2 1\n2\n0\n"),
+        ("swap", "coordinate real symmetric\n2 2 1\n2 1 2\n"),
+        (
+            "penalty",
+            "array real symmetric\n3 3\n1e30\n-1\n0\n2\n-1\n2\n",
+        ),
+        ("edge", "array real general\n3 1\n1e30\n1\n1\n"),
+    ]);
+    assert_eq!(
+        folder.writes("solve hollow b"),
+        "array real general\n2 1\n0.5\n0\n"
+    );
+    assert_eq!(
+        folder.writes("solve swap"),
+        "array real general\n2 1\n0.5\n0.5\n"
+    );
+    let x = folder.writes("solve penalty edge");
+    assert_close(
+        &x,
+        "array real general\n3 1\n",
+        &[1.0, 5.0 / 3.0, 4.0 / 3.0],
+        1e-7,
+    );
+}
+
+#[test]
+fn refuses_values_that_do_not_fit_the_precision() {
+    let folder = Folder::with(&[
+        ("one", "array real general\n1 1\n1\n"),
+        ("tiny", "array real general\n1 1\n1e-50\n"),
+    ]);
+    for line in [
+        "solve one tiny",
+        "solve tiny",
+        "multiply one tiny",
+        "transpose tiny",
+    ] {
+        folder.refuses(
+            &format!("{line} --precision single"),
+            "tiny:3: `1e-50` is too small for f32",
+        );
+    }
+    assert_close(
+        &folder.writes("solve one tiny"),
+        "array real general\n1 1\n",
+        &[1e-50],
+        1e-65,
+    );
+    folder.prints("info tiny --precision single");
 }

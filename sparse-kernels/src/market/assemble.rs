@@ -4,10 +4,10 @@ use rayon::prelude::*;
 use sparse_core::{Element, SparseIndex};
 
 use super::entries::{Entries, Grammar};
+use super::flaw::Flaw;
 use super::header::{Header, Layout, Symmetry};
-use super::input::Flaw;
+use super::matrix::{Dense, Triplets, position};
 use super::memory::reserve;
-use super::{Dense, Triplets, position};
 
 /// Refuses a symmetric file that lists an entry and its mirror image too: it may mean their sum,
 /// or be a general matrix with the wrong banner.
@@ -42,6 +42,31 @@ pub(super) fn check_one_triangle<T: Element, I: SparseIndex>(
         }
         None => Ok(()),
     }
+}
+
+/// Refuses a Hermitian array file whose diagonal is not real. A value's place is not known while its
+/// line is read, so the error is at the last line, and names the entry.
+pub(super) fn check_array_diagonal<T: Element, I>(
+    grammar: &Grammar<T>,
+    entries: &Entries<T, I>,
+) -> Result<(), Flaw> {
+    let Header {
+        layout,
+        symmetry,
+        rows,
+        ..
+    } = grammar.header;
+    if (layout, symmetry) != (Layout::Array, Symmetry::Hermitian) {
+        return Ok(());
+    }
+    // Each column is listed from the diagonal down.
+    let mut at = 0;
+    for col in 0..rows {
+        let checked = grammar.check_hermitian_diagonal(col, entries.values[at]);
+        checked.map_err(|cause| Flaw::at(entries.lines, cause))?;
+        at += rows - col;
+    }
+    Ok(())
 }
 
 fn positions<T, I: SparseIndex>(entries: &Entries<T, I>) -> impl Iterator<Item = (usize, usize)> {

@@ -8,9 +8,10 @@ use std::io;
 use rayon::prelude::*;
 use sparse_core::{Element, SparseIndex};
 
-use super::Progress;
 use super::entries::{Entries, Grammar};
-use super::input::{Flaw, Input};
+use super::flaw::Flaw;
+use super::input::Input;
+use super::progress::Progress;
 
 /// Enough that threads which also read or append do not hold the others up.
 const BLOCKS_PER_THREAD: usize = 4;
@@ -49,9 +50,9 @@ pub(super) fn read<T: Element, I: SparseIndex>(
             progress(share);
         }
     }
-    let (listed, declared) = (all.listed, grammar.header.entries);
-    if listed < declared {
-        let cause = format!("the file ends after {listed} entries; the size line says {declared}");
+    if all.listed < grammar.header.entries {
+        let claim = grammar.header.claim();
+        let cause = format!("the file ends after {} entries; {claim}", all.listed);
         return Err(Flaw::at(all.lines, cause));
     }
     Ok(all)

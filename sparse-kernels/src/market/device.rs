@@ -2,7 +2,7 @@
 
 use sparse_core::{Element, Error, IndexBase, SparseIndex, Stream};
 
-use super::Triplets;
+use super::matrix::Triplets;
 use crate::CooMatrix;
 
 impl<T: Element, I: SparseIndex> Triplets<T, I> {

@@ -3,10 +3,13 @@
 use sparse_core::{Element, SparseIndex};
 
 use super::cursor::{Cursor, quote};
+use super::float::Underflow;
 use super::header::{Field, Header, Layout, Symmetry};
+use super::matrix;
 use super::memory::reserve;
-use super::number::{Codec, whole_number};
+use super::number::Codec;
 use super::quick;
+use super::whole::whole_number;
 
 /// What some lines held. A coordinate entry is followed by its mirror image, if it has one; an
 /// array file fills `values` only, with what it lists.
@@ -43,8 +46,8 @@ impl<T: Element, I: SparseIndex> Entries<T, I> {
 
     #[inline(always)]
     pub fn push(&mut self, row: usize, col: usize, value: T) {
-        self.row_ind.push(super::index(row));
-        self.col_ind.push(super::index(col));
+        self.row_ind.push(matrix::index(row));
+        self.col_ind.push(matrix::index(col));
         self.values.push(value);
     }
 
@@ -73,6 +76,7 @@ pub(super) struct Grammar<T: 'static> {
     pub header: Header,
     pub vector: bool,
     pub codec: &'static Codec<T>,
+    pub underflow: Underflow,
 }
 
 impl<T: Element> Grammar<T> {
@@ -171,10 +175,11 @@ impl<T: Element> Grammar<T> {
     }
 
     fn too_many(&self) -> String {
-        format!(
-            "more entries than the {} of the size line",
-            self.header.entries
-        )
+        let count = self.header.entries;
+        match self.header.layout {
+            Layout::Coordinate => format!("more entries than the {count} of the size line"),
+            Layout::Array => format!("too many values: {}", self.header.claim()),
+        }
     }
 
     #[inline(always)]
@@ -198,8 +203,20 @@ impl<T: Element> Grammar<T> {
             entries.first_on_side[usize::from(row < col)].get_or_insert(entries.lines + 1);
         } else if symmetry == Symmetry::SkewSymmetric && value != T::ZERO {
             return Err("a skew-symmetric matrix has only zeros on its diagonal".into());
+        } else if symmetry == Symmetry::Hermitian {
+            self.check_hermitian_diagonal(row, value)?;
         }
         Ok(())
+    }
+
+    pub fn check_hermitian_diagonal(&self, row: usize, value: T) -> Result<(), String> {
+        if (self.codec.is_real)(value) {
+            return Ok(());
+        }
+        let i = row + 1;
+        Err(format!(
+            "a hermitian matrix has a real diagonal, but entry ({i}, {i}) has an imaginary part"
+        ))
     }
 
     /// Takes the value, which must be the last thing on its line.
@@ -207,7 +224,7 @@ impl<T: Element> Grammar<T> {
         let Header { layout, field, .. } = self.header;
         let value = match field {
             Field::Pattern => T::ONE,
-            _ if cursor.has_word() => (self.codec.read)(cursor, field)?,
+            _ if cursor.has_word() => (self.codec.read)(cursor, field, self.underflow)?,
             _ => {
                 return Err(format!(
                     "the line has no value, but the banner says `{field}`"

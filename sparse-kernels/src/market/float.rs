@@ -9,6 +9,9 @@ pub(super) trait Float: fast_float2::FastFloat + ryu::Float {
     const PAYLOAD: u64;
     const EXPONENT: u64 = (Self::SIGN - 1) & !Self::PAYLOAD;
     const QUIET: u64 = Self::PAYLOAD / 2 + 1;
+    /// The bits of the least number that has not underflowed. A subnormal `f32` has lost digits that
+    /// an `f64` would keep, while a subnormal `f64` is as good as any type here can make it.
+    const LEAST: u64;
     fn bits(self) -> u64;
     fn with_bits(bits: u64) -> Self;
     fn nearest(whole: i64) -> Self;
@@ -17,14 +20,24 @@ pub(super) trait Float: fast_float2::FastFloat + ryu::Float {
     fn finite(self) -> bool {
         self.bits() & Self::EXPONENT != Self::EXPONENT
     }
+
+    /// Whether the finite `word`, which was read as this value, is too small for the type.
+    #[inline]
+    fn underflowed(self, word: &[u8]) -> bool {
+        let in_mantissa = |byte: &&u8| matches!(byte, b'0'..=b'9' | b'.');
+        let digits = word.iter().skip_while(|byte| matches!(byte, b'+' | b'-'));
+        self.bits() & !Self::SIGN < Self::LEAST
+            && digits.take_while(in_mantissa).any(|&byte| byte > b'0')
+    }
 }
 
 macro_rules! float {
-    ($($type:ident),*) => {$(
+    ($($type:ident: $least:expr),*) => {$(
         impl Float for $type {
             const NAME: &str = stringify!($type);
             const SIGN: u64 = 1 << (8 * size_of::<$type>() - 1);
             const PAYLOAD: u64 = (1 << ($type::MANTISSA_DIGITS - 1)) - 1;
+            const LEAST: u64 = $least;
             fn bits(self) -> u64 {
                 self.to_bits() as u64
             }
@@ -37,7 +50,14 @@ macro_rules! float {
         }
     )*};
 }
-float!(f32, f64);
+float!(f32: f32::MIN_POSITIVE.to_bits() as u64, f64: 1);
+
+/// What becomes of a number that is too small for its type.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Underflow {
+    Round,
+    Refuse,
+}
 
 /// A number in any spelling, rounded once to the nearest `F`.
 pub(super) fn read<F: Float>(word: &[u8]) -> Result<F, String> {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::cursor::{Cursor, quote};
-use super::number::whole_number;
+use super::whole::whole_number;
 
 /// Declares one word of the banner, with its usual spelling first.
 macro_rules! banner_word {
@@ -200,7 +200,7 @@ fn no_banner(line: &[u8]) -> String {
         "the text is UTF-16: save it as UTF-8, or turn on the cargo feature `utf16`".into()
     } else if line.iter().any(|&byte| byte < b'\t') {
         format!(
-            "expected {expected}, found binary data (an archive other than gzip, or UTF-16 with no mark?)"
+            "expected {expected}, found binary data (an archive other than gzip or tar, or UTF-16 with no mark?)"
         )
     } else {
         format!("expected {expected}, found {}", quote(line))
@@ -234,6 +234,28 @@ fn listed_values(rows: usize, cols: usize, symmetry: Symmetry) -> Result<usize, 
 }
 
 impl Header {
+    /// How many entries there have to be, and why, as part of a message.
+    pub(super) fn claim(&self) -> String {
+        let Header {
+            layout,
+            symmetry,
+            rows,
+            cols,
+            entries,
+            ..
+        } = *self;
+        if layout == Layout::Coordinate {
+            return format!("the size line says {entries} entries");
+        }
+        let which = match symmetry {
+            Symmetry::General => "",
+            Symmetry::SkewSymmetric => " (those below the diagonal)",
+            Symmetry::Symmetric | Symmetry::Hermitian => " (those on and below the diagonal)",
+        };
+        let plural = if entries == 1 { "" } else { "s" };
+        format!("a {rows} x {cols} {symmetry} array lists {entries} value{plural}{which}")
+    }
+
     /// An upper bound on the number of entries once they are mirrored.
     pub fn max_entries(&self) -> usize {
         match (self.layout, self.symmetry) {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use flate2::read::MultiGzDecoder;
-use sparse_core::{Error, ErrorKind};
 
+use super::archive;
 use super::cursor::is_line_end;
 
 /// Large enough that handing a block to a thread costs nothing, small enough to stay in its cache.
@@ -16,50 +16,9 @@ const MAX_LINE_BYTES: usize = 16 << 20;
 /// The most that deflate can expand its input.
 const MAX_INFLATION: u64 = 1032;
 
-/// An error that lacks only the file's name.
-pub(super) struct Flaw {
-    pub kind: ErrorKind,
-    pub line: u64,
-    pub cause: String,
-}
-
-impl Flaw {
-    pub fn at(line: u64, cause: String) -> Flaw {
-        Flaw {
-            kind: ErrorKind::InvalidData,
-            line,
-            cause,
-        }
-    }
-
-    pub fn memory(line: u64, cause: String) -> Flaw {
-        Flaw {
-            kind: ErrorKind::OutOfMemory,
-            line,
-            cause,
-        }
-    }
-
-    /// For a failure of [`Input::next_block`].
-    pub fn unreadable(line: u64, error: &io::Error) -> Flaw {
-        match error.kind() {
-            io::ErrorKind::UnexpectedEof => Flaw::at(line, "the gzip data is cut short".into()),
-            io::ErrorKind::InvalidInput => Flaw::at(line, format!("damaged gzip data: {error}")),
-            io::ErrorKind::InvalidData => Flaw::at(line, error.to_string()),
-            _ => Flaw {
-                kind: ErrorKind::Io,
-                line,
-                cause: format!("cannot read: {error}"),
-            },
-        }
-    }
-
-    pub fn in_file(self, name: &str) -> Error {
-        Error::new(self.kind, format!("{name}:{}: {}", self.line, self.cause))
-    }
-}
-
 pub(super) struct Input<'a> {
+    /// The path of the text within its archive, if it has one.
+    pub member: Option<String>,
     text: Box<dyn Read + Send + 'a>,
     block_bytes: usize,
     /// Read, but not yet handed out.
@@ -85,6 +44,7 @@ impl<R: Read> Read for Counted<R> {
 impl<'a> Input<'a> {
     /// `length` is that of `source`, if it is known.
     pub fn new(
+        name: &str,
         mut source: Box<dyn Read + Send + 'a>,
         length: Option<u64>,
         block_bytes: usize,
@@ -99,6 +59,7 @@ impl<'a> Input<'a> {
         } else {
             Box::new(bytes)
         };
+        let (member, text) = archive::unpack(name, text)?;
         #[cfg(feature = "utf16")]
         let text = Box::new(
             encoding_rs_io::DecodeReaderBytesBuilder::new()
@@ -106,6 +67,7 @@ impl<'a> Input<'a> {
                 .build(text),
         );
         Ok(Input {
+            member,
             text,
             block_bytes,
             pending: Vec::new(),

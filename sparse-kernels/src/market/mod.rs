@@ -1,8 +1,8 @@
 //! Matrix Market files, read and written on the host.
 //!
-//! Both layouts, all fields and all symmetries are read, plain or gzipped, on all cores. A file
-//! that is written reads back with the same bits, and appears whole or not at all. The message of
-//! an error starts with the file and the line.
+//! Both layouts, all fields and all symmetries are read, plain, gzipped or in the SuiteSparse
+//! collection's archives, on all cores. A file that is written reads back with the same bits, and
+//! appears whole or not at all. The message of an error starts with the file and the line.
 //!
 //! ```
 //! use sparse_kernels::market::Reader;
@@ -14,62 +14,40 @@
 //! # Ok::<(), sparse_kernels::Error>(())
 //! ```
 
+mod archive;
 mod assemble;
 mod body;
 mod cursor;
 mod device;
 mod entries;
+mod flaw;
 mod float;
 mod header;
 mod input;
+mod matrix;
 mod memory;
 mod number;
 mod output;
+mod progress;
 mod quick;
 mod reader;
 #[cfg(test)]
 mod tests;
+mod whole;
 mod writer;
 
 use std::path::Path;
 
-use sparse_core::{Element, Error, IndexBase, SparseIndex};
+use sparse_core::{Element, Error, SparseIndex};
 
 pub use header::{Field, Header, Layout, Symmetry};
+pub use matrix::{Dense, Triplets};
 #[doc(hidden)]
 pub use memory::check_memory;
 #[cfg(any(feature = "sprs", feature = "faer", feature = "nalgebra-sparse"))]
 pub(crate) use number::checked_add;
 pub use reader::Reader;
 pub use writer::Writer;
-
-/// A sparse matrix on the host, as a list of entries that count from zero.
-///
-/// The entries may come in any order, repeat a position and hold zeros.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Triplets<T, I> {
-    /// The number of rows.
-    pub rows: usize,
-    /// The number of columns.
-    pub cols: usize,
-    /// Each entry's row.
-    pub row_ind: Vec<I>,
-    /// Each entry's column.
-    pub col_ind: Vec<I>,
-    /// Each entry's value.
-    pub values: Vec<T>,
-}
-
-/// A dense matrix on the host. A vector is a matrix of one column.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Dense<T> {
-    /// The number of rows.
-    pub rows: usize,
-    /// The number of columns.
-    pub cols: usize,
-    /// All `rows * cols` values, column by column.
-    pub values: Vec<T>,
-}
 
 /// Reads a file as a list of entries, as [`Reader::read`] does.
 pub fn read<T: Element, I: SparseIndex>(path: impl AsRef<Path>) -> Result<Triplets<T, I>, Error> {
@@ -92,19 +70,4 @@ pub fn write<T: Element, I: SparseIndex>(
 /// Writes a general array file, as [`Writer::write_dense`] does.
 pub fn write_dense<T: Element>(path: impl AsRef<Path>, matrix: &Dense<T>) -> Result<(), Error> {
     Writer::create(path)?.write_dense(matrix)
-}
-
-/// Told the share of the work that is done, from 0 to 1.
-type Progress<'a> = Box<dyn FnMut(f64) + Send + 'a>;
-
-/// For a position below a size that is known to fit `I`.
-#[inline]
-fn index<I: SparseIndex>(position: usize) -> I {
-    I::from_position(position, IndexBase::Zero).expect("the sizes were checked")
-}
-
-/// A negative index comes out past every size.
-#[inline]
-fn position<I: SparseIndex>(index: I) -> usize {
-    index.to_position(IndexBase::Zero).unwrap_or(usize::MAX)
 }

@@ -3,12 +3,13 @@
 use std::any::Any;
 
 use num_complex::Complex;
-use sparse_core::Element;
+use sparse_core::{Element, Scalar};
 
 use super::cursor::{Cursor, quote};
-use super::float::{self, Float};
+use super::float::{self, Float, Underflow};
 use super::header::Field;
 use super::quick;
+use super::whole::whole_number;
 
 /// What reading and writing need of an element type. Being a table, not a trait, it lets callers
 /// be generic over plain `Element`, and keeps the parsing of numbers out of their builds.
@@ -17,12 +18,13 @@ pub(super) struct Codec<T> {
     /// The field of a file written from this type.
     pub field: Field,
     /// Takes the words of one value in a file of the given field, which is not `Pattern`.
-    pub read: fn(&mut Cursor<'_>, Field) -> Result<T, String>,
+    pub read: fn(&mut Cursor<'_>, Field, Underflow) -> Result<T, String>,
     /// The same for the usual spellings, from [`quick`].
     pub quick: Quick<T>,
     pub write: fn(T, &mut Vec<u8>),
     pub negate: fn(T) -> Option<T>,
     pub add: fn(T, T) -> Option<T>,
+    pub is_real: fn(T) -> bool,
 }
 
 type Quick<T> = fn(&[u8], Field) -> Option<(T, &[u8])>;
@@ -53,6 +55,7 @@ macro_rules! floats {
             write: $write,
             negate: |value| Some(-value),
             add: |a, b| Some(a + b),
+            is_real: |value| Scalar::im(value) == 0.0,
         }
     };
 }
@@ -62,11 +65,12 @@ macro_rules! integers {
         &Codec::<$type> {
             name: stringify!($type),
             field: Field::$field,
-            read: |cursor, _| read_integer(cursor, stringify!($type)),
+            read: |cursor, _, _| read_integer(cursor, stringify!($type)),
             quick: quick::integer,
             write: write_integer,
             negate: $type::checked_neg,
             add: $type::checked_add,
+            is_real: |_| true,
         }
     };
 }
@@ -98,11 +102,18 @@ static CODECS: [&(dyn Any + Sync); 10] = [
     integers!(u64, Unsigned),
 ];
 
-fn read_real<F: Float>(cursor: &mut Cursor<'_>, field: Field) -> Result<F, String> {
+fn read_real<F: Float>(
+    cursor: &mut Cursor<'_>,
+    field: Field,
+    underflow: Underflow,
+) -> Result<F, String> {
     let word = cursor
         .word()
         .ok_or("the line ends before the imaginary part")?;
     let value: F = float::read(word)?;
+    if underflow == Underflow::Refuse && value.underflowed(word) {
+        return Err(format!("{} is too small for {}", quote(word), F::NAME));
+    }
     if matches!(field, Field::Integer | Field::Unsigned) && whole_number(word).is_err() {
         return Err(format!(
             "{} is not a whole number, but the banner says `{field}`",
@@ -112,10 +123,14 @@ fn read_real<F: Float>(cursor: &mut Cursor<'_>, field: Field) -> Result<F, Strin
     Ok(value)
 }
 
-fn read_complex<F: Float>(cursor: &mut Cursor<'_>, field: Field) -> Result<Complex<F>, String> {
-    let re = read_real(cursor, field)?;
+fn read_complex<F: Float>(
+    cursor: &mut Cursor<'_>,
+    field: Field,
+    underflow: Underflow,
+) -> Result<Complex<F>, String> {
+    let re = read_real(cursor, field, underflow)?;
     let im = if field == Field::Complex {
-        read_real(cursor, field)?
+        read_real(cursor, field, underflow)?
     } else {
         F::with_bits(0)
     };
@@ -135,33 +150,4 @@ fn read_integer<T: TryFrom<i128>>(cursor: &mut Cursor<'_>, name: &str) -> Result
 
 pub(super) fn write_integer<T: itoa::Integer>(value: T, text: &mut Vec<u8>) {
     text.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
-}
-
-/// The exact value of a whole number in any spelling, for tools that print `3` as `3.0000e+00`.
-/// One too large for `i128` comes out as a bound of that type.
-pub(super) fn whole_number(word: &[u8]) -> Result<i128, String> {
-    let text = String::from_utf8_lossy(word);
-    text.parse()
-        .ok()
-        .or_else(|| whole_decimal(&float::with_c_exponent(&text.to_ascii_lowercase())))
-        .ok_or_else(|| float::not_a("whole number", word))
-}
-
-fn whole_decimal(text: &str) -> Option<i128> {
-    let sign = if text.starts_with('-') { -1 } else { 1 };
-    let text = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let digits = [whole, fraction].concat();
-    let exponent = i64::from(exponent.parse::<i32>().ok()?);
-    if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
-        return None;
-    }
-    let significant = digits.trim_end_matches('0');
-    if significant.is_empty() {
-        return Some(0);
-    }
-    let zeros = u32::try_from(exponent + whole.len() as i64 - significant.len() as i64).ok()?;
-    let value = significant.parse().unwrap_or(i128::MAX);
-    Some(sign * value.saturating_mul(10i128.saturating_pow(zeros)))
 }

@@ -9,11 +9,15 @@ use sparse_core::{Element, Error, ErrorKind, SparseIndex};
 
 use super::cursor::Cursor;
 use super::entries::{Entries, Grammar};
+use super::flaw::Flaw;
+use super::float::Underflow;
 use super::header::{Banner, Field, Header, Layout};
-use super::input::{BLOCK_BYTES, Flaw, Input};
+use super::input::{BLOCK_BYTES, Input};
+use super::matrix::{Dense, Triplets};
 use super::memory::check_memory;
 use super::number::Codec;
-use super::{Dense, Progress, Triplets, assemble, body};
+use super::progress::Progress;
+use super::{assemble, body};
 
 /// A Matrix Market file whose header has been read, so that types can be chosen to suit it.
 pub struct Reader<'a> {
@@ -22,11 +26,15 @@ pub struct Reader<'a> {
     header: Header,
     vector: bool,
     size_line: u64,
+    underflow: Underflow,
     progress: Progress<'a>,
 }
 
 impl<'a> Reader<'a> {
     /// Opens a file, plain or gzipped, and reads its header.
+    ///
+    /// Of a tar archive it takes the matrix that bears the archive's name: `NAME/NAME.mtx`, as the
+    /// SuiteSparse collection has it in `NAME.tar.gz`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let name = path.as_ref().display().to_string();
         let file = File::open(path).map_err(|error| cannot_read(&name, &error))?;
@@ -38,7 +46,7 @@ impl<'a> Reader<'a> {
         Self::start(name, Box::new(file), length, BLOCK_BYTES)
     }
 
-    /// Reads the header from any source of bytes, plain or gzipped. Errors call it `name`.
+    /// Reads the header from any source of bytes, as [`open`](Self::open) does. Errors call it `name`.
     pub fn new(name: &str, source: impl Read + Send + 'a) -> Result<Self, Error> {
         Self::start(name.into(), Box::new(source), None, BLOCK_BYTES)
     }
@@ -49,8 +57,12 @@ impl<'a> Reader<'a> {
         length: Option<u64>,
         block_bytes: usize,
     ) -> Result<Self, Error> {
-        let input = Input::new(source, length, block_bytes);
-        let mut input = input.map_err(|error| cannot_read(&name, &error))?;
+        let input = Input::new(&name, source, length, block_bytes);
+        let mut input = input.map_err(|error| cannot_open(&name, &error))?;
+        let name = match &input.member {
+            Some(member) => format!("{name}({member})"),
+            None => name,
+        };
         let (header, vector, size_line) = header(&mut input).map_err(|flaw| flaw.in_file(&name))?;
         let reader = Reader {
             name,
@@ -58,6 +70,7 @@ impl<'a> Reader<'a> {
             header,
             vector,
             size_line,
+            underflow: Underflow::Round,
             progress: Box::new(|_| ()),
         };
         reader.check_length()?;
@@ -74,6 +87,13 @@ impl<'a> Reader<'a> {
     #[must_use]
     pub fn on_progress(mut self, report: impl FnMut(f64) + Send + 'a) -> Self {
         self.progress = Box::new(report);
+        self
+    }
+
+    /// Makes it an error for a number that is not zero to be read as zero, or as a subnormal `f32`.
+    #[must_use]
+    pub fn refuse_underflow(mut self) -> Self {
+        self.underflow = Underflow::Refuse;
         self
     }
 
@@ -133,6 +153,7 @@ impl<'a> Reader<'a> {
             header: self.header,
             vector: self.vector,
             codec,
+            underflow: self.underflow,
         };
         let entries = body::read(
             &mut self.input,
@@ -140,7 +161,8 @@ impl<'a> Reader<'a> {
             self.size_line,
             &mut self.progress,
         )
-        .and_then(|all| assemble::check_one_triangle(&self.header, &all).map(|()| all));
+        .and_then(|all| assemble::check_one_triangle(&self.header, &all).map(|()| all))
+        .and_then(|all| assemble::check_array_diagonal(&grammar, &all).map(|()| all));
         Ok((grammar, entries.map_err(|flaw| flaw.in_file(&self.name))?))
     }
 
@@ -161,8 +183,7 @@ impl<'a> Reader<'a> {
         // A word takes a digit and a separator at least.
         match self.input.capacity().map(|bytes| bytes / (2 * words)) {
             Some(most) if entries as u64 > most => {
-                let cause =
-                    format!("the size line says {entries} entries, more than the file holds");
+                let cause = format!("{}, more than the file holds", self.header.claim());
                 Err(self.refuse(ErrorKind::InvalidData, cause))
             }
             _ => Ok(()),
@@ -209,6 +230,12 @@ impl fmt::Debug for Reader<'_> {
 
 fn cannot_read(name: &str, error: &io::Error) -> Error {
     Error::new(ErrorKind::Io, format!("{name}: cannot read: {error}"))
+}
+
+/// For a failure before the text begins, which has no line.
+fn cannot_open(name: &str, error: &io::Error) -> Error {
+    let Flaw { kind, cause, .. } = Flaw::unreadable(0, error);
+    Error::new(kind, format!("{name}: {cause}"))
 }
 
 /// Reads through the size line. Gives the header, whether it is a vector's, and that line's number.

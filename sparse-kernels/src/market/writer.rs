@@ -8,12 +8,19 @@ use rayon::prelude::*;
 use sparse_core::{Element, Error, ErrorKind, SparseIndex};
 
 use super::header::Field;
+use super::matrix::{Dense, Triplets, position};
 use super::number::{Codec, write_integer};
 use super::output::Output;
-use super::{Dense, Progress, Triplets, position};
+use super::progress::Progress;
 
 const LINES_PER_BLOCK: usize = 4096;
 const BLOCKS_PER_THREAD: usize = 4;
+
+/// Ends of names that promise a compression, an archive or a binary format that is not written.
+const OTHER_FORMATS: [&str; 19] = [
+    ".7z", ".br", ".bz2", ".h5", ".hdf5", ".lz", ".lz4", ".lzma", ".npy", ".npz", ".rar", ".tar",
+    ".tar.gz", ".tbz2", ".tgz", ".txz", ".xz", ".zip", ".zst",
+];
 
 /// The destination of one matrix.
 ///
@@ -28,10 +35,17 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     /// Checks that `path` can be written. A file there stays as it is until the whole matrix is on
-    /// the disk, and is then replaced in one step. A name that ends in `.gz` is gzipped.
+    /// the disk, and is then replaced in one step. A name that ends in `.gz` is gzipped. One that
+    /// promises another format, such as `.xz`, `.tar.gz` or `.npz`, is refused.
     pub fn create(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let name = path.display().to_string();
+        let lower_case = name.to_ascii_lowercase();
+        if let Some(end) = OTHER_FORMATS.iter().find(|end| lower_case.ends_with(*end)) {
+            let cause = "only Matrix Market text is written, plain or gzipped as `.mtx.gz`";
+            let message = format!("{name}: cannot write a `{end}` file: {cause}");
+            return Err(Error::new(ErrorKind::InvalidArgument, message));
+        }
         let output = Output::open(path).map_err(|error| cannot_write(&name, &error))?;
         let gzip = path
             .extension()

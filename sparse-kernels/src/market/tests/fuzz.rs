@@ -78,6 +78,9 @@ fn generate(rng: &mut Rng) -> (Vec<u8>, Vec<(i32, i32, Complex64)>) {
     for (i, j) in places {
         let ((re_text, re), (im_text, im)) = (number(rng, field == "integer"), number(rng, false));
         let (words, value) = match field {
+            "complex" if symmetry == "hermitian" && i == j => {
+                (format!("{re_text} 0"), c64(re, 0.0))
+            }
             "pattern" => (String::new(), c64(1.0, 0.0)),
             "complex" => (format!("{re_text} {im_text}"), c64(re, im)),
             _ => (re_text, c64(re, 0.0)),

@@ -1,3 +1,4 @@
+mod archives;
 mod fuzz;
 mod reading;
 mod refusals;

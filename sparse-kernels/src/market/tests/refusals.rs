@@ -190,3 +190,84 @@ fn an_endless_line() {
         .to_string();
     assert_eq!(message, "endless:1: the line is longer than 16 MiB");
 }
+
+#[test]
+fn a_hermitian_diagonal_is_real() {
+    use num_complex::Complex64;
+    let coordinate = file("coordinate complex hermitian\n2 2 2\n2 2 1 1e-17\n2 1 1 1\n");
+    refused::<Complex64>(coordinate, 3, "entry (2, 2) has an imaginary part");
+    let array = |last| {
+        file(&format!(
+            "array complex hermitian\n3 3\n1 0\n2 1\n3 1\nnan -0\n5 1\n6 {last}\n"
+        ))
+    };
+    refused::<Complex64>(array("1"), 8, "entry (3, 3) has an imaginary part");
+    assert_eq!(read::<Complex64>(array("0")).unwrap().values.len(), 9);
+}
+
+#[test]
+fn the_count_of_an_array_is_explained() {
+    for (text, line, cause) in [
+        (
+            "general\n1 1\n1\n2",
+            4,
+            "too many values: a 1 x 1 general array lists 1 value",
+        ),
+        (
+            "skew-symmetric\n2 2\n0\n1\n0",
+            4,
+            "2 x 2 skew-symmetric array lists 1 value (those below the diagonal)",
+        ),
+        (
+            "symmetric\n2 2\n1\n2",
+            4,
+            "after 2 entries; a 2 x 2 symmetric array lists 3 values (those on and",
+        ),
+        (
+            "general\n900 900\n1",
+            2,
+            "lists 810000 values, more than the file holds",
+        ),
+    ] {
+        refused::<f64>(file(&format!("array real {text}\n")), line, cause);
+    }
+}
+
+#[test]
+fn underflow_is_refused_on_request() {
+    fn strictly<T: Element>(value: &str) -> Result<T, String> {
+        let text = file(&format!(
+            "array real general\n1 1\n{value}\n% the end of the file\n"
+        ));
+        assert!(read::<T>(&text).is_ok());
+        let dense = open(text.as_bytes(), 1 << 12)
+            .unwrap()
+            .refuse_underflow()
+            .read_dense();
+        Ok(dense.map_err(|error| error.to_string())?.values[0])
+    }
+    for value in ["1e-50", "-1e-44", "+0.01D-60", "0.1-100"] {
+        let wanted = format!("a.mtx:3: `{value}` is too small for f32");
+        assert_eq!(strictly::<f32>(value), Err(wanted.clone()));
+        assert_eq!(strictly::<num_complex::Complex32>(value), Err(wanted));
+    }
+    for zero in ["0", "-0.0e-51", "0.0D-99", "0.0-100"] {
+        assert_eq!(strictly::<f32>(zero), Ok(0.0));
+    }
+    assert_eq!(strictly::<f32>("2e-38"), Ok(2e-38));
+    assert_eq!(strictly::<f64>("5e-324"), Ok(5e-324));
+    assert!(strictly::<f64>("1e-400").is_err());
+}
+
+#[test]
+fn an_output_is_not_named_as_another_format() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["a.mtx.bz2", "a.xz", "a.ZIP", "a.npz", "a.tar.gz"] {
+        let error = Writer::create(folder.path().join(name)).unwrap_err();
+        assert!(
+            error.to_string().contains("only Matrix Market text"),
+            "{error}"
+        );
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
