@@ -1,8 +1,11 @@
 //! From a launcher's arguments to work on a stream.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::panic::Location;
 use std::sync::Arc;
+
+use smallvec::SmallVec;
 
 use super::{Argument, Cause, Fault, Kernel, Links, Returned, Slot, Variant};
 use crate::host::{Arguments, Lane, Sizes};
@@ -105,12 +108,12 @@ impl Kernel {
             .iter()
             .map(temporary)
             .collect::<Result<Vec<Buffer<u64>>, _>>()?;
-        let arguments: Vec<Argument<'_>> = arguments
-            .iter()
-            .copied()
-            .chain(temporaries.iter_mut().map(Argument::array_mut))
-            .chain(passed)
-            .collect();
+        // Most kernels have neither, and are spared the copy.
+        let mut arguments = Cow::Borrowed(arguments);
+        if !temporaries.is_empty() || !passed.is_empty() {
+            let added = temporaries.iter_mut().map(Argument::array_mut);
+            arguments.to_mut().extend(added.chain(passed));
+        }
 
         let work = match stream.device().gpu() {
             Some(gpu) => {
@@ -133,9 +136,11 @@ impl Kernel {
             }
             None => self.job(arguments.iter().map(Argument::slot).collect(), base, host),
         };
-        let mut uses = Vec::with_capacity(arguments.len() + 1);
+        let mut uses = SmallVec::<[Use<'_>; 16]>::new();
         for (parameter, (argument, name)) in arguments.iter().zip(self.0.parameters).enumerate() {
-            uses.extend(argument.uses(name, self.fills(parameter, argument.len(), &ranges)));
+            argument
+                .uses(name, self.fills(parameter, argument.len(), &ranges))
+                .for_each(|used| uses.push(used));
         }
         submit(&uses, work)
     }

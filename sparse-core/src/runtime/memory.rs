@@ -136,17 +136,17 @@ impl<'a> From<&Use<'a>> for Access<'a> {
 /// Work that touches up to this many arrays is queued without allocating.
 pub(super) const USUAL_ARRAYS: usize = 16;
 
+/// The accesses of one piece of work. This list and those of locks are filled where they stand,
+/// since moving one would be a noticeable part of a launch.
+pub(super) type Accesses<'a> = SmallVec<[Access<'a>; USUAL_ARRAYS]>;
+
 /// Sorts by allocation, in the one order in which every thread takes their locks.
 #[inline]
-pub(super) fn in_lock_order<'a>(
-    accesses: impl Iterator<Item = Access<'a>>,
-) -> SmallVec<[Access<'a>; USUAL_ARRAYS]> {
-    let mut accesses: SmallVec<[_; USUAL_ARRAYS]> = accesses.collect();
+pub(super) fn sort_for_locking(accesses: &mut [Access<'_>]) {
     accesses.sort_unstable_by_key(|access| Arc::as_ptr(access.memory));
-    accesses
 }
 
-/// The accesses of each allocation in turn, given them all [in order](in_lock_order).
+/// The accesses of each allocation in turn, given them all [in order](sort_for_locking).
 #[inline]
 pub(super) fn by_allocation<'a, 'b>(
     accesses: &'b [Access<'a>],

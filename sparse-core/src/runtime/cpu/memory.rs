@@ -82,6 +82,7 @@ impl Drop for HostMemory {
 }
 
 /// The allocations of some work, locked.
+#[derive(Default)]
 pub(super) struct Held<'a>(SmallVec<[(Guard<'a>, &'a [Access<'a>]); USUAL_ARRAYS]>);
 
 enum Guard<'a> {
@@ -92,12 +93,11 @@ enum Guard<'a> {
 impl<'a> Held<'a> {
     /// `accesses` are in lock order. Only launching threads lock, never the pool's, which therefore
     /// always make progress.
-    pub fn new(accesses: &'a [Access<'a>]) -> Held<'a> {
-        Held(
-            by_allocation(accesses)
-                .map(|accesses| (Guard::new(accesses), accesses))
-                .collect(),
-        )
+    #[inline]
+    pub fn lock(&mut self, accesses: &'a [Access<'a>]) {
+        for accesses in by_allocation(accesses) {
+            self.0.push((Guard::new(accesses), accesses));
+        }
     }
 
     /// Passes marks from what the work has read to what it has written.

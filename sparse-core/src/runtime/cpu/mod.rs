@@ -11,7 +11,7 @@ use std::ptr;
 use std::sync::{Arc, Mutex};
 
 use super::fault::{Epoch, Flow, Launchers, name_caller};
-use super::memory::{Access, in_lock_order};
+use super::memory::{Access, Accesses, sort_for_locking};
 use super::work::Command;
 use super::{Error, Outcome, Use, Work, lock};
 use memory::Held;
@@ -50,8 +50,11 @@ impl Queue {
     ) -> Result<(), Error> {
         // In a child of `fork` the threads have to start anew, which can fail.
         start()?;
-        let accesses = in_lock_order(accesses);
-        let mut held = Held::new(&accesses);
+        let mut sorted = Accesses::new();
+        accesses.for_each(|access| sorted.push(access));
+        sort_for_locking(&mut sorted);
+        let mut held = Held::default();
+        held.lock(&sorted);
         let pointer = |address: u64| ptr::with_exposed_provenance_mut::<u8>(address as usize);
         let mut spoiled = None;
         for command in commands {
@@ -85,7 +88,8 @@ impl Queue {
     /// One pointer is that of `used`, and the other is valid for as many bytes.
     pub unsafe fn transfer(&self, used: Use<'_>, to: *mut u8, from: *const u8) {
         let accesses = [Access::from(&used)];
-        let mut held = Held::new(&accesses);
+        let mut held = Held::default();
+        held.lock(&accesses);
         // SAFETY: the caller's promise, and the lock keeps other threads out.
         unsafe { to.copy_from(from, used.region.bytes()) };
         self.pass_on(&mut held, None);

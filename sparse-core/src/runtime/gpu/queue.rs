@@ -15,7 +15,7 @@ use super::{DeviceMemory, Gpu, Handle};
 use crate::runtime::extent::Extent;
 use crate::runtime::fault::{Epoch, Flow, Launchers, ThreadId};
 use crate::runtime::memory::{
-    Access, Memory, Owner, Place, USUAL_ARRAYS, by_allocation, in_lock_order,
+    Access, Accesses, Memory, Owner, Place, USUAL_ARRAYS, by_allocation, sort_for_locking,
 };
 use crate::runtime::work::{Command, Frame};
 use crate::runtime::{Error, Mode, lock};
@@ -206,10 +206,10 @@ impl Queue {
 
     /// Lets `work` queue calls that touch `accesses` and write `scratch`. They are ordered after
     /// conflicting work of other streams, and the memory is not reused before they have run.
-    pub(super) fn enqueue<'a: 'b, 'b, R>(
+    pub(super) fn enqueue<'a, R>(
         &self,
         accesses: impl Iterator<Item = Access<'a>>,
-        scratch: Option<&'b Arc<Memory>>,
+        scratch: Option<&Arc<Memory>>,
         effect: Effect,
         work: impl FnOnce(&mut Turn<'_>) -> Result<R, Error>,
     ) -> Result<R, Error> {
@@ -219,11 +219,15 @@ impl Queue {
             extent: Extent::NOTHING,
             mode: Mode::Update,
         });
-        #[expect(clippy::map_identity, reason = "it shortens the lifetime")]
-        let accesses = accesses.map(|access| -> Access<'b> { access });
-        let accesses = in_lock_order(accesses.chain(scratch));
-        let mut held: SmallVec<[Held<'_>; USUAL_ARRAYS]> =
-            by_allocation(&accesses).map(Held::new).collect();
+        let mut sorted = Accesses::new();
+        accesses.for_each(|access| sorted.push(access));
+        if let Some(scratch) = scratch {
+            sorted.push(scratch);
+        }
+        sort_for_locking(&mut sorted);
+        let mut held = SmallVec::<[Held<'_>; USUAL_ARRAYS]>::new();
+        by_allocation(&sorted).for_each(|accesses| held.push(Held::new(accesses)));
+        let held = &mut held[..];
         let order = &mut *lock(&self.order);
         let entered = self.gpu.enter()?;
         let mut turn = Turn {
@@ -236,18 +240,18 @@ impl Queue {
         if self.is_per_thread() {
             self.follow_last_thread(&turn, &mut order.last_thread)?;
         }
-        self.follow(&turn, &held)?;
+        self.follow(&turn, held)?;
         order.ticket = turn.ticket;
         // Even after a failure, part of the work may be queued.
         let result = work(&mut turn);
-        let noted = self.note(&turn, &mut held);
+        let noted = self.note(&turn, held);
         if effect != Effect::None && !turn.capturing {
             let kernel = (effect == Effect::Kernel).then(|| {
                 turn.epoch.note_kernel(turn.ticket);
                 (&*turn.epoch, turn.ticket)
             });
             let mut flow = Flow::new(kernel);
-            pass_on(&mut held, &mut flow, result.is_ok());
+            pass_on(held, &mut flow, result.is_ok());
             order.launchers.note(&flow);
         }
         result.and_then(|value| noted.map(|()| value))
