@@ -58,6 +58,7 @@ impl CgSolver {
         x: &mut impl ArrayMut<T>,
         options: &CgOptions,
     ) -> Result<Self, Error> {
+        let stream = &stream.for_caller();
         let n = square(NAME, a.shape())?;
         expect_len(NAME, "b", b.len(), n, "the number of rows")?;
         expect_len(NAME, "x", x.len(), n, "the number of columns")?;

@@ -1,7 +1,7 @@
 //! A library routine's fault names the line that called the routine.
 
 use crate::support::*;
-use sparse_kernels::{coomv, csrmv, doti, gthr};
+use sparse_kernels::{CgOptions, CgSolver, coomv, csrmv, doti, gthr};
 
 /// Launches a routine that faults, and expects the line of this macro's use at the end of the message.
 macro_rules! assert_names_this_line {
@@ -45,5 +45,20 @@ fn a_graph_with_offsets_that_are_out_of_date_names_its_launch() -> Outcome {
     let graph = s.capture(|s| a.multiply(s, Operation::None, 1.0, &x, 0.0, &mut y))?;
     matrix(&[0, 0])?.transpose_into(s, &mut a)?;
     assert_names_this_line!(s, graph.launch(s));
+    Ok(())
+}
+
+#[test]
+fn a_fault_in_the_solvers_graphs_names_the_line_that_made_the_solver() -> Outcome {
+    let s = &stream();
+    let a = CsrMatrix::from_host(s, (1, 1), &[0, 1], &[0i32], &[2.0f64], Zero)?;
+    let (b, mut x, options) = (s.upload(&[1.0])?, s.zeros(1)?, CgOptions::default());
+    let (solver, line) = (CgSolver::new(s, &a, &b, &mut x, &options)?, line!());
+    s.synchronize()?;
+    // SAFETY: `a` keeps the memory, and no other work is running.
+    let mut col_ind =
+        unsafe { Buffer::from_raw_parts(s.device(), a.col_ind().as_ptr().cast_mut(), 1)? };
+    s.write(&mut col_ind, &[7])?;
+    assert_names_line(s, solver.step(s), line);
     Ok(())
 }
