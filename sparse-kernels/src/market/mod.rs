@@ -33,6 +33,7 @@ mod quick;
 mod reader;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod whole;
 mod writer;
 

@@ -17,7 +17,7 @@ use super::matrix::{Dense, Triplets};
 use super::memory::check_memory;
 use super::number::Codec;
 use super::progress::Progress;
-use super::{assemble, body};
+use super::{assemble, body, threads};
 
 /// A Matrix Market file whose header has been read, so that types can be chosen to suit it.
 pub struct Reader<'a> {
@@ -155,14 +155,17 @@ impl<'a> Reader<'a> {
             codec,
             underflow: self.underflow,
         };
-        let entries = body::read(
-            &mut self.input,
-            &grammar,
-            self.size_line,
-            &mut self.progress,
-        )
-        .and_then(|all| assemble::check_one_triangle(&self.header, &all).map(|()| all))
-        .and_then(|all| assemble::check_array_diagonal(&grammar, &all).map(|()| all));
+        let entries = threads::run(&self.name, self.header.entries, || {
+            let all = body::read(
+                &mut self.input,
+                &grammar,
+                self.size_line,
+                &mut self.progress,
+            )?;
+            assemble::check_one_triangle(&self.header, &all)?;
+            assemble::check_array_diagonal(&grammar, &all)?;
+            Ok::<_, Flaw>(all)
+        })?;
         Ok((grammar, entries.map_err(|flaw| flaw.in_file(&self.name))?))
     }
 

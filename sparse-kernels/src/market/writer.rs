@@ -12,6 +12,7 @@ use super::matrix::{Dense, Triplets, position};
 use super::number::{Codec, write_integer};
 use super::output::Output;
 use super::progress::Progress;
+use super::threads;
 
 const LINES_PER_BLOCK: usize = 4096;
 const BLOCKS_PER_THREAD: usize = 4;
@@ -176,8 +177,8 @@ impl<'a> Writer<'a> {
             }
             text
         };
-        let step = LINES_PER_BLOCK * BLOCKS_PER_THREAD * rayon::current_num_threads();
-        let written = output.fill(gzip, &mut |sink| {
+        let mut produce = |sink: &mut (dyn Write + Send)| {
+            let step = LINES_PER_BLOCK * BLOCKS_PER_THREAD * rayon::current_num_threads();
             let mut ready = vec![format!("%%MatrixMarket matrix {header}\n").into_bytes()];
             let mut first = 0;
             while !ready.is_empty() {
@@ -191,7 +192,8 @@ impl<'a> Writer<'a> {
                 (ready, first) = (next, count.min(first + step));
             }
             Ok(())
-        });
+        };
+        let written = threads::run(&name, count, || output.fill(gzip, &mut produce))?;
         written.map_err(|error| cannot_write(&name, &error))
     }
 
