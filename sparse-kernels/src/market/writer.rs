@@ -17,10 +17,11 @@ use super::threads;
 const LINES_PER_BLOCK: usize = 4096;
 const BLOCKS_PER_THREAD: usize = 4;
 
-/// Ends of names that promise a compression, an archive or a binary format that is not written.
-const OTHER_FORMATS: [&str; 19] = [
-    ".7z", ".br", ".bz2", ".h5", ".hdf5", ".lz", ".lz4", ".lzma", ".npy", ".npz", ".rar", ".tar",
-    ".tar.gz", ".tbz2", ".tgz", ".txz", ".xz", ".zip", ".zst",
+/// Ends of names, in lower case, that promise a compression, an archive or a format that is not written.
+const OTHER_FORMATS: &[&str] = &[
+    ".br", ".bz", ".bz2", ".lz", ".lz4", ".lzma", ".lzo", ".xz", ".z", ".zst", ".zstd", ".7z",
+    ".rar", ".tar", ".taz", ".tbz", ".tbz2", ".tgz", ".txz", ".tzst", ".zip", ".csv", ".h5",
+    ".hdf5", ".json", ".mat", ".npy", ".npz", ".parquet", ".rb",
 ];
 
 /// The destination of one matrix.
@@ -41,8 +42,7 @@ impl<'a> Writer<'a> {
     pub fn create(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let name = path.display().to_string();
-        let lower_case = name.to_ascii_lowercase();
-        if let Some(end) = OTHER_FORMATS.iter().find(|end| lower_case.ends_with(*end)) {
+        if let Some(end) = other_format(&name) {
             let cause = "only Matrix Market text is written, plain or gzipped as `.mtx.gz`";
             let message = format!("{name}: cannot write a `{end}` file: {cause}");
             return Err(Error::new(ErrorKind::InvalidArgument, message));
@@ -212,6 +212,14 @@ impl fmt::Debug for Writer<'_> {
             .field("name", &self.name)
             .finish_non_exhaustive()
     }
+}
+
+/// The end of `name` that promises another format, gzipped or not: `.tar.gz` for `a.tar.gz`.
+fn other_format(name: &str) -> Option<&str> {
+    let lower_case = name.to_ascii_lowercase();
+    let unzipped = lower_case.strip_suffix(".gz").unwrap_or(&lower_case);
+    let end = OTHER_FORMATS.iter().find(|end| unzipped.ends_with(*end))?;
+    Some(&name[unzipped.len() - end.len()..])
 }
 
 fn cannot_write(name: &str, error: &io::Error) -> Error {

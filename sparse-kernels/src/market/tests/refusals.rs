@@ -262,12 +262,14 @@ fn underflow_is_refused_on_request() {
 #[test]
 fn an_output_is_not_named_as_another_format() {
     let folder = tempfile::tempdir().unwrap();
-    for name in ["a.mtx.bz2", "a.xz", "a.ZIP", "a.npz", "a.tar.gz"] {
-        let error = Writer::create(folder.path().join(name)).unwrap_err();
-        assert!(
-            error.to_string().contains("only Matrix Market text"),
-            "{error}"
-        );
+    let ends = ".bz2 .xz .Z .ZIP .npz .mat .rb .csv .tar.gz .npy.gz";
+    for end in ends.split(' ') {
+        let error = Writer::create(folder.path().join(format!("a.mtx{end}"))).unwrap_err();
+        let cause = format!("cannot write a `{end}` file: only Matrix Market text");
+        assert!(error.to_string().contains(&cause), "{error}");
+    }
+    for name in ["a.mtx.gz", "a.gz", "a.txt", "a.mat.mtx", "format"] {
+        Writer::create(folder.path().join(name)).unwrap();
     }
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 }
