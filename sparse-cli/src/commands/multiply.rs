@@ -3,7 +3,7 @@
 use std::mem::swap;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use sparse_kernels::Operation;
 use sparse_kernels::market::Dense;
 use sparse_kernels::prelude::*;
@@ -65,8 +65,12 @@ fn multiply<T: Scalar, I: SparseIndex>(
     };
     memory::check::<T, I>(stream, &a, extra)?;
 
-    let x = stream.upload(&x.read_dense::<T>()?.values)?;
+    let vectors = x.read_dense::<T>()?;
+    let x_is_finite = first_not_finite(&vectors.values).is_none();
+    let x = stream.upload(&vectors.values)?;
+    drop(vectors);
     let mut entries = a.read::<T, I>()?;
+    let a_is_finite = first_not_finite(&entries.values).is_none();
     if transpose {
         // A transposed product would add with atomics, and its bits would vary from run to run.
         swap(&mut entries.rows, &mut entries.cols);
@@ -86,5 +90,18 @@ fn multiply<T: Scalar, I: SparseIndex>(
     }
     let values = stream.download(&y)?;
     drop(spinner);
+    if a_is_finite
+        && x_is_finite
+        && let Some(at) = first_not_finite(&values)
+    {
+        let (row, col) = (at % rows + 1, at / rows + 1);
+        bail!("element ({row}, {col}) of the product overflows in this precision");
+    }
     output.write_dense(&Dense { rows, cols, values })
+}
+
+fn first_not_finite<T: Scalar>(values: &[T]) -> Option<usize> {
+    values
+        .iter()
+        .position(|value| value.is_nan() || value.is_inf())
 }

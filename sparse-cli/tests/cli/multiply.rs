@@ -50,6 +50,19 @@ fn computes_in_double_precision_unless_asked() {
 }
 
 #[test]
+fn refuses_a_product_that_overflows_but_passes_on_an_infinite_input() {
+    let a = "array real general\n2 1\n1\n1e30\n";
+    let x = "array real general\n1 2\n1e30\n1\n";
+    Folder::with(&[("a", a), ("x", x)]).refuses(
+        "multiply a x --precision single",
+        "element (2, 1) of the product overflows",
+    );
+    assert!(product(a, x, "").contains("e60\n"));
+    let infinite = "array real general\n1 1\ninf\n";
+    assert!(product(a, infinite, "").ends_with("\ninf\ninf\n"));
+}
+
+#[test]
 fn takes_empty_sizes() {
     assert_eq!(
         product(
