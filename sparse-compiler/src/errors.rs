@@ -37,6 +37,16 @@ impl Errors {
         if self.failed { Err(Failed) } else { Ok(()) }
     }
 
+    /// The messages, on one line.
+    pub fn into_text(self) -> String {
+        let messages: Vec<String> = self
+            .reported
+            .into_iter()
+            .map(|error| error.to_string())
+            .collect();
+        messages.join("; ")
+    }
+
     pub fn into_tokens(self) -> TokenStream {
         self.reported
             .into_iter()

@@ -1,11 +1,11 @@
 //! The way from an annotated function to its expansion.
 
-use crate::emit::{hip, rust};
+use crate::emit::rust;
 use crate::errors::{Errors, Failed};
 use crate::import::Request;
-use crate::serial::{Function, Role};
+use crate::serial::Role;
 use crate::syntax::Findings;
-use crate::{limits, plan, syntax};
+use crate::{limits, passes, syntax};
 use proc_macro2::TokenStream;
 
 /// Expands `#[sparse_kernel]`.
@@ -21,13 +21,6 @@ pub fn helper(attribute: TokenStream, item: TokenStream) -> TokenStream {
 /// Goes on with either of those, once the items that it names have been imported.
 pub fn resume(request: TokenStream) -> TokenStream {
     syn::parse2(request).map_or_else(syn::Error::into_compile_error, expand)
-}
-
-/// From a kernel's serial IR to all of its expansion but the launcher.
-pub fn compile(mut function: Function, errors: &mut Errors) -> Result<TokenStream, Failed> {
-    let plan = plan::kernel(&mut function, errors)?;
-    let text = hip::kernel(&function, &plan);
-    Ok(rust::kernel(&function, &plan, &text))
 }
 
 /// A mistake in the body gives its errors beside the expansion of an empty body, so that callers still compile.
@@ -53,8 +46,8 @@ fn expand(request: Request) -> TokenStream {
     }
     expansion.extend(match request.role {
         Role::Kernel => function
-            .and_then(|function| compile(function, &mut errors))
-            .or_else(|Failed| compile(empty, &mut errors))
+            .and_then(|function| passes::run(function, &mut errors, None))
+            .or_else(|Failed| passes::run(empty, &mut Errors::default(), None))
             .unwrap_or_default(),
         Role::Helper => match function {
             Ok(function) => rust::helper(&function, Some(item), &request, &findings.constants),

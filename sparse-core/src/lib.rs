@@ -55,20 +55,20 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::host::{
-        Arguments, Cells, Elements, Folds, Lane, Positions, Sizes, Source, Weight, ops,
+        Arguments, Cells, Elements, Folds, Lane, Positions, Sizes, Source, Temporary, Weight, ops,
     };
     pub use crate::kernel::exports::{Codes, Decode, Used, Uses, code, unmarked};
     pub use crate::kernel::{
-        Argument, Cause, Description, Fault, Filled, Hole, Host, Links, Local, Returned, Row, Site,
-        Task, Variants, Witness, tie,
+        Argument, Cause, Description, Fault, Hole, Host, Links, Local, Returned, Row, Site, Task,
+        Variants, Witness, numbers, tie,
     };
     pub use crate::number::{Arithmetic, Cell, Integer, Magnitude, Ordered, Type};
     pub use crate::offsets::explain_rows;
     pub use crate::runtime::{
-        FaultRecord, Function, GpuInfo, Job, Launch, Mode, Origin, Outcome, Program, Region, Use,
-        Work, cpu_threads, in_pool,
+        FaultRecord, Function, GpuInfo, Job, Launch, Mode, Origin, Outcome, Program, Region, Step,
+        Use, Work, cpu_threads, in_pool,
     };
-    pub use crate::schedule::{PLATFORM, Schedule, Stage};
+    pub use crate::schedule::{PLATFORM, Plan, Rows, Skeleton, Stage};
     pub use crate::{__sparse_if_unmarked as if_unmarked, __sparse_type_of as type_of};
     pub use crate::{
         Array, ArrayMut, Complex32, Complex64, DeviceScalar, Element, Error, IndexBase, Kernel,

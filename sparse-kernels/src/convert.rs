@@ -41,11 +41,12 @@ pub fn coo_to_csr<I: SparseIndex>(row_ind: &[I], row_ptr: &mut [I]) {
     // A row starts where the row index changes, and so do the empty rows before it in its span.
     for k in 0..nnz.max(1) - 1 {
         let (previous_row, next_row) = (row_ind[k], row_ind[k + 1]);
+        assert!(previous_row <= next_row);
         if previous_row != next_row {
             row_ptr[next_row] = k + 1;
             if previous_row + 1 != next_row {
-                assert!(previous_row <= next_row);
-                has_empty_rows |= true;
+                has_empty_rows = true;
+                #[serial]
                 for row in (previous_row + 1).max(next_row / SPAN * SPAN)..next_row {
                     row_ptr[row] = k + 1;
                 }
@@ -60,11 +61,13 @@ pub fn coo_to_csr<I: SparseIndex>(row_ind: &[I], row_ptr: &mut [I]) {
             let (first, past) = (span * SPAN, rows.min(span * SPAN + SPAN));
             let k = count_below(row_ind, past);
             if k > 0 {
+                #[serial]
                 for row in first..past.min(row_ind[0] + 1) {
                     row_ptr[row] = 0;
                 }
             }
             let after = if k > 0 { row_ind[k - 1] + 1 } else { 0 };
+            #[serial]
             for row in first.max(after)..past {
                 row_ptr[row] = k;
             }

@@ -19,7 +19,7 @@ pub fn gthrz<T: Element, I: SparseIndex>(y: &mut [T], x_val: &mut [T], #[distinc
     }
 }
 
-/// Scatters: `y[x_ind[i]] = x_val[i]`. Where an index occurs twice, one of its values stays.
+/// Scatters: `y[x_ind[i]] = x_val[i]`. Where an index occurs twice, the later value stays.
 #[sparse_kernel]
 pub fn sctr<T: Element, I: SparseIndex>(x_val: &[T], x_ind: &[I], y: &mut [T]) {
     for i in 0..x_ind.len() {

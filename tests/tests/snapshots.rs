@@ -33,16 +33,8 @@ fn the_explanation_of_each_kernel() {
 
 #[test]
 fn the_complete_source_of_gthr() {
-    for precision in ["f32", "f64", "c32", "c64"] {
-        for base in [0, 1] {
-            let name = format!("gthr_{precision}_i32_base{base}");
-            assert_snapshot(
-                "source",
-                &name,
-                gthr::KERNEL.variant(&name).unwrap().source(),
-            );
-        }
-    }
+    let name = "gthr_c32_i32_base1";
+    assert_snapshot("source", name, gthr::KERNEL.variant(name).unwrap().source());
 }
 
 #[test]

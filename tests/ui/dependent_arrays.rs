@@ -10,14 +10,7 @@ fn previous(y: &mut [f32]) {
 #[sparse_kernel]
 fn not_distinct<I: SparseIndex>(ind: &[I], y: &mut [f32]) {
     for i in 0..ind.len() {
-        y[ind[i]] *= 2.0;
-    }
-}
-
-#[sparse_kernel]
-fn bytes<I: SparseIndex>(ind: &[I], counts: &mut [u8]) {
-    for i in 0..ind.len() {
-        counts[ind[i]] += 1;
+        y[ind[i]] = y[ind[i]].sqrt();
     }
 }
 

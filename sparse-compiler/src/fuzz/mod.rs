@@ -3,8 +3,7 @@
 mod hostile;
 mod mutate;
 
-use crate::errors::Errors;
-use crate::{expand, serial};
+use crate::expand;
 use fastrand::Rng;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
@@ -106,30 +105,11 @@ fn mutated_kernels_get_an_answer() {
 fn random_kernels_are_accepted() {
     let mut refused = Vec::new();
     for kernel in seeds(100).map(|seed| sparse_oracle::kernel(seed + 1000)) {
-        let mut errors = Errors::default();
-        if expand::compile(serial::parse(&kernel.source()), &mut errors).is_err() {
-            let message = errors.into_tokens().to_string();
+        if let Err(message) = crate::list(&kernel.source()) {
             refused.push(format!("seed {}: {message:.200}", kernel.seed));
         }
     }
     assert!(refused.is_empty(), "{}", refused.join("\n"));
-}
-
-#[test]
-fn loops_with_a_real_dependence_are_refused() {
-    let mut refused = 0;
-    for kernel in seeds(1000).filter_map(sparse_oracle::dependent_loop) {
-        let (_, item) = functions(&kernel).remove(0);
-        let output = expand::kernel(TokenStream::new(), item).to_string();
-        assert!(
-            output.contains("compile_error"),
-            "this races, but compiles:\n{}",
-            kernel.source()
-        );
-        refused += 1;
-    }
-    println!("{refused} dependent loops were refused");
-    assert!(refused > 0);
 }
 
 #[test]

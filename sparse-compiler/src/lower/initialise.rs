@@ -3,8 +3,7 @@
 //! In `let at = loop { .. break k }` the variable has a value wherever it is read, but once the jumps have become flags
 //! neither rustc nor a later pass can see that.
 
-use crate::serial::{Block, Effects, Expr, ExprKind, Function, Stmt, Ty, VarId};
-use proc_macro2::Span;
+use crate::serial::{Block, Effects, Expr, Function, Stmt, VarId};
 
 pub fn run(function: &mut Function, block: &mut Block) {
     for n in 0..block.len() {
@@ -16,7 +15,7 @@ pub fn run(function: &mut Function, block: &mut Block) {
         {
             let declared = &mut function.vars[var];
             declared.mutable = true;
-            block[n] = Stmt::Let(var, Some(zero(&declared.ty, declared.span)));
+            block[n] = Stmt::Let(var, Some(Expr::zero(&declared.ty, declared.span)));
         }
     }
 }
@@ -36,17 +35,4 @@ fn assigns_first(block: &[Stmt], var: VarId) -> bool {
         }
     }
     false
-}
-
-/// A value of the type, for where any will do.
-pub fn zero(ty: &Ty, span: Span) -> Expr {
-    let kind = match ty {
-        Ty::Tuple(members) => ExprKind::Tuple(members.iter().map(|ty| zero(ty, span)).collect()),
-        Ty::Array(element, _) => ExprKind::Repeat(Box::new(zero(element, span))),
-        Ty::Hole(_) | Ty::Never => ExprKind::Nothing,
-        _ if *ty == Ty::BOOL => ExprKind::Bool(false),
-        _ if ty.range().is_some() => ExprKind::Int(0),
-        _ => ExprKind::Named(crate::serial::Named::Associated("ZERO")),
-    };
-    Expr::new(kind, ty.clone(), span)
 }

@@ -12,7 +12,7 @@ pub enum Stmt {
     Assign(Expr, Expr),
     /// The value is evaluated first, here and in an `Update`.
     Store(Access, Expr),
-    /// `array[index] op= value`. Planning leaves only those that run as atomics.
+    /// `array[index] op= value`. Those that a schedule leaves run as atomics.
     Update(Access, Op, Expr),
     If(Expr, Block, Block),
     For(Box<For>),
@@ -23,6 +23,10 @@ pub enum Stmt {
     Return(Expr),
     /// Faults unless the condition holds. The other expressions, none or two, are `usize`s for the message.
     Check(Expr, Vec<Expr>, SiteId),
+    CheckRange(Box<RangeCheck>),
+    /// Runs a block that has no store and no jump out of it, and declares a `bool` that says whether it did so without a
+    /// fault. If not, the variables that it assigns to hold any values.
+    Try(Block, VarId),
     /// Evaluated for its faults alone.
     Discard(Expr),
 }
@@ -37,8 +41,6 @@ pub struct For {
     pub body: Block,
     pub span: Span,
     pub source: Source,
-    pub ragged: Option<Ragged>,
-    pub spread: Option<Spread>,
 }
 
 /// How the user wrote a loop.
@@ -64,30 +66,14 @@ pub enum Adapter {
     StepBy(Expr),
 }
 
-/// Marks `for k in offsets[row]..offsets[row + 1]`.
+/// Faults unless `array[i + shift]` is in range for every `i` in `start..end`.
 #[derive(Clone)]
-pub struct Ragged {
-    pub offsets: ArrayId,
-    pub row: Expr,
-    /// Where falling offsets are reported.
+pub struct RangeCheck {
+    pub array: ArrayId,
+    pub start: Expr,
+    pub end: Expr,
+    pub shift: i128,
     pub site: SiteId,
-}
-
-/// Marks a ragged loop whose entries run in parallel.
-#[derive(Clone)]
-pub struct Spread {
-    /// The variables from outside it that it reduces.
-    pub folds: Vec<(VarId, Fold)>,
-    pub preload: Option<Preload>,
-}
-
-/// A loop's body in two parts, as a GPU runs it.
-#[derive(Clone)]
-pub struct Preload {
-    pub loads: Block,
-    pub rest: Block,
-    /// What the loads leave for the rest.
-    pub vars: Vec<VarId>,
 }
 
 #[derive(Clone)]
@@ -96,7 +82,7 @@ pub struct Access {
     pub index: Box<Expr>,
     pub site: SiteId,
     pub span: Span,
-    /// The index is the variable of a parallel or spread loop, give or take a literal, and was checked before that loop.
+    /// The index is the variable of a parallel loop plus a literal, and a [`RangeCheck`] before that loop covers it.
     pub along: bool,
 }
 
@@ -136,15 +122,22 @@ pub enum ExprKind {
     Element(Box<[Expr; 2]>, SiteId),
     /// One of the function's associative operators, on an earlier and a later value.
     Combine(OperatorId, Box<[Expr; 2]>),
+    /// Whether a condition is true and does not fault.
+    Holds(Box<Expr>),
+    /// The slot of a key in a hash table whose keys are this temporary array, where it is added if it is new. If the array
+    /// is empty, the key itself.
+    Slot(ArrayId, Box<Expr>),
 }
 
-/// A constant that depends on its type.
+/// A constant that the compiler knows by name.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Named {
     /// An associated constant of `Element` or `Real`, such as `ZERO`.
     Associated(&'static str),
     /// What changes no result of the fold.
     Identity(Fold),
+    /// Whether the kernel's crate has debug assertions. Only the host asks.
+    DebugBuild,
 }
 
 impl Expr {
@@ -183,6 +176,9 @@ impl Expr {
     }
 
     pub fn cast(self, ty: Ty) -> Self {
+        if self.ty == ty && ty.range().is_some() {
+            return self;
+        }
         let span = self.span;
         Self::new(ExprKind::Cast(Box::new(self)), ty, span)
     }
@@ -204,16 +200,27 @@ impl Expr {
         }
     }
 
+    /// Whether this node itself can fault.
+    pub fn is_check(&self) -> bool {
+        self.site().is_some() || matches!(self.kind, ExprKind::Combine(..))
+    }
+
+    pub fn site(&self) -> Option<SiteId> {
+        match self.kind {
+            ExprKind::Load(Access { site, .. })
+            | ExprKind::Checked(.., site)
+            | ExprKind::Element(_, site) => Some(site),
+            _ => None,
+        }
+    }
+
     pub fn may_fault(&self) -> bool {
-        self.any(&mut |e| {
-            matches!(
-                e.kind,
-                ExprKind::Load(_)
-                    | ExprKind::Checked(..)
-                    | ExprKind::Element(..)
-                    | ExprKind::Combine(..)
-            )
-        })
+        !matches!(self.kind, ExprKind::Holds(_))
+            && (self.is_check() || self.children().into_iter().any(Self::may_fault))
+    }
+
+    pub fn is_zero(&self) -> bool {
+        matches!(self.kind, ExprKind::Int(0))
     }
 
     /// Whether literals and constants alone make it.
@@ -226,15 +233,12 @@ impl Expr {
         })
     }
 
-    /// How many of its operands are always evaluated.
+    /// How many of its operands are always evaluated, with their faults.
     pub fn certain_operands(&self) -> usize {
-        if matches!(
-            self.kind,
-            ExprKind::Select(_) | ExprKind::Op(Op::And | Op::Or, _)
-        ) {
-            1
-        } else {
-            usize::MAX
+        match self.kind {
+            ExprKind::Holds(_) => 0,
+            ExprKind::Select(_) | ExprKind::Op(Op::And | Op::Or, _) => 1,
+            _ => usize::MAX,
         }
     }
 
@@ -277,9 +281,28 @@ impl For {
             body,
             span,
             source: Source::default(),
-            ragged: None,
-            spread: None,
         }
+    }
+
+    /// The same loop with another body.
+    pub fn with_body(&self, body: Block) -> Self {
+        Self {
+            var: self.var,
+            start: self.start.clone(),
+            end: self.end.clone(),
+            inclusive: self.inclusive,
+            adapters: self.adapters.clone(),
+            body,
+            span: self.span,
+            source: self.source.clone(),
+        }
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = &Expr> {
+        self.adapters.iter().filter_map(|adapter| match adapter {
+            Adapter::StepBy(step) => Some(step),
+            Adapter::Rev => None,
+        })
     }
 
     /// Whether it is too short to be worth stopping for a fault elsewhere. `None` if that depends on the value of a `const`.

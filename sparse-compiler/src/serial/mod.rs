@@ -1,26 +1,29 @@
-//! The typed form of a function that the planner rewrites and both printers read.
+//! The serial IR: a function as typed statements, run from top to bottom by one thread.
 //!
-//! Expressions have no effect but a fault: blocks, `if` and `match` as values have become statements. Each variable is
-//! declared once, and everything that can fault carries the number of its [`Site`].
+//! Expressions have no effect but a fault, and their operands are evaluated from left to right. Blocks, `if` and `match` as
+//! values have become statements, and helpers are inlined. A variable is in scope from its `let` to the end of that block.
+//! Passes copy code, so one variable may be declared in several blocks, but never twice in one scope. Everything that can
+//! fault carries the number of its [`Site`].
 
+mod build;
 mod code;
 #[cfg(test)]
 pub mod interpret;
 mod op;
-#[cfg(test)]
 mod parse;
 pub mod print;
 mod ty;
 pub mod verify;
 mod walk;
 
+pub use build::replace;
 pub use code::{
-    Access, Adapter, Block, Expr, ExprKind, For, Mark, Named, Preload, Ragged, Source, Spread,
-    Stmt, round,
+    Access, Adapter, Block, Expr, ExprKind, For, Mark, Named, RangeCheck, Source, Stmt, round,
 };
 pub use op::{Fold, Need, Op};
 #[cfg(test)]
 pub use parse::parse;
+pub use parse::try_parse;
 pub use ty::{Bound, Class, Len, Prim, Ty};
 pub use walk::{
     Effects, rewrite, visit, visit_accesses_mut, visit_exprs, visit_exprs_mut, visit_mut,
@@ -91,7 +94,7 @@ pub enum Storage {
     Positions,
     /// `&T` or `&mut T`: an array of one element.
     Scalar,
-    /// One `u64` for each iteration of a loop, which the planner added.
+    /// No parameter: the compiler added it.
     Temporary,
 }
 
@@ -104,7 +107,6 @@ pub enum Promise {
 #[derive(Clone)]
 pub struct Array {
     pub name: String,
-    pub span: Span,
     pub element: Ty,
     pub storage: Storage,
     pub mutable: bool,
@@ -112,6 +114,16 @@ pub struct Array {
 }
 
 impl Array {
+    pub fn temporary(name: &str, element: Ty) -> Self {
+        Self {
+            name: name.to_owned(),
+            element,
+            storage: Storage::Temporary,
+            mutable: true,
+            promise: None,
+        }
+    }
+
     /// The type that the body sees an element as.
     pub fn value_ty(&self) -> Ty {
         if self.storage == Storage::Positions {
@@ -163,7 +175,22 @@ pub enum Cause {
     IndexOverflow,
     BoundOverflow,
     FallingOffsets,
-    Stride,
+    Operator,
+    NotDistinct,
+    NotIndependent,
+}
+
+impl Operator {
+    /// All that it declares and evaluates, for looking at.
+    pub fn code(&self) -> Block {
+        let params = [self.earlier, self.later].map(|var| Stmt::Let(var, None));
+        [
+            &params[..],
+            &self.body,
+            &[Stmt::Discard(self.result.clone())],
+        ]
+        .concat()
+    }
 }
 
 impl Constant {
@@ -190,6 +217,22 @@ impl Function {
             .iter()
             .take_while(|param| **param != Param::Array(array))
             .count()
+    }
+
+    /// The operators that the code needs, each after those that it needs itself.
+    pub fn operators_of(&self, code: &[Stmt]) -> Vec<OperatorId> {
+        let mut needed = Vec::new();
+        visit_exprs(code, &mut |expr| {
+            if let ExprKind::Combine(operator, _) = expr.kind {
+                let inner = self.operators_of(&self.operators[operator].code());
+                for operator in inner.into_iter().chain([operator]) {
+                    if !needed.contains(&operator) {
+                        needed.push(operator);
+                    }
+                }
+            }
+        });
+        needed
     }
 
     /// Declares a variable that the user did not write.

@@ -127,6 +127,16 @@ impl Op {
         }
     }
 
+    /// `+` for `wrapping_add`, and so on.
+    pub fn plain(self) -> Self {
+        match self {
+            Self::WrappingAdd => Self::Add,
+            Self::WrappingSub => Self::Sub,
+            Self::WrappingMul => Self::Mul,
+            other => other,
+        }
+    }
+
     pub fn compares(self) -> bool {
         matches!(
             self,
@@ -155,7 +165,9 @@ impl Op {
 
     pub fn fold(self) -> Option<Fold> {
         Some(match self {
-            Self::Add | Self::Sub | Self::WrappingAdd => Fold::Sum,
+            Self::Add | Self::Sub | Self::WrappingAdd | Self::WrappingSub => Fold::Sum,
+            Self::Mul | Self::WrappingMul => Fold::Product,
+            Self::BitXor => Fold::Xor,
             Self::Min => Fold::Min,
             Self::Max => Fold::Max,
             Self::BitOr => Fold::Or,
@@ -169,16 +181,32 @@ impl Op {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fold {
     Sum,
+    Product,
     Min,
     Max,
     Or,
     And,
+    Xor,
 }
 
 impl Fold {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sum => "sum",
+            Self::Product => "product",
+            Self::Min => "min",
+            Self::Max => "max",
+            Self::Or => "or",
+            Self::And => "and",
+            Self::Xor => "xor",
+        }
+    }
+
     pub fn op(self) -> Op {
         match self {
             Self::Sum => Op::Add,
+            Self::Product => Op::Mul,
+            Self::Xor => Op::BitXor,
             Self::Min => Op::Min,
             Self::Max => Op::Max,
             Self::Or => Op::BitOr,

@@ -1,4 +1,4 @@
-//! Gives tests a function of the serial IR from its text.
+//! Gives a function of the serial IR from its text, with no rustc to fetch its helpers.
 
 use super::{Function, Role};
 use crate::errors::Errors;
@@ -7,10 +7,16 @@ use crate::syntax::{self, Findings};
 use quote::ToTokens;
 use std::rc::Rc;
 
-/// The kernel that `text` defines, as the front end leaves it. That is the function marked `#[sparse_kernel]`, or else the
-/// last, and the others are its helpers. Panics if the front end refuses any that it needs.
+/// As [`try_parse`], for a text that the front end should accept.
+#[cfg(test)]
 pub fn parse(text: &str) -> Function {
-    let file = syn::parse_file(text).expect("the text should be Rust");
+    try_parse(text).unwrap_or_else(|errors| panic!("{errors}\nin {text}"))
+}
+
+/// The kernel that `text` defines, as the front end leaves it. That is the function marked `#[sparse_kernel]`, or else the
+/// last, and the others are its helpers. `Err` holds the errors of the first that is refused.
+pub fn try_parse(text: &str) -> Result<Function, String> {
+    let file = syn::parse_file(text).map_err(|error| error.to_string())?;
     let mut source = Source::default();
     for item in file.items {
         if let syn::Item::Fn(function) = item {
@@ -23,10 +29,7 @@ pub fn parse(text: &str) -> Function {
     };
     let kernel = source.functions.iter().find(is_marked);
     let kernel = kernel.or(source.functions.last()).cloned();
-    source.lower(
-        Role::Kernel,
-        &kernel.expect("the text should have a function"),
-    )
+    source.lower(Role::Kernel, &kernel.ok_or("there is no function")?)
 }
 
 /// Does what rustc would for each import that a function asks for.
@@ -37,7 +40,7 @@ struct Source {
 }
 
 impl Source {
-    fn lower(&mut self, role: Role, item: &syn::ItemFn) -> Function {
+    fn lower(&mut self, role: Role, item: &syn::ItemFn) -> Result<Function, String> {
         let attribute = item.attrs.iter().find_map(|attr| match &attr.meta {
             syn::Meta::List(list) if list.path.is_ident("sparse_fn") => Some(list.tokens.clone()),
             _ => None,
@@ -56,25 +59,24 @@ impl Source {
                     uses: request.links(),
                     constants: Vec::new(),
                 }));
-                let refused = |_| panic!("{}\nin {}", errors.into_tokens(), request.item);
-                return function.unwrap_or_else(refused);
+                return function.map_err(|_| errors.into_text());
             }
             for import in findings.wanted {
-                request.bundles.push(self.bundle(&import.path));
+                request.bundles.push(self.bundle(&import.path)?);
                 request.imports.push(import);
             }
         }
     }
 
-    fn bundle(&mut self, path: &syn::Path) -> Vec<Rc<Definition>> {
+    fn bundle(&mut self, path: &syn::Path) -> Result<Vec<Rc<Definition>>, String> {
         if let Some(found) = self.defined.iter().find(|known| path.is_ident(&known.id)) {
-            return [std::slice::from_ref(found), &self.defined].concat();
+            return Ok([std::slice::from_ref(found), &self.defined].concat());
         }
         let mut functions = self.functions.iter();
         let Some(helper) = functions.find(|helper| path.is_ident(&helper.sig.ident)) else {
-            return Vec::new();
+            return Ok(Vec::new());
         };
-        self.lower(Role::Helper, &helper.clone());
+        self.lower(Role::Helper, &helper.clone())?;
         self.bundle(path)
     }
 }

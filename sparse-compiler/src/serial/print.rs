@@ -38,6 +38,7 @@ pub fn expr(function: &Function, node: &Expr) -> String {
         ExprKind::Float(digits) => digits.clone(),
         ExprKind::Named(Named::Associated(name)) => format!("{}::{name}", ty(function, &node.ty)),
         ExprKind::Named(Named::Identity(fold)) => format!("identity({fold:?})"),
+        ExprKind::Named(Named::DebugBuild) => "cfg!(debug_assertions)".to_owned(),
         ExprKind::Constant(constant) => path(&function.constants[*constant].path),
         ExprKind::Var(var) => name(function, *var),
         ExprKind::Len(array) => format!("{}.len()", function.arrays[*array].name),
@@ -69,11 +70,34 @@ pub fn expr(function: &Function, node: &Expr) -> String {
             let whole = operand(function, &parts[0]);
             format!("{whole}[{}]", expr(function, &parts[1]))
         }
+        ExprKind::Holds(condition) => format!("holds!({})", expr(function, condition)),
+        ExprKind::Slot(keys, key) => format!(
+            "slot!({}, {})",
+            function.arrays[*keys].name,
+            expr(function, key)
+        ),
         ExprKind::Combine(operator, both) => {
             let name = &function.operators[*operator].name;
             format!("{name}({})", list(function, &both[..]))
         }
     }
+}
+
+/// The expression as near as can be to the user's own words: without checks, and with plain names.
+pub fn as_written(function: &Function, node: &Expr) -> String {
+    let mut plain = node.clone();
+    plain.each_mut(&mut |node| match &mut node.kind {
+        ExprKind::Checked(op, operands, _) => {
+            node.kind = ExprKind::Op(*op, std::mem::take(operands))
+        }
+        ExprKind::Holds(condition) => *node = (**condition).clone(),
+        _ => {}
+    });
+    let text = expr(function, &plain);
+    let mut pieces = text.split('\'');
+    let first = pieces.next().unwrap_or_default();
+    let rest = pieces.map(|piece| piece.trim_start_matches(|c: char| c.is_ascii_digit()));
+    [first].into_iter().chain(rest).collect()
 }
 
 /// The variable's name, with its number if another variable has the same name.
@@ -170,6 +194,14 @@ fn statement(function: &Function, stmt: &Stmt, indent: usize) -> String {
         Stmt::Check(condition, _, site) => {
             let cause = function.sites[*site].cause;
             format!("check!({}, {cause:?});", show(condition))
+        }
+        Stmt::CheckRange(range) => {
+            let array = &function.arrays[range.array].name;
+            let (start, end) = (show(&range.start), show(&range.end));
+            format!("check_range!({array}, {start}..{end}, {});", range.shift)
+        }
+        Stmt::Try(body, passed) => {
+            format!("let {} = try {};", name(function, *passed), braced(body))
         }
         Stmt::Discard(value) => format!("_ = {};", show(value)),
     }

@@ -14,7 +14,7 @@ macro_rules! accessors {
                     ExprKind::Op(_, all) | ExprKind::Checked(_, all, _) | ExprKind::Tuple(all) | ExprKind::List(all) => {
                         all.$iter().collect()
                     }
-                    ExprKind::Cast(one) | ExprKind::Field(one, _) | ExprKind::Repeat(one) => vec![&$($mut)? **one],
+                    ExprKind::Cast(one) | ExprKind::Field(one, _) | ExprKind::Repeat(one) | ExprKind::Holds(one) | ExprKind::Slot(_, one) => vec![&$($mut)? **one],
                     ExprKind::Select(all) => all.$iter().collect(),
                     ExprKind::Element(all, _) | ExprKind::Combine(_, all) => all.$iter().collect(),
                     _ => Vec::new(),
@@ -43,7 +43,8 @@ macro_rules! accessors {
                         let steps = inner.adapters.$iter().filter_map(|a| if let Adapter::StepBy(n) = a { Some(n) } else { None });
                         [&$($mut)? inner.start, &$($mut)? inner.end].into_iter().chain(steps).collect()
                     }
-                    Stmt::Break(_) | Stmt::Continue => Vec::new(),
+                    Stmt::CheckRange(range) => vec![&$($mut)? range.start, &$($mut)? range.end],
+                    Stmt::Break(_) | Stmt::Continue | Stmt::Try(..) => Vec::new(),
                 }
             }
 
@@ -51,7 +52,7 @@ macro_rules! accessors {
                 match self {
                     Stmt::If(_, then, otherwise) => vec![then, otherwise],
                     Stmt::For(inner) => vec![&$($mut)? inner.body],
-                    Stmt::While(_, body) => vec![body],
+                    Stmt::While(_, body) | Stmt::Try(body, _) => vec![body],
                     _ => Vec::new(),
                 }
             }
@@ -158,7 +159,7 @@ impl Effects {
         let mut effects = Self::default();
         visit(block, &mut |stmt| {
             match stmt {
-                Stmt::Let(var, _) => effects.declared.extend([var]),
+                Stmt::Let(var, _) | Stmt::Try(_, var) => effects.declared.extend([var]),
                 Stmt::For(inner) => effects.declared.extend([inner.var]),
                 Stmt::Assign(target, _) => effects.assigned.extend(target.root()),
                 Stmt::Store(access, _) | Stmt::Update(access, ..) => {

@@ -229,7 +229,6 @@ impl Lowering<'_> {
             Some(message) => Err(self.errors.on(reference, message)),
             None => Ok(Array {
                 name: ident.unraw().to_string(),
-                span: ident.span(),
                 element,
                 storage,
                 mutable,

@@ -7,9 +7,11 @@ pub mod ops;
 mod parallel;
 mod prefetch;
 mod steps;
+mod temporary;
 mod view;
 
 pub use arguments::{Arguments, Sizes};
 pub use lane::Lane;
 pub use parallel::{Folds, Weight};
+pub use temporary::Temporary;
 pub use view::{Cells, Elements, Positions, Source};

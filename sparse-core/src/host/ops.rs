@@ -1,12 +1,12 @@
 //! The kernel language's operations, by the names that `numbers.hip` gives them.
 #![allow(missing_docs, reason = "each is the operator or method of its name")]
 
-use std::ops::{BitAnd, BitOr, Not};
+use std::ops::{BitAnd, BitOr, Not, Range};
 
 pub use super::along::Along;
 pub use super::prefetch::prefetch;
 pub use super::steps::Steps;
-use crate::kernel::{Fault, Returned};
+use crate::kernel::{Fault, Returned, Witness};
 use crate::number::{Arithmetic, Integer, Magnitude, Ordered};
 use crate::runtime::Outcome;
 use crate::{Element, Real, Scalar, Value};
@@ -61,9 +61,11 @@ operations! {
     literal<T: Scalar>(narrow: f32, wide: f64) -> T = if size_of::<T::Real>() == 4 { cast(narrow) } else { cast(wide) };
 
     sum_identity<T: Arithmetic>() -> T = T::EMPTY_SUM;
+    product_identity<T: Value>() -> T = cast(1u8);
     min_identity<T: Ordered>() -> T = T::EMPTY_MIN;
     max_identity<T: Ordered>() -> T = T::EMPTY_MAX;
     or_identity<T: Value>() -> T = T::default();
+    xor_identity<T: Value>() -> T = T::default();
 
     brief<T: Integer>(start: T, end: T) -> bool = T::exact(end) - T::exact(start) <= 64;
 
@@ -119,6 +121,29 @@ pub fn give<R: Returned>(outcome: &mut Outcome, result: R) {
     result.write(&mut outcome.as_chunks_mut().0.iter_mut());
 }
 
-/// Has rustc refuse a running total whose type only it knows, unless that is an integer.
+/// Checks `array[i + shift]` for every `i` in `range`, where the array has this length.
 #[inline(always)]
-pub fn running_total<T: Integer>(_: T) {}
+pub fn check_range(len: usize, range: Range<usize>, shift: usize, site: u32) -> Result<(), Fault> {
+    if range.end > len.saturating_sub(shift) && rarely(range.start < range.end) {
+        return Err(fault(site, range.start.saturating_add(shift).max(len), len));
+    }
+    Ok(())
+}
+
+/// What the code gives, or zero or false if it faults.
+#[inline(always)]
+pub fn attempt<T: Default>(code: impl FnOnce() -> Result<T, Fault>) -> T {
+    code().unwrap_or_default()
+}
+
+/// Tells rustc the types of an operator's closure.
+#[inline(always)]
+pub fn operator<W: Witness, F: Fn(W::Of, W::Of) -> Result<W::Of, Fault>>(_: W, closure: F) -> F {
+    closure
+}
+
+/// An operator on each element of a local array.
+#[inline(always)]
+pub fn each<T: Copy, const N: usize>(op: impl Fn(T, T) -> T) -> impl Fn([T; N], [T; N]) -> [T; N] {
+    move |earlier, later| std::array::from_fn(|n| op(earlier[n], later[n]))
+}

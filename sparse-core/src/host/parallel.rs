@@ -30,13 +30,29 @@ pub enum Weight {
 
 /// The variables that a loop reduces, as one value.
 #[derive(Clone, Copy)]
-pub struct Folds<A> {
+pub struct Folds<A, M> {
     /// Their values before the loop.
-    pub start: A,
+    start: A,
     /// What changes none of them.
-    pub identity: A,
-    /// The earlier, then the later.
-    pub merge: fn(A, A) -> A,
+    identity: A,
+    merge: M,
+}
+
+/// Joins an earlier and a later value.
+pub trait Merge<A>: Fn(A, A) -> A + Copy + Sync {}
+
+impl<A, M: Fn(A, A) -> A + Copy + Sync> Merge<A> for M {}
+
+impl<A, M: Fn(A, A) -> A> Folds<A, M> {
+    /// With their values before the loop, what changes none of them, and what joins an earlier and a later value.
+    #[inline(always)]
+    pub fn new(start: A, identity: A, merge: M) -> Self {
+        Self {
+            start,
+            identity,
+            merge,
+        }
+    }
 }
 
 /// Equal parts of a range.
@@ -72,7 +88,7 @@ impl Lane {
         &self,
         range: Range<usize>,
         weight: Weight,
-        folds: Folds<A>,
+        folds: Folds<A, impl Merge<A>>,
         body: impl Fn(Range<usize>, A) -> Result<A, Fault> + Copy + Sync,
     ) -> Result<A, Fault> {
         let chunks = Chunks::new(range, weight);
@@ -88,7 +104,7 @@ impl Lane {
     pub fn groups<A: Copy + Send + Sync>(
         &self,
         range: Range<usize>,
-        folds: Folds<A>,
+        folds: Folds<A, impl Merge<A>>,
         prefetch: impl Fn(usize) -> bool + Copy + Sync,
         body: impl Fn(Range<usize>, A) -> Result<A, Fault> + Copy + Sync,
     ) -> Result<A, Fault> {
@@ -115,7 +131,7 @@ impl Lane {
         &self,
         range: Range<usize>,
         offsets: impl Source<Value = usize>,
-        folds: Folds<A>,
+        folds: Folds<A, impl Merge<A>>,
         body: impl Fn(Range<usize>, A) -> Result<A, Fault> + Copy + Sync,
     ) -> Result<A, Fault> {
         // Bad offsets give bad chunks that still hold every row, and the row then faults.
@@ -125,12 +141,12 @@ impl Lane {
         })
     }
 
-    /// A ragged loop, which takes more threads only for a long row.
+    /// An inner loop, which takes more threads only if it is long.
     #[inline(always)]
     pub fn spread<A: Copy + Send + Sync>(
         &self,
         range: Range<usize>,
-        folds: Folds<A>,
+        folds: Folds<A, impl Merge<A>>,
         body: impl Fn(Range<usize>, A) -> Result<A, Fault> + Copy + Sync,
     ) -> Result<A, Fault> {
         // Spelt so that neither `folds` nor a short row's totals pass through memory.
@@ -147,7 +163,7 @@ impl Lane {
         &self,
         range: Range<usize>,
         weight: Weight,
-        (totals, folds): (Folds<N>, Folds<A>),
+        (totals, folds): (Folds<N, impl Merge<N>>, Folds<A, impl Merge<A>>),
         count: impl Fn(Range<usize>, N) -> Result<N, Fault> + Copy + Sync,
         body: impl Fn(Range<usize>, (N, A)) -> Result<(N, A), Fault> + Copy + Sync,
     ) -> Result<(N, A), Fault> {
@@ -179,7 +195,7 @@ impl Lane {
         range: Range<usize>,
         start: A,
         identity: A,
-        merge: fn(A, A) -> A,
+        merge: impl Merge<A>,
         body: impl Fn(Range<usize>, A) -> Result<A, Fault> + Copy + Sync,
     ) -> Result<A, Fault> {
         let folds = Folds {
@@ -195,7 +211,7 @@ impl Lane {
     fn run<A: Copy>(
         &self,
         range: Range<usize>,
-        folds: Folds<A>,
+        folds: Folds<A, impl Merge<A>>,
         body: impl Fn(Range<usize>, A) -> Result<A, Fault>,
     ) -> Result<A, Fault> {
         let (mut totals, mut start) = (folds.identity, range.start);
@@ -211,9 +227,12 @@ impl Lane {
     fn reduce<A: Copy + Send + Sync>(
         &self,
         chunks: usize,
-        folds: Folds<A>,
+        folds: Folds<A, impl Merge<A>>,
         run: &(dyn Fn(usize) -> Result<A, Fault> + Sync),
     ) -> Result<A, Fault> {
+        if chunks == 1 {
+            return Ok((folds.merge)(folds.start, run(0)?));
+        }
         Ok(self
             .collect(chunks, run)?
             .into_iter()

@@ -81,7 +81,7 @@ impl<T: Value> Source for Elements<'_, T> {
     }
 }
 
-/// `&mut [T]`, shared among threads. A broken promise or a scatter's duplicates give some value, and no data race.
+/// `&mut [T]`, shared among threads. A broken promise gives some value, and no data race.
 #[derive(Clone, Copy)]
 pub struct Cells<'a, T>(Elements<'a, T>);
 
@@ -97,7 +97,7 @@ impl<'a, T: Value> Cells<'a, T> {
     }
 
     #[inline(always)]
-    fn cell(self, index: usize, site: u32) -> Result<&'a T::Atomic, Fault> {
+    pub(super) fn cell(self, index: usize, site: u32) -> Result<&'a T::Atomic, Fault> {
         let element = self.0.locate(index, site)?;
         // SAFETY: it is one of the elements that `new` was promised, and `Atomic` has their layout.
         Ok(unsafe { &*element.cast() })

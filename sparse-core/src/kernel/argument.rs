@@ -3,7 +3,7 @@
 use crate::number::Type;
 use crate::offsets::Analysis;
 use crate::runtime::{Mode, Region, Use};
-use crate::{Array, ArrayMut, DeviceScalar, Element, SparseIndex, Value};
+use crate::{Array, ArrayMut, Buffer, DeviceScalar, Element, SparseIndex, Value};
 
 /// One argument of a call.
 #[derive(Clone, Copy)]
@@ -73,6 +73,25 @@ impl<'a> Argument<'a> {
     /// For `&mut T`.
     pub fn scalar_mut<T: Value>(scalar: &'a mut DeviceScalar<T>) -> Self {
         Self::memory::<T>((*scalar).region(), true)
+    }
+
+    /// A temporary array of `len` elements of `width` bytes, which fit in `words`. With none, it is empty.
+    pub(super) fn temporary(words: Option<&'a Buffer<u64>>, width: usize, len: usize) -> Self {
+        let region = words.map(Array::region);
+        let content = Content::Memory {
+            address: region.map_or(0, |region| region.address()),
+            len,
+            writes: true,
+        };
+        Self {
+            slot: Slot {
+                ty: u64::TYPE,
+                width,
+                content,
+            },
+            region,
+            analysis: None,
+        }
     }
 
     fn memory<T: Value>(region: Region<'a>, writes: bool) -> Self {

@@ -1,17 +1,16 @@
 //! From a launcher's arguments to work on a stream.
 
 use std::borrow::Cow;
-use std::ops::Range;
 use std::panic::Location;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Argument, Cause, Fault, Kernel, Links, Returned, Slot, Variant};
+use super::{Argument, Fault, Kernel, Links, Returned, Slot, Variant};
 use crate::host::{Arguments, Lane, Sizes};
 use crate::number::Type;
 use crate::runtime::{Outcome, Use, Work};
-use crate::schedule::{Shape, Staging, grids};
+use crate::schedule::{Plan, Shape, Staging, grids};
 use crate::{Buffer, Error, ErrorKind, IndexBase, Stream};
 
 /// A kernel's Rust code for one choice of types. It is one function, so that all its tasks share what rustc infers.
@@ -25,13 +24,8 @@ const MAX_LOCAL_BYTES: usize = 64 << 10;
 pub enum Task<'a> {
     /// To tell what the HIP text leaves open.
     Link(&'a mut Links),
-    /// To check leading dimensions, and give the range of each parallel loop and the values that only the host computes.
-    Bounds(
-        Sizes<'a>,
-        &'a Lane,
-        &'a mut Vec<Range<usize>>,
-        &'a mut Vec<Argument<'static>>,
-    ),
+    /// To decide what the lengths and values of the arguments decide.
+    Plan(Sizes<'a>, &'a mut Plan),
     /// To run on the CPU.
     Run(Arguments<'a>, &'a Lane, &'a mut Outcome),
 }
@@ -98,38 +92,37 @@ impl Kernel {
         let (variant, base) = (self.variant_for(types, base)?, base.unwrap_or_default());
         self.check_offsets(arguments, base)?;
         self.check_locals(variant)?;
-        let mut passed = Vec::new();
-        let ranges = self.ranges(arguments, base, host, &mut passed)?;
-        let temporary =
-            |&parallel_loop: &usize| stream.uninit(ranges.get(parallel_loop).map_or(0, Range::len));
-        let mut temporaries = self
-            .0
-            .temporaries
-            .iter()
-            .map(temporary)
-            .collect::<Result<Vec<Buffer<u64>>, _>>()?;
-        // Most kernels have neither, and are spared the copy.
+        let gpu = stream.device().gpu();
+        let mut plan = Plan::new(gpu.is_some());
+        host(Task::Plan(Sizes::new(arguments), &mut plan))
+            .map_err(|fault| fault.error(&self.0, base))?;
+
+        let given = arguments.len();
+        let memory = temporary_memory(stream, &plan)?;
+        // Most kernels have no temporaries, and are spared the copy.
         let mut arguments = Cow::Borrowed(arguments);
-        if !temporaries.is_empty() || !passed.is_empty() {
-            let added = temporaries.iter_mut().map(Argument::array_mut);
-            arguments.to_mut().extend(added.chain(passed));
+        if gpu.is_some() && given < self.0.parameters.len() {
+            let all = arguments.to_mut();
+            all.resize(self.0.parameters.len(), Argument::temporary(None, 1, 0));
+            for (wanted, words) in plan.temporaries.iter().zip(&memory) {
+                all[wanted.position] = Argument::temporary(Some(words), wanted.width, wanted.len);
+            }
         }
 
-        let work = match stream.device().gpu() {
+        let work = match gpu {
             Some(gpu) => {
-                let shape = Shape::of(self.0.stages, &arguments, &ranges);
                 let call = Staging {
                     device: stream.device(),
                     gpu,
-                    program: variant.program(shape),
-                    shape,
+                    variant,
+                    shape: Shape::of(self.0.stages, &arguments, &plan),
+                    stages: self.0.stages,
                     arguments: &arguments,
                     base,
-                    state: variant.state(),
                 };
-                let (launches, scratch_bytes) = grids(call, self.0.stages, &ranges)?;
+                let (steps, scratch_bytes) = grids(&call, &plan)?;
                 Work::Gpu {
-                    launches,
+                    steps,
                     scratch_bytes,
                     origin: variant.origin(base),
                 }
@@ -137,20 +130,13 @@ impl Kernel {
             None => self.job(arguments.iter().map(Argument::slot).collect(), base, host),
         };
         let mut uses = SmallVec::<[Use<'_>; 16]>::new();
-        for (parameter, (argument, name)) in arguments.iter().zip(self.0.parameters).enumerate() {
+        for (position, (argument, name)) in arguments.iter().zip(self.0.parameters).enumerate() {
+            let is_filled = position >= given || plan.filled.contains(&position);
             argument
-                .uses(name, self.fills(parameter, argument.len(), &ranges))
+                .uses(name, is_filled)
                 .for_each(|used| uses.push(used));
         }
         submit(&uses, work)
-    }
-
-    /// Whether a call with these ranges writes all `len` elements of a parameter, and reads none.
-    fn fills(&self, parameter: usize, len: usize, ranges: &[Range<usize>]) -> bool {
-        let covers = |parallel_loop: usize| ranges.get(parallel_loop) == Some(&(0..len));
-        let mut filled = self.0.filled.iter();
-        filled
-            .any(|filled| filled.parameter == parameter && filled.parallel_loop.is_none_or(covers))
     }
 
     fn variant_for(
@@ -208,34 +194,6 @@ impl Kernel {
         )))
     }
 
-    /// Stops at a bound that faults. The kernel itself reports that when it gets there, if it has all its arguments.
-    fn ranges(
-        &self,
-        arguments: &[Argument<'_>],
-        base: IndexBase,
-        host: Host,
-        passed: &mut Vec<Argument<'static>>,
-    ) -> Result<Vec<Range<usize>>, Error> {
-        let due = self.0.parameters.len() - arguments.len() - self.0.temporaries.len();
-        let mut ranges = Vec::new();
-        match host(Task::Bounds(
-            Sizes::new(arguments),
-            &Lane::new(),
-            &mut ranges,
-            passed,
-        )) {
-            Err(fault) if passed.len() < due => Err(fault.error(&self.0, base)),
-            Err(fault)
-                if fault
-                    .site_among(self.0.sites)
-                    .is_some_and(|site| site.cause == Cause::Stride) =>
-            {
-                Err(fault.error(&self.0, base))
-            }
-            _ => Ok(ranges),
-        }
-    }
-
     fn job(&'static self, slots: Vec<Slot>, base: IndexBase, host: Host) -> Work {
         Work::Inline(Arc::new(move |outcome| {
             let lane = Lane::new();
@@ -253,4 +211,15 @@ impl Kernel {
             format!("kernel `{}`: {cause}", self.name()),
         )
     }
+}
+
+/// A buffer for each temporary array that the plan asks for.
+fn temporary_memory(stream: &Stream, plan: &Plan) -> Result<Vec<Buffer<u64>>, Error> {
+    let bytes = plan
+        .temporaries
+        .iter()
+        .map(|wanted| wanted.len.saturating_mul(wanted.width));
+    bytes
+        .map(|bytes| stream.uninit(bytes.div_ceil(size_of::<u64>())))
+        .collect()
 }

@@ -9,7 +9,6 @@ use super::{Local, Witness};
 pub struct Links {
     /// What stands before the kernel's text.
     definitions: String,
-    state: u64,
     /// Bytes of local arrays.
     local_bytes: usize,
     drops_imaginary_part: bool,
@@ -39,11 +38,6 @@ impl Links {
         ));
     }
 
-    /// Adds the lines that free the user's names of the compiler's macros.
-    pub fn undefine(&mut self, lines: &str) {
-        self.definitions.push_str(lines);
-    }
-
     /// Notes a conversion by `as`.
     pub fn cast<From: Witness<Of: crate::Value>, To: Witness<Of: crate::Value>>(
         &mut self,
@@ -52,11 +46,6 @@ impl Links {
     ) {
         use crate::Value;
         self.drops_imaginary_part |= From::Of::TYPE.complex && !To::Of::TYPE.complex;
-    }
-
-    /// Notes a variable that passes between stages.
-    pub fn keep<W: Witness<Of: Local>>(&mut self, _: W) {
-        self.state += W::Of::NUMBERS;
     }
 
     /// Notes that the code makes or copies a value of the witness's type in `count` places.
@@ -79,9 +68,5 @@ impl Links {
 
     pub(super) fn definitions(&self) -> &str {
         &self.definitions
-    }
-
-    pub(super) fn state(&self) -> u64 {
-        self.state
     }
 }

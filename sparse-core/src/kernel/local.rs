@@ -1,5 +1,6 @@
 //! The types of a kernel's variables, constants and results, as HIP spells and stores them.
 
+use super::Witness;
 use crate::Value;
 use crate::number::Wide;
 
@@ -26,6 +27,11 @@ pub trait Local: Copy + 'static {
     fn hip_type() -> String;
     /// An expression for the value in HIP.
     fn hip_value(self) -> String;
+}
+
+/// How many numbers a value of the witness's type holds.
+pub fn numbers<W: Witness<Of: Local>>(_: W) -> u64 {
+    W::Of::NUMBERS
 }
 
 impl<T: Value> Local for T {

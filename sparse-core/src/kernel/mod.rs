@@ -13,7 +13,7 @@ pub use argument::Argument;
 pub(crate) use argument::{Content, Slot};
 pub use launch::{Host, Task};
 pub use links::Links;
-pub use local::{Local, Returned};
+pub use local::{Local, Returned, numbers};
 pub use site::{Cause, Fault, Site};
 pub use variant::Variant;
 pub use witness::{Hole, Witness, tie};
@@ -34,7 +34,7 @@ pub struct Description {
     pub hip: &'static str,
     /// For [`Kernel::explain`].
     pub explanation: &'static str,
-    /// The names of the parameters.
+    /// The names of the parameters, and then of the temporary arrays that the compiler added.
     pub parameters: &'static [&'static str],
     /// For each type parameter, the types that it expands to.
     pub generics: &'static [&'static [&'static str]],
@@ -42,24 +42,10 @@ pub struct Description {
     pub rows: &'static [Row],
     /// The stages, in order.
     pub stages: &'static [Stage],
-    /// For each array that the compiler added after the parameters, the parallel loop with an element for each iteration.
-    pub temporaries: &'static [usize],
-    /// The parameters that the kernel never reads, and may fill.
-    pub filled: &'static [Filled],
     /// The checks, by the numbers that the code gives them.
     pub sites: &'static [Site],
-    /// Numbers in the variables that pass between stages, but for those that only [`Links`] can count.
-    pub state: u64,
     /// Behind a function, because a constant may not refer to a static that changes.
     pub variants: fn() -> &'static Variants,
-}
-
-/// A parameter whose old contents affect no result.
-pub struct Filled {
-    /// Its position among the parameters.
-    pub parameter: usize,
-    /// The parallel loop whose iteration `i` always stores element `i`. `None` for a scalar that is always stored.
-    pub parallel_loop: Option<usize>,
 }
 
 /// One choice of types and base.
@@ -99,7 +85,7 @@ impl Kernel {
         self.0.hip
     }
 
-    /// In words: each loop's schedule, each written array with its form, and why an inner loop stays serial.
+    /// In words: each loop's line, what it became and why.
     pub fn explain(&self) -> &'static str {
         self.0.explanation
     }

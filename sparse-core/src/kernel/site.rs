@@ -38,8 +38,12 @@ pub enum Cause {
     BoundOverflow,
     /// Where a row begins and ends.
     FallingOffsets,
-    /// The elements that an iteration spans, and the leading dimension.
-    Stride,
+    /// None. The subject is an associative helper.
+    Operator,
+    /// Two positions that hold the same value.
+    NotDistinct,
+    /// Two iterations that share an element.
+    NotIndependent,
 }
 
 impl Site {
@@ -77,21 +81,20 @@ impl Site {
                 stored(first),
                 stored(second)
             ),
-            Cause::Stride => format!(
-                "iterations would overlap in `{name}`: its leading dimension is {second}, and must be at least {first}"
+            Cause::Operator => format!("the associative helper `{name}` panicked"),
+            Cause::NotDistinct => format!(
+                "`{name}` is marked `#[distinct]`, but iterations {first} and {second} find the same value in it"
+            ),
+            Cause::NotIndependent => format!(
+                "`{name}` is marked `#[independent]`, but iterations {first} and {second} share an element that one of them writes"
             ),
         };
         format!("{what}, at {}:{}", self.file, self.line)
     }
 
     pub(super) fn error(&self, kernel: &str, first: u64, second: u64, base: IndexBase) -> Error {
-        let kind = if self.cause == Cause::Stride {
-            ErrorKind::InvalidArgument
-        } else {
-            ErrorKind::Fault
-        };
         Error::new(
-            kind,
+            ErrorKind::Fault,
             format!("kernel `{kernel}`: {}", self.describe(first, second, base)),
         )
     }
@@ -108,6 +111,12 @@ impl Fault {
     /// What ends a thread's work after another thread's fault. It is never reported.
     pub(crate) const STOPPED: Self = Self {
         site: u32::MAX,
+        numbers: [0; 2],
+    };
+
+    /// There was no room for a temporary array.
+    pub(crate) const OUT_OF_MEMORY: Self = Self {
+        site: u32::MAX - 1,
         numbers: [0; 2],
     };
 
@@ -132,13 +141,20 @@ impl Fault {
         )
     }
 
-    pub(super) fn site_among(&self, sites: &'static [Site]) -> Option<&'static Site> {
+    fn site_among(&self, sites: &'static [Site]) -> Option<&'static Site> {
         sites.get(self.site as usize)
     }
 
     pub(super) fn error(self, kernel: &super::Description, base: IndexBase) -> Error {
         match self.site_among(kernel.sites) {
             Some(site) => site.error(kernel.name, self.numbers[0], self.numbers[1], base),
+            None if self.site == Self::OUT_OF_MEMORY.site => Error::new(
+                ErrorKind::OutOfMemory,
+                format!(
+                    "kernel `{}`: there is no memory for a temporary array",
+                    kernel.name
+                ),
+            ),
             None => Error::new(
                 ErrorKind::Fault,
                 format!("kernel `{}` was stopped", kernel.name),

@@ -1,18 +1,19 @@
 //! One expansion of a kernel: its complete HIP text, and the program that is compiled from it.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::OnceLock;
 
 use super::{Description, Links, Site, Task};
 use crate::IndexBase;
-use crate::runtime::{Error, ErrorKind, Origin, Program};
-use crate::schedule::{self, Shape};
+use crate::runtime::{Device, Error, ErrorKind, Function, Origin, Program};
+use crate::schedule::{self, Shape, Stage};
 
 /// A kernel for one choice of types and index base.
 pub struct Variant {
     kernel: &'static Description,
     pub(super) row: usize,
-    /// One for each shape, made on first use.
+    /// One for each shape and version, and for each shape with all versions, made on first use.
     programs: OnceLock<Vec<OnceLock<Box<Program>>>>,
     origin: OnceLock<Origin>,
     pub(super) links: Links,
@@ -42,43 +43,86 @@ impl Variant {
     /// The complete HIP C text, which hiprtc and NVRTC both compile. A launch sets the constants in its first lines to
     /// suit its arguments.
     pub fn source(&self) -> &str {
-        self.program(Shape::COMMON).source()
+        self.program(Shape::COMMON, None).source()
     }
 
     /// The code object for an AMD or NVIDIA target, such as `gfx942` or `sm_90`. It needs hiprtc or NVRTC, but no GPU.
     pub fn compile(&self, target: &str) -> Result<Vec<u8>, Error> {
-        self.program(Shape::COMMON).compile(target)
+        self.program(Shape::COMMON, None).compile(target)
     }
 
-    /// The program for each shape of arguments that a launch can meet, for the tests of the vendors' compilers.
+    /// The program for each version and shape of arguments that a launch can meet, for the tests of the vendors' compilers.
     #[doc(hidden)]
     pub fn programs(&self) -> Vec<&Program> {
-        let shapes = Shape::all(self.kernel.stages).into_iter();
-        shapes.map(|shape| self.program(shape)).collect()
+        let stages = self.kernel.stages.iter();
+        let versions: BTreeSet<_> = stages.map(|stage| self.version_of(stage)).collect();
+        let mut programs = Vec::new();
+        for version in versions {
+            let shapes = Shape::all(stages_of(self.kernel.stages, version));
+            programs.extend(shapes.into_iter().map(|shape| self.program(shape, version)));
+        }
+        programs
     }
 
-    pub(super) fn program(&self, shape: Shape) -> &Program {
-        let programs = self
-            .programs
-            .get_or_init(|| (0..Shape::COUNT).map(|_| OnceLock::new()).collect());
-        programs[shape.number()].get_or_init(|| {
+    /// Entry `entry` of a stage. Only that stage's version is compiled for it.
+    pub(crate) fn function(
+        &self,
+        device: &Device,
+        shape: Shape,
+        stage: usize,
+        entry: usize,
+    ) -> Result<Function, Error> {
+        let version = self.version_of(&self.kernel.stages[stage]);
+        let earlier = stages_of(&self.kernel.stages[..stage], version);
+        let first: usize = earlier.map(|stage| stage.entries.len()).sum();
+        self.program(shape, version).function(device, first + entry)
+    }
+
+    /// `None` if the kernel has no other.
+    fn version_of(&self, stage: &Stage) -> Option<usize> {
+        let has_others = self
+            .kernel
+            .stages
+            .iter()
+            .any(|other| other.version != stage.version);
+        has_others.then_some(stage.version)
+    }
+
+    /// With no `version`, it has them all.
+    fn program(&self, shape: Shape, version: Option<usize>) -> &Program {
+        let place =
+            |version: Option<usize>| version.map_or(0, |version| version + 1) * Shape::COUNT;
+        let programs = self.programs.get_or_init(|| {
+            let last = self
+                .kernel
+                .stages
+                .iter()
+                .filter_map(|stage| self.version_of(stage))
+                .max();
+            (0..place(last) + Shape::COUNT)
+                .map(|_| OnceLock::new())
+                .collect()
+        });
+        programs[place(version) + shape.number()].get_or_init(|| {
             let symbol = self
                 .name()
                 .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-            let entries = self.kernel.stages.iter().flat_map(|stage| stage.entries);
+            let entries = stages_of(self.kernel.stages, version).flat_map(|stage| stage.entries);
             Box::new(Program::new(
                 self.name(),
-                self.assemble(&symbol, shape),
+                self.assemble(&symbol, shape, version),
                 entries.map(|entry| format!("{symbol}_{entry}")).collect(),
             ))
         })
     }
 
-    fn assemble(&self, symbol: &str, shape: Shape) -> String {
+    fn assemble(&self, symbol: &str, shape: Shape, version: Option<usize>) -> String {
+        let is_wanted = version.map_or("1".to_owned(), |version| format!("(number == {version})"));
         let definitions = self.links.definitions();
         let (typedefs, hip) = (self.kernel.rows[self.row].typedefs, self.kernel.hip);
         let own = format!(
-            "// ---- The variant ----\n\n#define ENTRY(stage) {symbol}_##stage\n\n\
+            "// ---- The variant ----\n\n#define ENTRY(stage) {symbol}_##stage\n\
+             #define VERSION(number) {is_wanted}\n\n\
              namespace kernel {{\n{definitions}{typedefs}\n{hip}}}  // namespace kernel\n"
         );
         let mut source = shape.to_string();
@@ -87,11 +131,6 @@ impl Variant {
             source.push('\n');
         }
         source + &own
-    }
-
-    /// Numbers in the variables that pass between stages.
-    pub(super) fn state(&self) -> u64 {
-        self.kernel.state + self.links.state()
     }
 
     pub(super) fn origin(&'static self, base: IndexBase) -> Origin {
@@ -105,6 +144,12 @@ impl Variant {
             })
         })
     }
+}
+
+/// Those of one version, or of all.
+fn stages_of(stages: &[Stage], version: Option<usize>) -> impl Iterator<Item = &Stage> {
+    let is_wanted = move |stage: &&Stage| version.is_none_or(|version| version == stage.version);
+    stages.iter().filter(is_wanted)
 }
 
 impl fmt::Debug for Variant {

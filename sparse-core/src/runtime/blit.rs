@@ -7,7 +7,7 @@ use std::panic::Location;
 use std::sync::LazyLock;
 
 use super::work::Command;
-use super::{Device, Error, ErrorKind, Launch, Origin, Program, Work};
+use super::{Device, Error, ErrorKind, Launch, Origin, Program, Step, Work};
 
 const THREADS: u32 = 256;
 /// Each thread moves four pieces of 16 bytes, unless there would be too many blocks.
@@ -39,7 +39,7 @@ pub fn as_kernel(device: &Device, command: &Command) -> Result<Command, Error> {
         params: [to, from, bytes as u64].map(u64::to_le_bytes).concat(),
     };
     let work = Work::Gpu {
-        launches: vec![launch],
+        steps: vec![Step::Launch(launch)],
         scratch_bytes: 0,
         origin: *ORIGIN,
     };

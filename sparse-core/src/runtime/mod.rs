@@ -37,7 +37,7 @@ pub use jit::{Function, Program};
 pub use memory::Region;
 pub use stream::Stream;
 pub use survey::Finding;
-pub use work::{Job, Launch, Use, Work};
+pub use work::{Job, Launch, Step, Use, Work};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

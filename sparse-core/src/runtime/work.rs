@@ -34,13 +34,27 @@ pub struct Launch {
     pub params: Vec<u8>,
 }
 
+/// Part of a kernel's call on a GPU.
+#[derive(Clone)]
+pub enum Step {
+    /// One grid.
+    Launch(Launch),
+    /// Steps that are repeated.
+    Rounds {
+        /// How often. With `None`, until the body clears `proceeds` in the stream's status; further rounds do nothing.
+        count: Option<usize>,
+        /// One round.
+        body: Vec<Step>,
+    },
+}
+
 /// One call of a kernel.
 #[derive(Clone)]
 pub enum Work {
     /// Grids that run in order, with no other work of the stream between them.
     Gpu {
         /// The grids.
-        launches: Vec<Launch>,
+        steps: Vec<Step>,
         /// Device memory that they share, with undefined contents at first.
         scratch_bytes: usize,
         /// Words their faults.
@@ -69,36 +83,52 @@ pub(super) struct Frame {
 }
 
 impl Command {
-    /// The grids that a GPU runs for a kernel, each with its first argument.
-    pub fn grids(&self, frame: Frame) -> impl Iterator<Item = (&Launch, Context)> {
-        let (launches, tag) = match *self {
-            Command::Kernel {
-                work:
-                    Work::Gpu {
-                        ref launches,
-                        origin,
-                        ..
-                    },
-                caller,
-            } => (&launches[..], Tag::new(origin, caller, frame.ticket)),
-            _ => unreachable!("only a GPU's kernel has grids"),
+    /// The steps that a GPU runs for a kernel, and the first argument of their grids.
+    pub fn steps(&self, frame: Frame) -> (&[Step], Context) {
+        let Command::Kernel {
+            work: Work::Gpu { steps, origin, .. },
+            caller,
+        } = self
+        else {
+            unreachable!("only a GPU's kernel has steps")
         };
         let context = Context {
             status: frame.status,
             scratch: frame.scratch,
-            tag,
+            tag: Tag::new(*origin, caller, frame.ticket),
         };
-        let grids = launches.iter().filter(|launch| launch.blocks > 0);
-        grids.map(move |launch| (launch, context))
+        (steps, context)
+    }
+
+    /// The grids of a kernel that has no rounds, each with its first argument.
+    pub fn grids(&self, frame: Frame) -> impl Iterator<Item = (&Launch, Context)> {
+        let (steps, context) = self.steps(frame);
+        steps.iter().filter_map(move |step| match step {
+            Step::Launch(launch) => (launch.blocks > 0).then_some((launch, context)),
+            Step::Rounds { .. } => unreachable!("rounds are not a list of grids"),
+        })
+    }
+
+    /// Whether the host repeats some of its grids.
+    pub fn has_rounds(&self) -> bool {
+        match self {
+            Command::Kernel {
+                work: Work::Gpu { steps, .. },
+                ..
+            } => steps.iter().any(|step| matches!(step, Step::Rounds { .. })),
+            _ => false,
+        }
     }
 
     /// Whether a GPU has nothing to do for it.
     pub fn is_empty(&self) -> bool {
         match self {
             Command::Kernel {
-                work: Work::Gpu { launches, .. },
+                work: Work::Gpu { steps, .. },
                 ..
-            } => launches.iter().all(|l| l.blocks == 0),
+            } => steps
+                .iter()
+                .all(|step| matches!(step, Step::Launch(Launch { blocks: 0, .. }))),
             Command::Kernel { .. } => false,
             Command::Zero { bytes, .. } | Command::Copy { bytes, .. } => *bytes == 0,
         }

@@ -16,13 +16,6 @@ template <u32 BYTES> DEVICE void* staging_of_wave() {
     }
 }
 
-// An array that is left uninitialised. For `T elements[16] = {}` clang emits a loop that it does not unroll, and then keeps
-// the whole array in scratch memory.
-template <class T, u32 N> union Uninitialised {
-    T elements[N];
-    DEVICE Uninitialised() {}
-};
-
 template <class Ragged> struct Chunks {
     typedef typename Ragged::Code Loop;
     typedef typename Ragged::Folds Folds;

@@ -10,6 +10,9 @@ template <class R> DEVICE Complex<R> operator-(Complex<R> a) { return {-a.re, -a
 template <class R> DEVICE Complex<R> operator*(Complex<R> a, Complex<R> b) {
     return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
+template <class R> DEVICE void operator+=(Complex<R>& a, Complex<R> b) { a = a + b; }
+template <class R> DEVICE void operator-=(Complex<R>& a, Complex<R> b) { a = a - b; }
+template <class R> DEVICE void operator*=(Complex<R>& a, Complex<R> b) { a = a * b; }
 template <class R> DEVICE bool operator==(Complex<R> a, Complex<R> b) { return a.re == b.re && a.im == b.im; }
 template <class R> DEVICE bool operator!=(Complex<R> a, Complex<R> b) { return !(a == b); }
 

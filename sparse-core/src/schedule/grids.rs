@@ -1,36 +1,35 @@
-//! From a kernel's stages and the bounds of its loops to the grids of one call.
+//! From the plan of one call to its grids.
 
-use std::ops::Range;
-
+use super::plan::{self, Plan, Planned};
 use super::tiles::PlanAt;
-use super::{BLOCK, RowLengths, Schedule, Shape, Stage, push_words};
+use super::{BLOCK, RowLengths, Rows, Shape, Skeleton, Stage, push_words};
 use crate::IndexBase;
-use crate::kernel::Argument;
-use crate::runtime::{Array, Device, Error, GpuInfo, Launch, Program};
+use crate::kernel::{Argument, Variant};
+use crate::runtime::{Array, Device, Error, Function, GpuInfo, Launch, Step};
 
 /// Bytes that scratch sets aside for one number.
 const SLOT: u64 = 16;
 /// Blocks for each processor. Past that, a block takes several tiles.
 const MAX_BLOCKS: u64 = 1024;
-/// The same where each block leaves a total: enough to even out the load, and few enough for one block to add up.
-const REDUCING_BLOCKS: u64 = 16;
-/// The same where each block adds up the counts of all those before it.
-const SCANNING_BLOCKS: u64 = 8;
+/// The same where the last block ends the stage: enough to even out the load, and few enough for it to add up.
+const CLOSING_BLOCKS: u64 = 16;
+/// The tiles of a scan hold about this many numbers in all. Past that, a tile has several rounds.
+const MAX_LINKED_NUMBERS: u64 = 1 << 17;
+/// Rounds whose number is known are written out if that makes no more grids than this, so that a graph can hold them.
+const MAX_UNROLLED: usize = 256;
 
 /// One call of a kernel on a GPU.
 pub(crate) struct Staging<'a> {
     pub device: &'a Device,
     pub gpu: GpuInfo,
-    pub program: &'a Program,
-    /// What the program was compiled for.
+    pub variant: &'a Variant,
     pub shape: Shape,
+    pub stages: &'a [Stage],
     pub arguments: &'a [Argument<'a>],
     pub base: IndexBase,
-    /// Numbers in the variables that pass between stages.
-    pub state: u64,
 }
 
-/// `Grid` of `stage.hip`.
+/// `Grid` of `stage.hip`, which explains the members.
 #[derive(Clone, Copy, Default)]
 struct Grid {
     start: u64,
@@ -43,152 +42,151 @@ struct Grid {
     planned: bool,
     cooperates: bool,
     earlier_partials: u64,
-    closes: bool,
-    state_in: u64,
-    state_out: u64,
+    is_last: bool,
     partials: u64,
     carries: u64,
     scratch_plan: u64,
+    last_totals: u64,
 }
 
+impl Grid {
+    fn words(&self) -> [u64; 15] {
+        [
+            self.start,
+            self.count,
+            self.span,
+            self.tiles,
+            self.plan,
+            self.offsets,
+            self.width,
+            self.planned.into(),
+            self.cooperates.into(),
+            self.earlier_partials,
+            self.is_last.into(),
+            self.partials,
+            self.carries,
+            self.scratch_plan,
+            self.last_totals,
+        ]
+    }
+}
+
+/// The steps of a call, and the bytes of scratch that they share.
+pub(crate) fn grids(call: &Staging<'_>, plan: &Plan) -> Result<(Vec<Step>, usize), Error> {
+    let state = plan.state * SLOT;
+    let mut scratch = state;
+    let mut steps = Vec::with_capacity(plan.steps.len());
+    let mut enclosing = Vec::new();
+    for step in &plan.steps {
+        match step {
+            plan::Step::Launch(planned) => {
+                let mut builder = Builder {
+                    call,
+                    planned,
+                    stage: &call.stages[planned.stage],
+                    steps: &mut steps,
+                    taken: state,
+                };
+                builder.build()?;
+                scratch = scratch.max(builder.taken);
+            }
+            plan::Step::BeginRounds(count) => enclosing.push((*count, std::mem::take(&mut steps))),
+            plan::Step::EndRounds => {
+                let (count, outer) = enclosing.pop().expect("rounds end after they begin");
+                let body = std::mem::replace(&mut steps, outer);
+                append_rounds(&mut steps, count, body);
+            }
+        }
+    }
+    Ok((steps, scratch as usize))
+}
+
+fn append_rounds(steps: &mut Vec<Step>, count: Option<usize>, body: Vec<Step>) {
+    match count {
+        Some(count) if count.saturating_mul(body.len()) <= MAX_UNROLLED => {
+            steps.extend(body.iter().cycle().take(count * body.len()).cloned());
+        }
+        _ => steps.push(Step::Rounds { count, body }),
+    }
+}
+
+/// Makes the grids of one stage.
 struct Builder<'a> {
-    call: Staging<'a>,
-    launches: Vec<Launch>,
-    /// The number of the current stage's first entry.
-    entry: usize,
-    /// The end of what the current stage takes of scratch.
+    call: &'a Staging<'a>,
+    planned: &'a Planned,
+    stage: &'a Stage,
+    steps: &'a mut Vec<Step>,
+    /// The end of what the stage takes of scratch.
     taken: u64,
 }
 
-/// The grids of a call, and the bytes of scratch that they share. `ranges` has one for each parallel loop.
-pub(crate) fn grids(
-    call: Staging<'_>,
-    stages: &[Stage],
-    ranges: &[Range<usize>],
-) -> Result<(Vec<Launch>, usize), Error> {
-    // Stages take turns at two places for the variables, since one block may write them while another has yet to read.
-    let state = call.state * SLOT;
-    let mut builder = Builder {
-        call,
-        launches: Vec::with_capacity(stages.len()),
-        entry: 0,
-        taken: 0,
-    };
-    let (mut ranges, mut scratch) = (ranges.iter(), 0);
-    for (number, stage) in (0..).zip(stages) {
-        let mut grid = Grid {
-            state_in: number % 2 * state,
-            state_out: (number + 1) % 2 * state,
-            closes: true,
+impl Builder<'_> {
+    fn build(&mut self) -> Result<(), Error> {
+        // The longest argument is the guess at a range that only the device knows.
+        let lengths = self.call.arguments.iter().map(Argument::len);
+        let guess = || 0..lengths.max().unwrap_or(0).clamp(1 << 16, 1 << 40);
+        let range = self.planned.range.clone().unwrap_or_else(guess);
+        let grid = Grid {
+            start: range.start as u64,
+            count: range.len() as u64,
+            is_last: true,
             ..Grid::default()
         };
-        if !matches!(stage.schedule, Schedule::Once) {
-            // After a fault in a bound there is no range, and the device meets the same fault.
-            let range = ranges.next().cloned().unwrap_or_default();
-            (grid.start, grid.count) = (range.start as u64, range.len() as u64);
+        match &self.stage.skeleton {
+            Skeleton::Once => self.launch(0, 1, 1, grid),
+            Skeleton::Map => self.map(grid),
+            Skeleton::Scan => self.scan(grid),
+            Skeleton::Rows(rows) => self.rows(rows, grid),
         }
-        builder.taken = 2 * state;
-        match stage.schedule {
-            Schedule::Once => builder.launch(0, 1, 1, grid)?,
-            Schedule::Map => builder.map(stage, grid)?,
-            Schedule::Scan => builder.scan(stage, grid)?,
-            Schedule::Rows {
-                offsets,
-                alone,
-                per_entry,
-                splits,
-            } => builder.rows(stage, grid, (offsets, alone), per_entry, splits)?,
-        }
-        builder.entry += stage.entries.len();
-        scratch = builder.taken.max(scratch);
     }
-    Ok((builder.launches, scratch as usize))
-}
 
-impl Builder<'_> {
-    fn map(&mut self, stage: &Stage, mut grid: Grid) -> Result<(), Error> {
+    fn map(&mut self, mut grid: Grid) -> Result<(), Error> {
+        let stage = self.stage;
         // Groups pay only once there are threads enough to fill the device.
         let is_large = grid.count >= self.processors() * 4 * BLOCK;
         grid.span = if is_large { stage.group } else { 1 };
         // `MAP_BLOCK` of `map.hip`.
-        let is_wide = self.call.shape.streams() && stage.group > 1 && stage.folds == 0;
+        let is_wide = self.call.shape.streams() && stage.group > 1 && !stage.closes;
         let threads = if is_wide { 2 * BLOCK } else { BLOCK };
-        let mut blocks = self.blocks(stage, grid.count.div_ceil(threads * grid.span));
-        if stage.folds != 0 {
+        let mut blocks = self.blocks(grid.count.div_ceil(threads * grid.span));
+        if stage.closes || self.may_be_idle() {
             // Blocks with equal shares that all run at once also end together.
-            let function = self.call.program.function(self.call.device, self.entry)?;
-            blocks = blocks.min(self.processors() * function.resident_blocks());
+            blocks = blocks.min((self.resident_blocks()? * BLOCK).div_ceil(threads));
         }
-        grid.partials = self.take(blocks * stage.folds);
+        grid.partials = self.take(blocks * self.planned.folds);
         self.launch(0, blocks, threads, grid)
     }
 
-    fn scan(&mut self, stage: &Stage, mut grid: Grid) -> Result<(), Error> {
-        let blocks = grid
-            .count
-            .div_ceil(BLOCK * stage.group)
-            .clamp(1, self.processors() * SCANNING_BLOCKS);
-        let (waves, step) = (
-            blocks * self.waves(),
-            u64::from(self.call.gpu.lanes) * stage.group,
-        );
-        grid.span = grid.count.div_ceil(waves * step) * step;
-        grid.partials = self.take(blocks * stage.folds);
-        grid.carries = self.take((blocks + waves) * stage.folds);
-        self.launch(0, blocks, BLOCK, grid)?;
-        self.launch(1, blocks, BLOCK, grid)
+    fn scan(&mut self, mut grid: Grid) -> Result<(), Error> {
+        let Planned { folds, carried, .. } = *self.planned;
+        let wanted = grid.count.div_ceil(BLOCK * self.stage.group);
+        let blocks = wanted.clamp(1, self.resident_blocks()?);
+        let is_linked = carried > 0 && blocks > 1;
+        grid.tiles = if is_linked {
+            let room = (MAX_LINKED_NUMBERS / (folds + carried)).max(blocks);
+            room.min(grid.count.div_ceil(BLOCK))
+        } else {
+            blocks
+        };
+        grid.partials = self.take(grid.tiles * folds);
+        grid.last_totals = self.take(carried);
+        if is_linked {
+            // The upper levels of `links.hip` add less than a sixteenth, and its flags double a number's bytes.
+            let links = grid.tiles + grid.tiles / 16 + 16;
+            grid.carries = self.take(2 * links * carried);
+            self.launch(1, wanted.div_ceil(4 * BLOCK).min(blocks), BLOCK, grid)?;
+        }
+        self.launch(0, blocks, BLOCK, grid)
     }
 
-    fn rows(
-        &mut self,
-        stage: &Stage,
-        mut grid: Grid,
-        (offsets, alone): (Option<usize>, bool),
-        per_entry: &[usize],
-        splits: Option<u64>,
-    ) -> Result<(), Error> {
-        let arguments = self.call.arguments;
-        let offsets = offsets.map(|argument| &arguments[argument]);
-        let known = offsets.and_then(Argument::analysis);
-        let guess = per_entry
-            .iter()
-            .map(|&argument| arguments[argument].len() as u64)
-            .max();
-        let unknown = RowLengths {
-            rows: grid.count,
-            entries: guess.unwrap_or(grid.count.saturating_mul(16)),
-            longest: u64::MAX,
-            longest_whole: u64::MAX,
-        };
-        let lengths = known.map_or(unknown, |known| known.lengths);
+    fn rows(&mut self, rows: &Rows, mut grid: Grid) -> Result<(), Error> {
+        let lengths = self.row_lengths(rows, grid.count);
         let mut shared = RowLengths {
             rows: grid.count,
             ..lengths
         };
-
-        let kept = known
-            .filter(|_| grid.start == 0 && grid.count == lengths.rows)
-            .and_then(|known| known.plan.as_ref());
-        // Offsets that are too few will fault, with no plan.
-        let to_plan = offsets.filter(|offsets| {
-            !lengths.are_even() && grid.count > 0 && grid.start + grid.count < offsets.len() as u64
-        });
-        if let Some(offsets) = to_plan {
-            grid.width = offsets.width() as u64;
-            grid.offsets =
-                offsets.region().map_or(0, |region| region.address()) + grid.start * grid.width;
-        }
-        if let Some(plan) = kept {
-            (grid.planned, grid.plan) = (true, plan.region().address());
-        } else if to_plan.is_some() {
-            (grid.planned, grid.scratch_plan) = (true, self.take(shared.plan_words().div_ceil(2)));
-            self.launches.push(shared.planner(
-                self.call.device,
-                grid.offsets,
-                grid.width as usize,
-                self.call.base,
-                PlanAt::Scratch(grid.scratch_plan),
-            )?);
+        if let Some(offsets) = rows.offsets {
+            self.plan_tiles(rows, &self.call.arguments[offsets], lengths, &mut grid)?;
         }
         if grid.planned {
             grid.tiles = shared.tiles();
@@ -197,34 +195,96 @@ impl Builder<'_> {
             grid.span = shared.rows_for_a_wave(self.call.gpu);
             grid.tiles = grid.count.div_ceil(grid.span);
         }
-        grid.cooperates = !alone || lengths.may_need_a_block();
+        let is_cut = rows.splits && grid.planned;
+        grid.cooperates = !is_cut && (!rows.is_alone || lengths.may_need_a_block());
 
-        let blocks = self.blocks(stage, grid.tiles.div_ceil(self.waves()));
-        let Some(carried) = splits.filter(|_| grid.planned && shared.may_be_cut()) else {
-            grid.partials = self.take(blocks * stage.folds);
+        let mut blocks = self.blocks(grid.tiles.div_ceil(self.waves()));
+        if self.may_be_idle() {
+            blocks = blocks.min(self.processors() * CLOSING_BLOCKS);
+        }
+        if !(is_cut && shared.may_be_cut()) {
+            grid.partials = self.take(blocks * self.planned.folds);
             return self.launch(0, blocks, BLOCK, grid);
-        };
+        }
         let ending = grid.tiles.div_ceil(BLOCK);
-        grid.partials = self.take((blocks + ending) * stage.folds);
-        grid.carries = self.take(grid.tiles * carried);
-        self.launch(
-            0,
-            blocks,
-            BLOCK,
-            Grid {
-                closes: false,
-                ..grid
-            },
+        grid.partials = self.take((blocks + ending) * self.planned.folds);
+        grid.carries = self.take(grid.tiles * self.planned.carried);
+        let of_pieces = Grid {
+            is_last: false,
+            ..grid
+        };
+        self.launch(0, blocks, BLOCK, of_pieces)?;
+        grid.earlier_partials = blocks;
+        self.launch(1, ending, BLOCK, grid)
+    }
+
+    /// Those of analysed `Offsets`, or else a guess that is ready for any.
+    fn row_lengths(&self, rows: &Rows, count: u64) -> RowLengths {
+        let arguments = self.call.arguments;
+        if let Some(known) = rows
+            .offsets
+            .and_then(|offsets| arguments[offsets].analysis())
+        {
+            return known.lengths;
+        }
+        let per_entry = rows
+            .per_entry
+            .iter()
+            .map(|&array| arguments[array].len() as u64);
+        RowLengths {
+            rows: count,
+            entries: per_entry.max().unwrap_or(count.saturating_mul(16)),
+            longest: u64::MAX,
+            longest_whole: u64::MAX,
+        }
+    }
+
+    /// Gives the grid the plan that `offsets` brought, or one that is made in scratch, if the rows need one.
+    fn plan_tiles(
+        &mut self,
+        rows: &Rows,
+        offsets: &Argument<'_>,
+        lengths: RowLengths,
+        grid: &mut Grid,
+    ) -> Result<(), Error> {
+        let known = offsets.analysis();
+        // Offsets that are too few will fault, with no plan.
+        let has_all = grid.count > 0 && grid.start + grid.count < offsets.len() as u64;
+        if lengths.are_even() || !has_all || (rows.skips_checks && known.is_none()) {
+            return Ok(());
+        }
+        grid.planned = true;
+        grid.width = offsets.width() as u64;
+        grid.offsets =
+            offsets.region().map_or(0, |region| region.address()) + grid.start * grid.width;
+        let is_whole = grid.start == 0 && grid.count == lengths.rows;
+        if let Some(kept) = known
+            .and_then(|known| known.plan.as_ref())
+            .filter(|_| is_whole)
+        {
+            grid.plan = kept.region().address();
+            return Ok(());
+        }
+        let shared = RowLengths {
+            rows: grid.count,
+            ..lengths
+        };
+        grid.scratch_plan = self.take(shared.plan_words().div_ceil(2));
+        let to = PlanAt::Scratch(grid.scratch_plan);
+        let planner = shared.planner(
+            self.call.device,
+            grid.offsets,
+            offsets.width(),
+            self.call.base,
+            to,
         )?;
-        self.launch(
-            1,
-            ending,
-            BLOCK,
-            Grid {
-                earlier_partials: blocks,
-                ..grid
-            },
-        )
+        self.steps.push(Step::Launch(planner));
+        Ok(())
+    }
+
+    /// Whether the device may find far less to do than the host expects. Each idle block then costs time.
+    fn may_be_idle(&self) -> bool {
+        self.stage.is_guarded || self.planned.range.is_none()
     }
 
     fn processors(&self) -> u64 {
@@ -235,75 +295,53 @@ impl Builder<'_> {
         BLOCK / u64::from(self.call.gpu.lanes)
     }
 
-    /// At least one, for the scalar statements.
-    fn blocks(&self, stage: &Stage, wanted: u64) -> u64 {
-        wanted.clamp(
-            1,
-            self.processors()
-                * if stage.folds == 0 {
-                    MAX_BLOCKS
-                } else {
-                    REDUCING_BLOCKS
-                },
-        )
+    /// How many blocks of the stage's first entry the device runs at once.
+    fn resident_blocks(&self) -> Result<u64, Error> {
+        Ok(self.processors() * self.function(0)?.resident_blocks())
+    }
+
+    /// At least one, for the serial statements.
+    fn blocks(&self, wanted: u64) -> u64 {
+        let each = if self.stage.closes {
+            CLOSING_BLOCKS
+        } else {
+            MAX_BLOCKS
+        };
+        wanted.clamp(1, self.processors() * each)
     }
 
     /// Gives the place of this many slots of scratch.
     fn take(&mut self, slots: u64) -> u64 {
+        let place = self.taken;
         self.taken += slots * SLOT;
-        self.taken - slots * SLOT
+        place
+    }
+
+    fn function(&self, entry: usize) -> Result<Function, Error> {
+        let call = self.call;
+        call.variant
+            .function(call.device, call.shape, self.planned.stage, entry)
     }
 
     fn launch(&mut self, entry: usize, blocks: u64, threads: u64, grid: Grid) -> Result<(), Error> {
-        let pair = |low: u64, high: bool| low | u64::from(high) << 32;
-        let mut params = Vec::with_capacity(112 + 16 * self.call.arguments.len());
-        push_words(
-            &mut params,
-            &[
-                grid.start,
-                grid.count,
-                grid.span,
-                grid.tiles,
-                grid.plan,
-                grid.offsets,
-                grid.width,
-            ],
-        );
-        push_words(
-            &mut params,
-            &[
-                pair(grid.planned.into(), grid.cooperates),
-                pair(grid.earlier_partials, grid.closes),
-            ],
-        );
-        push_words(
-            &mut params,
-            &[
-                grid.state_in,
-                grid.state_out,
-                grid.partials,
-                grid.carries,
-                grid.scratch_plan,
-            ],
-        );
-        for argument in self.call.arguments {
+        let (words, arguments) = (grid.words(), self.call.arguments);
+        let mut params = Vec::with_capacity(size_of_val(&words) + 16 * arguments.len());
+        push_words(&mut params, &words);
+        for argument in arguments {
             argument.append_to(&mut params, self.call.gpu.spare);
         }
-        if self.call.arguments.is_empty() {
+        if arguments.is_empty() {
             // An empty struct still takes a byte in C++.
             push_words(&mut params, &[0]);
         }
-        let function = self
-            .call
-            .program
-            .function(self.call.device, self.entry + entry)?;
-        self.launches.push(Launch {
+        let function = self.function(entry)?;
+        self.steps.push(Step::Launch(Launch {
             function,
             blocks: blocks as u32,
             threads: threads as u32,
             shared_bytes: 0,
             params,
-        });
+        }));
         Ok(())
     }
 }

@@ -8,13 +8,17 @@ constexpr u32 WAVES = BLOCK / WAVE;
 template <class Class, class Value> __device__ Value type_of(Value Class::*);
 template <auto member> struct Variable {
     typedef decltype(type_of(member)) Type;
+    static constexpr bool COMMUTES = true;
     template <class Code> static DEVICE Type get(const Code& code) { return code.*member; }
     template <class Code> static DEVICE void set(Code& code, const Type& value) { code.*member = value; }
 };
-template <class Operator, auto member> struct Fold : Variable<member> { typedef Operator Op; };
+// A variable that a loop reduces or scans. The values of an ordered one may be regrouped, and not reordered.
+template <class Combiner, auto member> struct Fold : Variable<member> { typedef Combiner Op; };
+template <class Combiner, auto member> struct OrderedFold : Fold<Combiner, member> { static constexpr bool COMMUTES = false; };
 
 template <class... Variables> struct Group {
     static constexpr bool ANY = false;
+    static constexpr bool COMMUTES = true;
     static DEVICE Group identity() { return {}; }
     template <class Code> static DEVICE Group of(const Code&) { return {}; }
     template <class Code> DEVICE void put(Code&) const {}
@@ -24,6 +28,7 @@ template <class... Variables> struct Group {
 template <class First, class... Others> struct Group<First, Others...> : Group<Others...> {
     typedef Group<Others...> Rest;
     static constexpr bool ANY = true;
+    static constexpr bool COMMUTES = First::COMMUTES && Rest::COMMUTES;
     typename First::Type value;
 
     static DEVICE Group identity() { return {Rest::identity(), First::Op::template identity<typename First::Type>()}; }
@@ -43,39 +48,54 @@ template <auto... arrays> struct Written {
     template <class Code> static DEVICE void flush(Code& code) { ((code.*arrays).flush(), ...); }
 };
 
-// Every lane gets the total. The operators commute, so all get the same bits.
+// Every lane gets the total of all lanes in their order, with the same bits.
 template <class Folds> DEVICE Folds wave_total(Folds own) {
-    UNROLL for (u32 reach = 1; reach < WAVE; reach *= 2) own = own.then(own.from(lane_id() ^ reach));
-    return own;
-}
-
-// The total of this lane and the `before` lanes below it, as far as the wave goes. No lane's `before` reaches `widest`.
-template <class Folds> DEVICE Folds wave_prefix(Folds own, u32 before = WAVE, u32 widest = WAVE) {
-    before = min(before, lane_id());
     UNROLL for (u32 reach = 1; reach < WAVE; reach *= 2) {
-        if (reach >= widest) break;
-        const Folds below = own.from((lane_id() - reach) % WAVE);
-        if (reach <= before) own = below.then(own);
+        const Folds other = own.from(lane_id() ^ reach);
+        const bool is_later = !Folds::COMMUTES && (lane_id() & reach) != 0;
+        const Folds earlier = is_later ? other : own;
+        const Folds later = is_later ? own : other;
+        own = earlier.then(later);
     }
     return own;
 }
 
-// Every thread of the block calls this, and gets the total.
+// The total of this lane and those below it.
+template <class Folds> DEVICE Folds wave_prefix(Folds own) {
+    UNROLL for (u32 reach = 1; reach < WAVE; reach *= 2) {
+        const Folds below = own.from((lane_id() - reach) % WAVE);
+        if (reach <= lane_id()) own = below.then(own);
+    }
+    return own;
+}
+
+// Every thread of the block calls this, and gets the total of all threads in their order.
 template <class Folds> DEVICE Folds block_total(Folds own) {
-    __shared__ Folds of_wave[WAVES];
-    own = wave_total(own);
-    __syncthreads();
-    if (lane_id() == 0) of_wave[threadIdx.x / WAVE] = own;
-    __syncthreads();
-    own = of_wave[0];
-    UNROLL for (u32 wave = 1; wave < WAVES; wave++) own = own.then(of_wave[wave]);
+    // Large values take turns at one place in shared memory.
+    constexpr u32 AT_ONCE = sizeof(Folds) <= 512 ? WAVES : 1;
+    __shared__ Folds of_wave[AT_ONCE];
+    const Folds of_own_wave = wave_total(own);
+    ROLLED for (u32 first = 0; first < WAVES; first += AT_ONCE) {
+        const u32 place = threadIdx.x / WAVE - first;
+        __syncthreads();
+        if (lane_id() == 0 && place < AT_ONCE) of_wave[place] = of_own_wave;
+        __syncthreads();
+        own = first == 0 ? of_wave[0] : own.then(of_wave[0]);
+        UNROLL for (u32 wave = 1; wave < AT_ONCE; wave++) own = own.then(of_wave[wave]);
+    }
     return own;
 }
 
 // The same for `count` values in memory.
 template <class Folds> DEVICE Folds block_total(const Folds* values, usize count) {
     Folds own = Folds::identity();
-    _Pragma("unroll 4") for (usize n = threadIdx.x; n < count; n += BLOCK) own = own.then(values[n]);
+    if constexpr (Folds::COMMUTES) {
+        _Pragma("unroll 4") for (usize n = threadIdx.x; n < count; n += BLOCK) own = own.then(values[n]);
+    } else {
+        const usize share = (count + BLOCK - 1) / BLOCK;
+        const usize end = min((threadIdx.x + 1) * share, count);
+        ROLLED for (usize n = threadIdx.x * share; n < end; n++) own = own.then(values[n]);
+    }
     return block_total(own);
 }
 }  // namespace sk

@@ -8,7 +8,7 @@ DEVICE Within within(usize index) { return {index}; }
 // A failed check does not branch: it clears `ok` for good. From then on nothing is stored and every loop ends, while loads,
 // each guarded by its own bounds, give values that go nowhere. `site` numbers a check in the kernel's table of lines.
 struct Lane {
-    Status* status;
+    Status* status;          // Null where a skeleton applies an operator, which cannot fault.
     bool active;             // False for a lane that only fills up an unrolled group.
     bool ok;
     bool dry = false;        // Stores stay with the lane, because another thread makes them.
@@ -20,15 +20,38 @@ struct Lane {
     u32 steps = 0, failed_site = 0;
     u64 failed_index = 0, failed_len = 0;
 
-    DEVICE void check(bool holds, u32 site, u64 index = 0, u64 len = 0) {
+    DEVICE void check(bool passed, u32 site, u64 index = 0, u64 len = 0) {
         if (at_once) {
-            if (__builtin_expect(ok && !holds, 0)) raise(*at_once, site, index, len), give_up();
+            if (__builtin_expect(ok && !passed, 0)) raise(*at_once, site, index, len), give_up();
             return;
         }
         failed_site = ok ? site : failed_site;
         failed_index = ok ? index : failed_index;
         failed_len = ok ? len : failed_len;
-        ok = ok && holds;
+        ok = ok && passed;
+    }
+
+    // Checks `array[i + shift]` for every `i` in `start..end`.
+    template <class Array> DEVICE void check_range(const Array& array, usize start, usize end, usize shift, u32 site) {
+        const usize len = array.len();
+        check(start >= end || end <= sk::max(len, shift) - shift, site, sk::max(start + shift, len), len);
+    }
+
+    // Runs code that stores nothing, and gives whether it passed its checks. One that fails is no fault.
+    template <class Code> DEVICE bool passes(Code code) {
+        const Lane before = *this;
+        at_once = nullptr;
+        may_quit = false;
+        code();
+        const bool passed = ok;
+        *this = before;
+        return passed;
+    }
+
+    // Whether a condition is true and passes its checks.
+    template <class Condition> DEVICE bool holds(Condition condition) {
+        bool is_true = false;
+        return passes([&] { is_true = condition(); }) && is_true;
     }
 
     // From here on checks branch. The iteration has passed those so far, or has reported.
@@ -46,7 +69,7 @@ struct Lane {
     DEVICE bool step() {
         if (!ok) return false;
         failed_site = failed_index = failed_len = 0;  // Dead so far. Saying so keeps them out of the loop's registers.
-        if (__builtin_expect(++steps % 1024 == 0, 0) && poll_unseen(status)) give_up();
+        if (__builtin_expect(++steps % 1024 == 0, 0) && status && poll_unseen(status)) give_up();
         return ok;
     }
 
@@ -113,6 +136,24 @@ struct Lane {
         sk::give(status->outcome, result, given);
     }
 
+    // Tells the host whether there is another round.
+    DEVICE void signal(bool proceeds) { status->proceeds = proceeds; }
+
+    // The slot of a key in a hash table, where it is added if it is new. A free slot holds zero, and a taken one its key plus
+    // one. With no table, a key is its own slot.
+    DEVICE usize slot(const In<usize>& keys, usize key) const {
+        constexpr u64 GOLDEN_RATIO = 0x9e3779b97f4a7c15ull;
+        const usize slots = keys.len();
+        if (slots == 0) return key;
+        usize at = __umul64hi(key * GOLDEN_RATIO, slots);
+        ROLLED for (usize probes = 0; ok && probes < slots; probes++) {
+            const u64 found = atomicCAS(keys.data + at, u64(0), key + 1);
+            if (found == 0 || found == key + 1) break;
+            at = at + 1 == slots ? 0 : at + 1;
+        }
+        return at;
+    }
+
     // ---- The rest serves the above.
 
     DEVICE void give_up() {
@@ -159,5 +200,14 @@ struct Lane {
 
     template <class I, usize BASE> static DEVICE I operand(Sum, usize value) { return I(value); }
     template <class I, usize BASE, class Op> static DEVICE I operand(Op, usize value) { return I(sk::min(value, greatest<I>() - BASE) + BASE); }
+};
+
+// The base of an operator that the compiler made. It has a function `apply`, and all zeros are its identity.
+template <class Own> struct Operator {
+    template <class T> static DEVICE T identity() { return {}; }
+    template <class T> static DEVICE T of(T a, T b) {
+        Lane lane = {nullptr, true, true};
+        return Own::apply(lane, a, b);
+    }
 };
 }  // namespace sk

@@ -6,8 +6,11 @@ template <class First, class... Rest> struct Tuple<First, Rest...> {
     First first;
     Tuple<Rest...> rest;
 };
+// An empty `rest` would still take room.
+template <class Last> struct Tuple<Last> { Last first; };
 
 DEVICE Tuple<> tuple() { return {}; }
+template <class Last> DEVICE Tuple<Last> tuple(Last last) { return {last}; }
 template <class First, class... Rest> DEVICE Tuple<First, Rest...> tuple(First first, Rest... rest) { return {first, tuple(rest...)}; }
 template <u32 N, class Whole> DEVICE auto& field(Whole&& whole) {
     if constexpr (N == 0) return whole.first;
@@ -16,6 +19,7 @@ template <u32 N, class Whole> DEVICE auto& field(Whole&& whole) {
 
 // An empty one has room all the same, since a faulting access falls back on element 0.
 template <class T, usize N> struct Local {
+    typedef T Element;
     static constexpr usize LEN = N;
     T elements[N ? N : 1];
 };
@@ -25,6 +29,15 @@ template <usize N, class T> DEVICE Local<T, N> repeat(T value) {
     for (usize n = 0; n < N; n++) all.elements[n] = value;
     return all;
 }
+
+// An operator on each element of a local array.
+template <class Op> struct Each {
+    template <class Array> static DEVICE Array identity() { return repeat<Array::LEN>(Op::template identity<typename Array::Element>()); }
+    template <class Array> static DEVICE Array of(Array a, const Array& b) {
+        for (usize n = 0; n < Array::LEN; n++) a.elements[n] = Op::of(a.elements[n], b.elements[n]);
+        return a;
+    }
+};
 
 // A range with its adapters. It counts the steps after this one, so that it can span a whole type.
 template <class T> struct Steps {
@@ -50,6 +63,6 @@ template <class T> DEVICE void give(u8* slot, T value, u32& given) { __builtin_m
 DEVICE void give(u8*, Tuple<>, u32&) {}
 template <class First, class... Rest> DEVICE void give(u8* slot, Tuple<First, Rest...> value, u32& given) {
     give(slot, value.first, given);
-    give(slot, value.rest, given);
+    if constexpr (sizeof...(Rest) > 0) give(slot, value.rest, given);
 }
 }  // namespace sk

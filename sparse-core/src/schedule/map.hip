@@ -2,15 +2,18 @@
 
 namespace sk {
 // Where the loop waits on the cache, not on memory, wider blocks are up to 2% faster. `Builder::map` makes the same choice.
-template <class Loop> constexpr u32 MAP_BLOCK = STREAMS && Loop::GROUP > 1 && !Loop::Folds::ANY ? 2 * BLOCK : BLOCK;
+template <class Loop> constexpr u32 MAP_BLOCK = STREAMS && Loop::GROUP > 1 && !Loop::CLOSES ? 2 * BLOCK : BLOCK;
 
 template <class Loop, class Arguments> DEVICE void map(Context context, Call<Arguments> call) {
     typedef typename Loop::Folds Folds;
+    typedef CountOf<Loop> Count;
     constexpr u32 WIDTH = MAP_BLOCK<Loop>;
-    const Grid& grid = call.grid;
     Loop loop = enter<Loop>(context, call);
+    const Grid grid = with_range(loop, call.grid);
     Folds total = Folds::identity();
-    const Count count = grid.count, tile = WIDTH * u32(grid.span);
+    const Count count = grid.count;
+    const bool is_short = Loop::RANGE_ON_DEVICE && count <= gridDim.x * WIDTH;
+    const Count tile = WIDTH * (is_short ? 1 : u32(grid.span));
     u32 rounds = 0;
     // `Before` checks the indices that are `within`, so nothing may run after it has failed.
     if (loop.lane.ok) ROLLED for (Count done = blockIdx.x * tile + threadIdx.x; done < count; done += gridDim.x * tile) {

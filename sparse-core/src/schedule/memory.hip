@@ -55,11 +55,24 @@ template <Use use, class T> DEVICE void put(T* data, usize index, T value, bool 
 #endif
 
 // Replaces an element by `Op::of(element, value)` and gives the old one. An update that changes nothing costs only a load.
+// The hardware swaps nothing narrower than 32 bits, so a smaller element is changed within the word that holds it.
 template <class Op, class T> DEVICE T compare_and_swap(T* at, T value) {
-    Bits<T> seen = *(const volatile Bits<T>*)at;
-    while (true) {
-        const Bits<T> old = seen, next = same_bits<Bits<T>>(Op::of(same_bits<T>(old), value));
-        if (next == old || (seen = atomicCAS((Bits<T>*)at, old, next)) == old) return same_bits<T>(old);
+    if constexpr (sizeof(T) < 4) {
+        u32* word = (u32*)(u64(at) & ~3ull);
+        const u32 shift = 8 * (u64(at) & 3);
+        u32 seen = *(const volatile u32*)word;
+        while (true) {
+            const u32 old = seen;
+            const Bits<T> element = Bits<T>(old >> shift);
+            const u32 change = element ^ same_bits<Bits<T>>(Op::of(same_bits<T>(element), value));
+            if (change == 0 || (seen = atomicCAS(word, old, old ^ change << shift)) == old) return same_bits<T>(element);
+        }
+    } else {
+        Bits<T> seen = *(const volatile Bits<T>*)at;
+        while (true) {
+            const Bits<T> old = seen, next = same_bits<Bits<T>>(Op::of(same_bits<T>(old), value));
+            if (next == old || (seen = atomicCAS((Bits<T>*)at, old, next)) == old) return same_bits<T>(old);
+        }
     }
 }
 
@@ -82,10 +95,27 @@ DEVICE void atomic_add(f32* at, f32 value) {
 }
 DEVICE void atomic_add(f64* at, f64 value) { atomicAdd(at, value); }
 
-// For integers these give the old element. Most candidates for a minimum or a maximum change nothing.
-template <class Op, class T> DEVICE T atomic(Op, T* at, T value) { return compare_and_swap<Op>(at, value); }
+// The hardware's own atomics on integers of 32 and 64 bits.
+template <class T> DEVICE T native(Min, T* at, T value) { return atomicMin(at, value); }
+template <class T> DEVICE T native(Max, T* at, T value) { return atomicMax(at, value); }
+template <class T> DEVICE T native(Or, T* at, T value) { return T(atomicOr((Bits<T>*)at, Bits<T>(value))); }
+template <class T> DEVICE T native(And, T* at, T value) { return T(atomicAnd((Bits<T>*)at, Bits<T>(value))); }
+template <class T> DEVICE T native(Xor, T* at, T value) { return T(atomicXor((Bits<T>*)at, Bits<T>(value))); }
+template <class T> DEVICE T native(Product, T* at, T value) { return compare_and_swap<Product>(at, value); }
+
+// For integers these give the old element. Most candidates for a minimum or a maximum change nothing, which a load shows.
+template <class Op, class T> DEVICE T atomic(Op, T* at, T value) {
+    if constexpr (INTEGER<T> && sizeof(T) >= 4) {
+        const T seen = *(const volatile T*)at;
+        return Op::of(seen, value) == seen ? seen : native(Op{}, at, value);
+    } else {
+        return compare_and_swap<Op>(at, value);
+    }
+}
 template <class T> DEVICE auto atomic(Sum, T* at, T value) {
-    if constexpr (INTEGER<T>) {
+    if constexpr (sizeof(T) < 4) {
+        return compare_and_swap<Sum>(at, value);
+    } else if constexpr (INTEGER<T>) {
         return T(atomicAdd((Bits<T>*)at, Bits<T>(value)));
     } else if constexpr (IS<T, COMPLEX>) {
         atomic_add(&at->re, value.re);

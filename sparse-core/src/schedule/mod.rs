@@ -1,13 +1,15 @@
 //! The hand-written HIP that generated code plugs into, and the host's choice of grids for it.
 
 mod grids;
+mod plan;
 mod shape;
 mod stage;
 mod tiles;
 
 pub(crate) use grids::{Staging, grids};
+pub use plan::Plan;
 pub(crate) use shape::Shape;
-pub use stage::{Schedule, Stage};
+pub use stage::{Rows, Skeleton, Stage};
 pub(crate) use tiles::{RowLengths, TILE_SIZE};
 
 /// The HIP prelude that hides the differences between hiprtc and NVRTC.
@@ -17,8 +19,10 @@ const TILES: &str = include_str!("tiles.hip");
 
 /// The files that a kernel's `text` needs before it. The rest are left out, since compilers take their time over each.
 pub(crate) fn prelude(text: &str, stages: &[Stage]) -> impl Iterator<Item = &'static str> {
-    let has = |test: fn(&Schedule) -> bool| stages.iter().any(|stage| test(&stage.schedule));
-    let rows = has(|schedule| matches!(schedule, Schedule::Rows { .. }));
+    let has = |test: fn(&Skeleton) -> bool| stages.iter().any(|stage| test(&stage.skeleton));
+    let map = has(|skeleton| matches!(skeleton, Skeleton::Map));
+    let scan = has(|skeleton| matches!(skeleton, Skeleton::Scan));
+    let rows = has(|skeleton| matches!(skeleton, Skeleton::Rows(_)));
     let files = [
         (PLATFORM, true),
         (include_str!("numbers.hip"), true),
@@ -32,14 +36,10 @@ pub(crate) fn prelude(text: &str, stages: &[Stage]) -> impl Iterator<Item = &'st
         (include_str!("lane.hip"), true),
         (include_str!("group.hip"), true),
         (include_str!("stage.hip"), true),
-        (
-            include_str!("map.hip"),
-            has(|schedule| matches!(schedule, Schedule::Map)),
-        ),
-        (
-            include_str!("scan.hip"),
-            has(|schedule| matches!(schedule, Schedule::Scan)),
-        ),
+        (include_str!("map.hip"), map),
+        (include_str!("ordered.hip"), scan || rows),
+        (include_str!("links.hip"), scan),
+        (include_str!("scan.hip"), scan),
         (TILES, rows),
         (include_str!("chunks.hip"), rows),
         (include_str!("spread.hip"), rows),

@@ -191,6 +191,10 @@ struct Sum {
     template <class T> static DEVICE T identity() { return neg(T{}); }
     template <class T> static DEVICE T of(T a, T b) { return add(a, b); }
 };
+struct Product {
+    template <class T> static DEVICE T identity() { return one<T>(); }
+    template <class T> static DEVICE T of(T a, T b) { return mul(a, b); }
+};
 struct Min {
     template <class T> static DEVICE T identity() { if constexpr (INTEGER<T>) return greatest<T>(); else return not_a_number<T>(); }
     template <class T> static DEVICE T of(T a, T b) { return min(a, b); }
@@ -202,6 +206,10 @@ struct Max {
 struct Or {
     template <class T> static DEVICE T identity() { return 0; }
     template <class T> static DEVICE T of(T a, T b) { return bit_or(a, b); }
+};
+struct Xor {
+    template <class T> static DEVICE T identity() { return 0; }
+    template <class T> static DEVICE T of(T a, T b) { return bit_xor(a, b); }
 };
 struct And {
     template <class T> static DEVICE T identity() { return invert(T(0)); }

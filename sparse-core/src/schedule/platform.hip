@@ -18,7 +18,9 @@ typedef double f64;
 struct Status {
     u32 faulted, site;
     u64 origin, index, len;
-    u32 arrived, unused[7];
+    u32 arrived;   // The blocks of the current grid that have ended.
+    u32 proceeds;  // Whether a serial loop around parallel ones needs another round.
+    u32 unused[6];
     u8 outcome[256];
     u32* alarm;  // In host memory, so that the host can see a fault without waiting.
 };
@@ -51,6 +53,14 @@ DEVICE i8 signed_byte(u32 word) {
 DEVICE bool poll(const Status* status) { return *(const volatile u32*)&status->faulted != 0; }
 // For loops that lanes leave at different times. The assembler takes one that polls for a lock, and lets them drift apart for good.
 __device__ __noinline__ bool poll_unseen(const Status* status) { return poll(status); }
+// A word that one block writes while others wait for it.
+DEVICE void publish_word(u64* at, u64 word) { asm volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(at), "l"(word)); }
+DEVICE u64 poll_word(const u64* at) {
+    u64 word;
+    asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(word) : "l"(at));
+    return word;
+}
+DEVICE void pause() { asm volatile("nanosleep.u32 40;"); }
 // Ends this thread. Barriers and shuffles do not wait for it.
 DEVICE void try_to_quit() {
     asm volatile("exit;");
@@ -80,6 +90,9 @@ DEVICE bool poll(const Status* status) {
     return *(const volatile u32*)&status->faulted != 0;
 }
 DEVICE bool poll_unseen(const Status* status) { return poll(status); }
+DEVICE void publish_word(u64* at, u64 word) { __hip_atomic_store(at, word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); }
+DEVICE u64 poll_word(const u64* at) { return __hip_atomic_load(at, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); }
+DEVICE void pause() { __builtin_amdgcn_s_sleep(1); }
 // Here only a whole wave can end.
 DEVICE void try_to_quit() {}
 #endif
@@ -91,7 +104,11 @@ template <class V> DEVICE V shuffle(V value, u32 from) {
     constexpr u32 WORDS = (sizeof(V) + 3) / 4;
     u32 words[WORDS] = {};
     __builtin_memcpy(words, &value, sizeof(V));
-    UNROLL for (u32 w = 0; w < WORDS; w++) words[w] = shuffle_word(words[w], from);
+    if constexpr (WORDS <= 64) {
+        UNROLL for (u32 w = 0; w < WORDS; w++) words[w] = shuffle_word(words[w], from);
+    } else {
+        ROLLED for (u32 w = 0; w < WORDS; w++) words[w] = shuffle_word(words[w], from);
+    }
     __builtin_memcpy(&value, words, sizeof(V));
     return value;
 }

@@ -12,6 +12,18 @@ template <class Loop> constexpr u32 ROW_BLOCKS = 1;
 
 DEVICE Plan plan_of(const Context& context, const Grid& grid) { return {grid.plan ? grid.plan : in_scratch<u64>(context, grid.scratch_plan)}; }
 
+// The host's choices, with the tiles of a range that only the device knows.
+template <class Loop> DEVICE Grid with_tiles(const Loop& loop, const Grid& chosen) {
+    Grid grid = with_range(loop, chosen);
+    if constexpr (Loop::RANGE_ON_DEVICE) {
+        const usize waves = gridDim.x * WAVES;
+        grid.span = grid.count >= waves * WAVE ? WAVE : u32(grid.count) / u32(waves) + 1;
+        grid.tiles = grid.count / grid.span + (grid.count % grid.span != 0);
+    }
+    if (!loop.is_wanted()) grid.tiles = 0;
+    return grid;
+}
+
 // Runs part `N` of a row. A row that faults or skips has no entries. As in `together`, a dry run finds a fault's details.
 template <u32 N, class Loop> DEVICE auto run_part(const Context& context, Loop& own, usize row, bool live) {
     decltype(own.part(Part<N>{}, row)) entries = {};
@@ -55,13 +67,14 @@ template <class Loop> DEVICE void run_piece(const Context& context, const Grid& 
     const u64 cut = plan.first_entry + tile * plan.tile_size - ROW_WEIGHT * row;
     const Offset end = Offset(min(cut + plan.tile_size, u64(entries.end)));
     const Offset begin = boundary.cuts_first() ? entries.begin : Offset(min(max(cut, u64(entries.begin)), u64(end)));
-    const auto carry = wave_total(Piece{context}.template walk<WAVE>(own, Piece::Folds::identity(), begin + lane_id(), end));
+    const auto carry = Piece{context}.reduce_by_wave(own, begin, end);
     if (Piece::Folds::ANY && lane_id() == 0) in_scratch<typename Piece::Folds>(context, grid.carries)[tile] = carry;
 }
 
 // Runs a row in each lane that is `live`. Gives whether the wave may go on.
 template <class Loop, class Folds>
-DEVICE bool run_rows(const Context& context, const Grid& grid, Loop own, Folds& total, Count row, bool live, bool cooperates, u32& rounds) {
+DEVICE bool run_rows(const Context& context, const Grid& grid, Loop own, Folds& total, CountOf<Loop> row, bool live, bool cooperates, u32& rounds) {
+    typedef CountOf<Loop> Count;
     own.lane = {context.status, true, true};
     total.put(own);
     const bool sound = run_row<0>(context, own, Count(Count(grid.start) + row), live, cooperates);
@@ -70,6 +83,7 @@ DEVICE bool run_rows(const Context& context, const Grid& grid, Loop own, Folds& 
 }
 
 template <class Loop, class Folds> DEVICE void run_even_tiles(const Context& context, const Grid& grid, const Loop& loop, Folds& total) {
+    typedef CountOf<Loop> Count;
     const Count span = grid.span, count = grid.count;
     u32 rounds = 0;
     if (ballot(!loop.lane.ok)) return;
@@ -79,8 +93,9 @@ template <class Loop, class Folds> DEVICE void run_even_tiles(const Context& con
 }
 
 template <class Loop, class Folds> DEVICE void run_any_tiles(const Context& context, const Grid& grid, const Loop& loop, Folds& total) {
-    // Where the block cooperates, its waves go round these loops together.
-    const bool cooperates = !Loop::SPLITS && grid.cooperates;
+    typedef CountOf<Loop> Count;
+    // Where the block cooperates, its waves go round these loops together. Rows that can be cut need it only without a plan.
+    const bool cooperates = (!Loop::SPLITS || Loop::SKIPS_CHECKS) && grid.cooperates;
     const Count tiles = grid.tiles;
     bool stop = ballot(!loop.lane.ok);
     u32 rounds = 0;
@@ -109,9 +124,10 @@ template <class Loop, class Folds> DEVICE void run_any_tiles(const Context& cont
 template <class Loop, class Arguments> DEVICE void rows(Context context, Call<Arguments> call) {
     Loop loop = enter<Loop>(context, call);
     auto total = Loop::Folds::identity();
-    if constexpr (EVEN_ROWS) run_even_tiles(context, call.grid, loop, total);
-    else run_any_tiles(context, call.grid, loop, total);
-    leave(context, call.grid, loop, total);
+    const Grid grid = with_tiles(loop, call.grid);
+    if constexpr (EVEN_ROWS) run_even_tiles(context, grid, loop, total);
+    else run_any_tiles(context, grid, loop, total);
+    leave(context, grid, loop, total);
 }
 
 // A thread for each tile. That of a row's first cut adds up the row's pieces, in a fixed order, and runs the row's own code.
@@ -121,8 +137,8 @@ template <class Loop, class Arguments> DEVICE void row_ends(Context context, Cal
     typedef typename Ragged<Loop, 0>::Folds Carry;
     // The block adds up a row of more pieces than this, so at most one such row starts among this many tiles.
     constexpr u32 FEW = 16;
-    const Grid& grid = call.grid;
     Loop loop = enter<Loop>(context, call);
+    const Grid grid = with_tiles(loop, call.grid);
     const usize first_tile = usize(blockIdx.x) * BLOCK, tile = first_tile + threadIdx.x;
     const Boundary boundary = tile < grid.tiles ? plan_of(context, grid)[tile] : Boundary{0};
     const usize row = grid.start + boundary.row() - 1;
@@ -134,7 +150,7 @@ template <class Loop, class Arguments> DEVICE void row_ends(Context context, Cal
     if constexpr (Carry::ANY) {
         const Carry* carries = in_scratch<Carry>(context, grid.carries);
         usize pieces = 0;
-        if (entries.goes_on) {
+        if (entries.begin < entries.end) {
             const PlanHeader plan = plan_of(context, grid).header();
             const u64 row_end = ROW_WEIGHT * boundary.row() + entries.end - plan.first_entry;
             pieces = min((row_end - 1) / plan.tile_size + 1 - tile, grid.tiles - tile);

@@ -1,87 +1,133 @@
-// ---- Scan: one grid counts what each wave's iterations add to the running totals, and a second runs them ----
-// No block waits for another. A loop's `Folds` include its `Totals`.
+// ---- Scan: one pass over a loop with running totals, or with an operator that does not commute ----
+// A block takes a ticket, and with it the next tile of iterations. Each of its waves counts an ordered run of them, the block
+// exchanges its total for that of all earlier tiles (see `links.hip`), and the waves run their iterations. What those reduce
+// is kept for each tile, and the last block to end adds the tiles up in their order.
+//
+// A loop with more iterations than there is room for links has tiles of several rounds. The block counts the later rounds
+// ahead, for the tile's total, and again when it runs them.
 
 namespace sk {
-// The iterations of this wave, counted from the loop's start.
-struct Share { Count begin, end; };
-DEVICE u32 wave_number() { return blockIdx.x * WAVES + threadIdx.x / WAVE; }
-DEVICE Share share(const Grid& grid) {
-    const usize begin = min(wave_number() * grid.span, grid.count);
-    return {Count(begin), Count(begin + min(grid.span, grid.count - begin))};
-}
-DEVICE usize iteration(const Grid& grid, Share left, u32 n) { return Count(Count(grid.start) + left.begin + n * WAVE + lane_id()); }
+// Blocks that should fit on a processor at once.
+#ifdef __CUDACC_RTC__
+template <class Loop> constexpr u32 SCAN_BLOCKS = sizeof(typename Loop::Totals) + sizeof(typename Loop::Folds) <= 5 ? 4 : 2;
+#else
+template <class Loop> constexpr u32 SCAN_BLOCKS = 1;
+#endif
 
-// What this lane's next iterations add. Gives whether the wave may go on.
-template <class Loop, class Totals, u32 N>
-DEVICE bool count_group(const Context& context, const Grid& grid, const Loop& loop, Share left, Totals (&added)[N]) {
-    Loop group[N] = {};
-    const auto start = [&](u32 n, bool dry) {
-        const bool active = n * WAVE + lane_id() < left.end - left.begin && loop.lane.ok;
-        Loop one = loop;
-        one.lane = {context.status, active, active, dry};
-        return one;
-    };
-    const bool sound = together(context, group, start, [&](Loop& one, u32 n) {
-        Totals::identity().put(one);
-        one.count(iteration(grid, left, n));
-        UNROLL for (u32 own = 0; own < N; own++) if (own == n) added[own] = one.lane.active ? Totals::of(one) : Totals::identity();
-    });
-    const bool look = left.begin / (N * WAVE) % 64 == 63;
-    return !ballot(!sound || !loop.lane.ok || (look && poll(context.status)));
-}
-
-// Scratch holds each block's count, and after those each wave's.
-template <class Loop, class Arguments> DEVICE void scan_count(Context context, Call<Arguments> call) {
-    typedef typename Loop::Totals Totals;
-    const Loop loop = enter<Loop>(context, call);
-    Totals own = Totals::identity(), added[Loop::GROUP];
-    for (Share left = share(call.grid); left.begin < left.end; left.begin += Loop::GROUP * WAVE) {
-        if (!count_group(context, call.grid, loop, left, added)) break;
-        UNROLL for (u32 n = 0; n < Loop::GROUP; n++) own = own.then(added[n]);
-    }
-    Totals* counts = in_scratch<Totals>(context, call.grid.carries);
-    const Totals of_wave = wave_total(own), of_block = block_total(own);
-    if (lane_id() == 0) counts[gridDim.x + wave_number()] = of_wave;
-    if (threadIdx.x == 0) counts[blockIdx.x] = of_block;
-}
-
-template <class Loop, class Arguments> DEVICE void scan(Context context, Call<Arguments> call) {
+template <class Loop> struct Scan {
     typedef typename Loop::Totals Totals;
     typedef typename Loop::Folds Folds;
-    const Grid& grid = call.grid;
-    Loop loop = enter<Loop>(context, call);
-    const Totals* counts = in_scratch<Totals>(context, grid.carries);
-    Totals running = Totals::of(loop).then(block_total(counts, blockIdx.x));
-    for (u32 wave = blockIdx.x * WAVES; wave < wave_number(); wave++) running = running.then(counts[gridDim.x + wave]);
+    typedef CountOf<Loop> Count;
+    typedef OrderedRun<Loop, Totals, Folds> Run;
+    static constexpr u32 ROUND = WAVES * Run::LENGTH;
 
-    Folds tally = Folds::identity();
-    for (Share left = share(grid); left.begin < left.end; left.begin += Loop::GROUP * WAVE) {
-        Totals added[Loop::GROUP];
-        if (!count_group(context, grid, loop, left, added)) break;
-        Loop group[Loop::GROUP] = {};
-        UNROLL for (u32 n = 0; n < Loop::GROUP; n++) {
-            const Totals through = running.then(wave_prefix(added[n])), below = through.from((lane_id() - 1) % WAVE);
-            added[n] = lane_id() == 0 ? running : below;
-            running = through.from(WAVE - 1);
-        }
-        const auto start = [&](u32 n, bool dry) {
-            const bool active = n * WAVE + lane_id() < left.end - left.begin;
-            Loop one = loop;
-            one.lane = {context.status, active, active, dry};
-            one.preload(iteration(grid, left, n));
-            return one;
-        };
-        const bool sound = together(context, group, start, [&](Loop& one, u32 n) {
-            tally.put(one);
-            UNROLL for (u32 own = 0; own < Loop::GROUP; own++) if (own == n) added[own].put(one);
-            one.iteration(iteration(grid, left, n));
-            if (one.lane.active) tally = Folds::of(one);
-        });
-        if (ballot(!sound)) break;
+    const Context& context;
+    const Grid& grid;
+    Count rounds;  // Of the whole loop.
+    Count rounds_in_tile;
+    u32 tiles;
+    bool stop = false;
+    u32 steps = 0;
+
+    DEVICE Scan(const Context& context, const Grid& grid) : context(context), grid(grid) {
+        rounds = Count(grid.count / ROUND + (grid.count % ROUND != 0));
+        rounds_in_tile = max(Count((rounds + Count(grid.tiles) - 1) / Count(grid.tiles)), Count(1));
+        tiles = u32((rounds + rounds_in_tile - 1) / rounds_in_tile);
     }
-    Loop ending = loop;
-    tally.put(ending);
-    (threadIdx.x == 0 ? counts[blockIdx.x] : Totals::identity()).put(ending);
-    leave(context, grid, loop, Folds::of(ending));
+
+    DEVICE bool is_linked() const { return Totals::ANY && grid.tiles > 1; }
+    DEVICE Links<Totals> links() const { return {in_scratch<u64>(context, grid.carries), tiles}; }
+    DEVICE Totals* last_totals() const { return in_scratch<Totals>(context, grid.last_totals); }
+    DEVICE Folds* partials() const { return in_scratch<Folds>(context, grid.partials); }
+
+    // Every thread of the block calls this and the methods below.
+    DEVICE void run_tiles(const Loop& loop) {
+        __shared__ u32 ticket;
+        stop = !loop.lane.ok;
+        ROLLED for (u32 in_turn = blockIdx.x; tiles > 0; in_turn += gridDim.x) {
+            if (__syncthreads_or(stop)) return;
+            if (threadIdx.x == 0) ticket = is_linked() ? links().take_ticket() : in_turn;
+            __syncthreads();
+            if (ticket >= tiles) return;
+            run_tile(loop, ticket);
+        }
+    }
+
+    // Later tiles wait for this one's total, so it publishes one even after a fault.
+    DEVICE void run_tile(const Loop& loop, u32 tile) {
+        const Count first_round = tile * rounds_in_tile;
+        const Count own_rounds = min(rounds_in_tile, Count(rounds - first_round));
+        const Count ahead = is_linked() ? own_rounds - 1 : 0;
+        Totals running = Totals::of(loop);
+        Totals of_later_rounds = Totals::identity();
+        Folds reduced = Folds::identity();
+        ROLLED for (Count step = 0; step < ahead + own_rounds; step++) {
+            const Count round = first_round + (step < ahead ? step + 1 : step - ahead);
+            const Count done = min(Count(round * ROUND + threadIdx.x / WAVE * Run::LENGTH), Count(grid.count));
+            const Count first = Count(grid.start) + done;
+            Run run(context, Count(grid.count) - done);
+            stop |= !run.count(loop, [&](auto& one, u32 place) { one.count(Count(first + place)); });
+            stop |= ++steps % 64 == 0 && poll(context.status);
+
+            Totals of_earlier_waves, of_round;
+            stop = add_waves(run.total, of_earlier_waves, of_round);
+            if (step < ahead && !stop) {
+                of_later_rounds = of_later_rounds.then(of_round);
+                continue;
+            }
+            if (step <= ahead && is_linked()) running = running.then(links().exchange(tile, of_round.then(of_later_rounds)));
+            if (stop) return;
+
+            Folds own = Folds::identity();
+            const auto preload = [&](Loop& one, u32 place) { one.preload(Count(first + place)); };
+            stop = !run.run(loop, running.then(of_earlier_waves), own, preload, [&](Loop& one, u32 place) {
+                one.iteration(Count(first + place));
+                if constexpr (Loop::CLOSES && Totals::ANY) if (done + place + 1 == Count(grid.count)) *last_totals() = Totals::of(one);
+            });
+            running = running.then(of_round);
+            if constexpr (Folds::ANY) reduced = reduced.then(block_total(own));
+        }
+        if constexpr (Folds::ANY) if (threadIdx.x == 0) partials()[tile] = reduced;
+    }
+
+    // Gives whether any thread of the block is to stop.
+    DEVICE bool add_waves(const Totals& own, Totals& of_earlier_waves, Totals& of_all) const {
+        __shared__ Totals of_wave[WAVES];
+        if constexpr (Totals::ANY) {
+            __syncthreads();
+            if (lane_id() == 0) of_wave[threadIdx.x / WAVE] = own;
+        }
+        const bool any_stops = __syncthreads_or(stop);
+        of_all = of_earlier_waves = Totals::identity();
+        UNROLL for (u32 wave = 0; wave < WAVES; wave++) {
+            if (wave == threadIdx.x / WAVE) of_earlier_waves = of_all;
+            of_all = of_all.then(of_wave[wave]);
+        }
+        return any_stops;
+    }
+};
+
+template <class Loop, class Arguments> DEVICE void scan(Context context, Call<Arguments> call) {
+    Loop loop = enter<Loop>(context, call);
+    const Grid grid = with_range(loop, call.grid);
+    Scan<Loop> scan(context, grid);
+    scan.run_tiles(loop);
+    if constexpr (Loop::CLOSES) {
+        if (!arrives_last(context) || __syncthreads_or(poll(context.status))) return;
+        auto total = Loop::Folds::identity();
+        if constexpr (Loop::Folds::ANY) total = block_total(scan.partials(), scan.tiles);
+        if (threadIdx.x != 0) return;
+        if (grid.count > 0) scan.last_totals()->put(loop);
+        close(context, loop, total);
+    } else if (blockIdx.x == 0 && threadIdx.x == 0) {
+        save(context, loop);
+    }
+}
+
+// Runs before a scan that has links. A memset would not replay rightly in every graph.
+template <class Loop, class Arguments> DEVICE void clear_links(Context context, Call<Arguments> call) {
+    Links<typename Loop::Totals> links = Scan<Loop>(context, call.grid).links();
+    if (Loop::RANGE_ON_DEVICE) links.tiles = call.grid.tiles;
+    for (usize word = blockIdx.x * BLOCK + threadIdx.x; word < links.length(); word += gridDim.x * BLOCK) links.words[word] = 0;
 }
 }  // namespace sk

@@ -1,9 +1,9 @@
 //! What a call's arguments let the GPU's compiler assume. A variant is compiled once for each shape that it meets.
 
 use std::fmt;
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
-use super::{Schedule, Stage};
+use super::{Plan, Skeleton, Stage};
 use crate::kernel::Argument;
 
 /// `SHORT_ROW` of `spread.hip`.
@@ -32,69 +32,55 @@ impl Shape {
     };
     pub const COUNT: usize = 16 * (SHORT_ROW as usize + 1);
 
-    pub fn of(stages: &[Stage], arguments: &[Argument<'_>], ranges: &[Range<usize>]) -> Self {
-        // For each loop over rows: whether they are even, and the longest that tiles do not cut.
-        let rows = stages.iter().filter_map(|stage| {
-            let Schedule::Rows {
-                offsets,
-                alone,
-                splits,
-                ..
-            } = stage.schedule
-            else {
-                return None;
-            };
-            let known = offsets
-                .filter(|_| alone)
-                .and_then(|offsets| arguments[offsets].analysis());
-            Some(known.map_or((false, u64::MAX), |known| {
-                (
-                    known.lengths.are_even(),
-                    if splits.is_some() {
-                        known.lengths.longest_whole
-                    } else {
-                        known.lengths.longest
-                    },
-                )
-            }))
-        });
-        let (even_rows, longest) = rows
-            .reduce(|a, b| (a.0 && b.0, a.1.max(b.1)))
-            .unwrap_or((false, u64::MAX));
-        let mut sizes = arguments
-            .iter()
-            .map(Argument::len)
-            .chain(ranges.iter().map(|range| range.end));
+    /// For the stages that `plan` launches.
+    pub fn of(stages: &[Stage], arguments: &[Argument<'_>], plan: &Plan) -> Self {
+        let launched = plan.launches().map(|planned| &stages[planned.stage]);
+        let mut has_rows = false;
+        let mut even_rows = true;
+        // Of the rows that tiles do not cut.
+        let mut longest = 0;
+        for rows in launched.clone().filter_map(Stage::rows) {
+            let offsets = rows.offsets.filter(|_| rows.is_alone);
+            let known = offsets.and_then(|offsets| arguments[offsets].analysis());
+            has_rows = true;
+            even_rows &= known.is_some_and(|known| known.lengths.are_even());
+            longest = longest.max(match known {
+                Some(known) if rows.splits => known.lengths.longest_whole,
+                Some(known) => known.lengths.longest,
+                None => u64::MAX,
+            });
+        }
+        let ends = plan
+            .launches()
+            .filter_map(|planned| Some(planned.range.as_ref()?.end));
+        let mut sizes = arguments.iter().map(Argument::len).chain(ends);
         let bytes = || {
             arguments
                 .iter()
                 .map(|argument| argument.len().saturating_mul(argument.width()))
         };
-        let has_map = stages
-            .iter()
-            .any(|stage| matches!(stage.schedule, Schedule::Map));
+        let has_map = launched
+            .clone()
+            .any(|stage| matches!(stage.skeleton, Skeleton::Map));
         Self {
             aligned: arguments.iter().all(Argument::is_aligned),
             narrow: sizes.all(|size| size < 1 << 31),
             streams: has_map
                 && bytes().any(|bytes| NEARLY_CACHED.contains(&bytes))
                 && bytes().any(|bytes| bytes > 2 * NEARLY_CACHED.end()),
-            even_rows,
-            short_rows: (longest <= SHORT_ROW).then_some(longest.max(1)),
+            even_rows: has_rows && even_rows,
+            short_rows: (has_rows && longest <= SHORT_ROW).then_some(longest.max(1)),
         }
     }
 
-    /// Every shape that [`Self::of`] can give for these stages.
-    pub fn all(stages: &[Stage]) -> Vec<Self> {
+    /// The shapes that can make a difference to these stages.
+    pub fn all<'a>(stages: impl Iterator<Item = &'a Stage>) -> Vec<Self> {
         let mut has_map = false;
         let mut analysed_rows = None;
         for stage in stages {
-            match stage.schedule {
-                Schedule::Map => has_map = true,
-                Schedule::Rows { offsets, alone, .. } => {
-                    *analysed_rows.get_or_insert(true) &= offsets.is_some() && alone;
-                }
-                Schedule::Once | Schedule::Scan => {}
+            has_map |= matches!(stage.skeleton, Skeleton::Map);
+            if let Some(rows) = stage.rows() {
+                *analysed_rows.get_or_insert(true) &= rows.offsets.is_some() && rows.is_alone;
             }
         }
         let knows_rows = analysed_rows == Some(true);

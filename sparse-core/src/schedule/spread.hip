@@ -7,6 +7,9 @@ constexpr u32 SHORT_ROW = 8;
 // A longer row than this gets the whole block, where it cannot be split over tiles.
 constexpr u32 BLOCK_ROW = 2048;
 
+// A row that must keep its order is walked by its own lane up to this length, and by the wave if it is longer.
+constexpr u32 ORDERED_ROW = 24;
+
 // A row's code comes in parts, with a ragged loop after each but the last.
 template <u32 N> struct Part {};
 
@@ -22,10 +25,12 @@ template <class I> DEVICE Entries<I> entries(usize begin, usize end) { return {B
 template <class Loop, u32 N> struct Ragged {
     typedef Loop Code;
     typedef decltype(((Loop*)0)->folds(Part<N>{})) Folds;
+    typedef decltype(((Loop*)0)->totals(Part<N>{})) Totals;  // These are among the `Folds`.
     typedef decltype(((Loop*)0)->shared(Part<N>{})) Shared;
     typedef typename decltype(((Loop*)0)->part(Part<N>{}, 0))::Offset Offset;
     static constexpr u32 GROUP = Loop::GROUP;
     static constexpr bool STORES = Loop::STORES[N];
+    static constexpr bool IS_ORDERED = Totals::ANY || !Folds::COMMUTES;
     // Whether more code, for special cases, pays. Several loops that are ready for any row lose by it.
     static constexpr bool MAY_GROW = Loop::SMALL_ENTRIES && (Loop::RAGGED == 1 || EVEN_ROWS);
 
@@ -47,7 +52,12 @@ template <class Loop, u32 N> struct Ragged {
     // Runs entries `k`, `k + LANES` and so on, up to `EACH` of them, that lie less than `left` past `k`.
     template <u32 EACH, u32 LANES> DEVICE void step(const Loop& row, Folds& total, Offset k, Offset left) {
         Loop group[EACH] = {};
-        const auto begin = [&](u32 n, bool dry) { return start(row, Offset(k + n * LANES), n * LANES < left, dry, LANES > 1); };
+        const Folds before = total;
+        const auto begin = [&](u32 n, bool dry) {
+            // A replay must meet the same running totals.
+            if (Totals::ANY && n == 0) total = before;
+            return start(row, Offset(k + n * LANES), n * LANES < left, dry, LANES > 1);
+        };
         sound &= together(context, group, begin, [&](Loop& one, u32) {
             finish(one, total);
             if (one.lane.active) total = Folds::of(one);
@@ -62,6 +72,32 @@ template <class Loop, u32 N> struct Ragged {
             if (++steps % 256 == 0 && poll(context.status)) sound = false;
         }
         return total;
+    }
+
+    // Every lane of the wave calls this with the same row, and gets `total` with all its entries added in their order.
+    DEVICE Folds walk_in_order(Loop row, const Folds& total, Offset k, Offset end) {
+        typedef OrderedRun<Loop, Totals, Folds> Run;
+        total.put(row);
+        u32 steps = 0;
+        ROLLED for (; k < end && !ballot(!sound); k += Run::LENGTH) {
+            Run run(context, end - k);
+            sound = run.count(row, [&](auto& one, u32 place) { one.count(Part<N>{}, Offset(k + place)); });
+            if (ballot(!sound)) break;
+            const Totals first = Totals::of(row);
+            Folds reduced = Folds::identity();
+            const auto preload = [&](Loop& one, u32 place) { one.preload(Part<N>{}, Offset(k + place)); };
+            sound = run.run(row, first, reduced, preload, [&](Loop& one, u32 place) { one.entry(Part<N>{}, Offset(k + place)); });
+            Folds::of(row).then(wave_total(reduced)).put(row);
+            first.then(run.total).put(row);
+            if (++steps % 256 == 0 && poll(context.status)) sound = false;
+        }
+        return Folds::of(row);
+    }
+
+    // Every lane of the wave calls this with the same row, and gets what its entries reduce.
+    DEVICE Folds reduce_by_wave(const Loop& row, Offset begin, Offset end) {
+        if constexpr (IS_ORDERED) return walk_in_order(row, Folds::identity(), begin, end);
+        else return wave_total(walk<WAVE>(row, Folds::identity(), begin + lane_id(), end));
     }
 
     // Each lane takes its short row in one step, so that it waits for memory only once. A step fitted to the wave's rows idles less.
@@ -115,28 +151,47 @@ template <class Loop, u32 N> struct Ragged {
             const u32 owner = lowest(waiting);
             const Loop row = row_of(own, owner);
             const Offset its_begin = shuffle(begin, owner), its_end = shuffle(end, owner);
-            const Folds part = wave_total(walk<WAVE>(row, Folds::identity(), its_begin + lane_id(), its_end));
+            const Folds part = reduce_by_wave(row, its_begin, its_end);
             if (lane_id() == owner) total = total.then(part);
         }
         if constexpr (HAS_ROOM) return Chunks<Ragged>{*this, own}.run(total, begin, is_long ? 0 : u32(end - begin));
         else return walk<1>(own, total, begin, is_long ? begin : end);
     }
 
-    // Every lane of the wave calls this, and every thread of the block if it `cooperates`.
-    DEVICE void spread(Loop& own, Offset begin, Offset end, bool cooperates) {
-        Folds total = Folds::of(own);
-        if constexpr (Loop::Writes::ANY) wave_sync();
+    DEVICE Folds in_order(const Loop& own, Folds total, Offset begin, Offset end) {
+        const bool is_long = end - begin > ORDERED_ROW;
+        if constexpr (SHORT_ROWS == 0) ROLLED for (Mask waiting = ballot(is_long); waiting != 0; waiting &= waiting - 1) {
+            const u32 owner = lowest(waiting);
+            const Loop row = row_of(own, owner);
+            const Folds so_far = total.from(owner);
+            const Offset its_begin = shuffle(begin, owner), its_end = shuffle(end, owner);
+            const Folds after = walk_in_order(row, so_far, its_begin, its_end);
+            if (lane_id() == owner) total = after;
+        }
+        return walk<1>(own, total, begin, SHORT_ROWS == 0 && is_long ? begin : end);
+    }
+
+    DEVICE Folds in_any_order(const Loop& own, Folds total, Offset begin, Offset end, bool cooperates) {
         if (cooperates) {
             const bool waiting = end - begin > BLOCK_ROW;
             total = by_block(own, total, begin, end, waiting);
             if (waiting) end = begin;
         }
         if constexpr (SHORT_ROWS != 0 && GROUP > 1 && !STORES) {
-            if constexpr (EVEN_ROWS) step<SHORT_ROWS, 1>(own, total, begin, end - begin);
-            else total = walk<1, SHORT_ROWS>(own, total, begin, end);
+            if constexpr (!EVEN_ROWS) return walk<1, SHORT_ROWS>(own, total, begin, end);
+            step<SHORT_ROWS, 1>(own, total, begin, end - begin);
+            return total;
         } else {
-            total = by_wave(own, total, begin, end);
+            return by_wave(own, total, begin, end);
         }
+    }
+
+    // Every lane of the wave calls this, and every thread of the block if it `cooperates`.
+    DEVICE void spread(Loop& own, Offset begin, Offset end, bool cooperates) {
+        Folds total = Folds::of(own);
+        if constexpr (Loop::Writes::ANY) wave_sync();
+        if constexpr (IS_ORDERED) total = in_order(own, total, begin, end);
+        else total = in_any_order(own, total, begin, end, cooperates);
         if constexpr (Loop::Writes::ANY) wave_sync();
         total.put(own);
     }

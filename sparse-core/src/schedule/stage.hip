@@ -1,24 +1,30 @@
 // ---- Stages: how a grid takes up a kernel's variables, runs its scalar statements, and hands the variables on ----
 
 namespace sk {
-// What the host chose for one grid. `Grid` in `grids.rs` is its other half.
+// What the host chose for one grid. `Grid` in `grids.rs` has the same members.
 struct Grid {
     usize start, count;    // The loop's iterations.
-    usize span;            // How many of them a thread takes at once (map), or a wave in all (scan, rows).
-    usize tiles;           // Of a loop over rows.
+    usize span;            // How many of them a thread takes at once (map), or a wave (rows).
+    usize tiles;           // Of a loop over rows; for a scan, how many there is room for.
     const u64* plan;       // Of a loop over rows, if its `Offsets` brought one.
     u64 offsets, width;    // Where there is a plan: the address of the first row's offset, and its bytes.
-    u32 planned;           // Whether there is a plan, there or in scratch.
-    u32 cooperates;        // Whether a row may be long enough for a whole block.
-    u32 earlier_partials;  // The blocks of this stage's earlier grids.
-    u32 closes;            // Whether this is the stage's last grid.
-    u64 state_in, state_out, partials, carries, scratch_plan;  // Where these lie in scratch.
+    u64 planned;           // Whether there is a plan, there or in scratch.
+    u64 cooperates;        // Whether a row may be long enough for a whole block.
+    u64 earlier_partials;  // The blocks of this stage's earlier grids.
+    u64 is_last;           // Whether this is the stage's last grid.
+    // Places in scratch, which begins with the kernel's `State`:
+    u64 partials;          // What each block, or each tile of a scan, reduced.
+    u64 carries;           // What each piece of a cut row reduced, or the links of a scan.
+    u64 scratch_plan;      // The plan of a loop over rows that is made for this call.
+    u64 last_totals;       // The running totals of a scan after its last iteration.
 };
 
-// Counts iterations.
+struct Bounds { usize start, end; };
+
+// Counts the iterations of a loop.
 template <bool> struct Counter { typedef u64 Type; };
 template <> struct Counter<true> { typedef u32 Type; };
-typedef Counter<NARROW>::Type Count;
+template <class Loop> using CountOf = typename Counter<NARROW && !Loop::RANGE_ON_DEVICE>::Type;
 
 template <class Arguments> struct Call {
     Grid grid;
@@ -31,14 +37,24 @@ template <class T> DEVICE T* in_scratch(const Context& context, u64 offset) { re
 struct Code {
     Lane lane;
     typedef Written<> Writes;
-    typedef Group<> Folds;
-    template <class... Any> DEVICE void preload(Any...) {}  // Loads that an iteration or an entry takes out ahead of its branches.
-    typedef void Before;                  // Scalar statements that each thread runs for itself.
-    typedef void After;                   // Scalar statements that one thread runs when the totals are known.
-    static constexpr bool LOOPS = false;    // Whether its iterations, or entries, have loops of their own.
-    static constexpr bool SMALL_ENTRIES = false;  // Whether more copies of its entries' code compile quickly.
-    static constexpr bool RESUMES = false;  // Whether an earlier stage left variables for it.
-    static constexpr bool SAVES = false;    // Whether a later one needs its variables.
+    typedef Group<> Folds;   // What the loop reduces.
+    typedef Group<> Totals;  // What it scans.
+    typedef Group<> Saves;   // The variables that later stages need.
+    typedef void Before;     // Serial statements that each thread runs for itself.
+    typedef void After;      // Serial statements that one thread runs when all others have ended.
+
+    DEVICE bool is_wanted() const { return true; }           // The condition of an `if` around the loop.
+    template <class... Any> DEVICE void preload(Any...) {}    // Loads that an iteration takes out ahead of its branches.
+    template <class Which> __device__ Group<> totals(Which);  // What the entries of a row scan.
+
+    static constexpr bool RESUMES = false;          // An earlier stage left variables for it.
+    static constexpr bool RANGE_ON_DEVICE = false;  // Its range is `bounds()`, which the host does not know.
+    static constexpr bool CLOSES = false;           // The last thread to end has work left to do.
+    static constexpr bool LOOPS = false;            // Its iterations, or entries, have loops of their own.
+    static constexpr bool DIRECT = false;           // Iteration `i` runs over the entries `p[i]..p[i + 1]`.
+    static constexpr bool SPLITS = false;           // Tiles may cut such a row.
+    static constexpr bool SKIPS_CHECKS = false;     // A row may not check that its offsets rise.
+    static constexpr bool SMALL_ENTRIES = false;    // More copies of its entries' code compile quickly.
 };
 template <class T> constexpr bool EXISTS = true;
 template <> constexpr bool EXISTS<void> = false;
@@ -61,50 +77,80 @@ template <class Loop, class Arguments> DEVICE Loop enter(const Context& context,
     const bool sound = fetch<READ_ONLY>(&context.status->faulted) == 0;
     Loop loop{{{context.status, true, sound}}, call.arguments, {}};
     typedef typename Loop::State State;
-    if constexpr (Loop::RESUMES) static_cast<State&>(loop) = *in_scratch<State>(context, call.grid.state_in);
+    if constexpr (Loop::RESUMES) static_cast<State&>(loop) = *in_scratch<State>(context, 0);
     run_scalars<typename Loop::Before>(context, loop);
     return loop;
 }
 
-template <class Loop> DEVICE void save(const Context& context, const Grid& grid, const Loop& loop) {
-    if constexpr (Loop::SAVES) *in_scratch<typename Loop::State>(context, grid.state_out) = loop;
+// The host's choices, with what only the device knows of the loop's range.
+template <class Loop> DEVICE Grid with_range(const Loop& loop, Grid grid) {
+    if constexpr (Loop::RANGE_ON_DEVICE) {
+        const Bounds bounds = loop.bounds();
+        grid.start = bounds.start;
+        grid.count = max(bounds.end, bounds.start) - bounds.start;
+    }
+    if (!loop.is_wanted()) grid.count = 0;
+    return grid;
+}
+
+template <class Loop> DEVICE void save(const Context& context, const Loop& loop) {
+    Loop::Saves::of(loop).put(*in_scratch<typename Loop::State>(context, 0));
+}
+
+// Every thread of the block calls this after its last store. The block that arrives last then sees the stores of all.
+DEVICE bool arrives_last(const Context& context) {
+    __syncthreads();
+    if (gridDim.x == 1) return true;
+    bool is_last = false;
+    if (threadIdx.x == 0) {
+        __threadfence();
+        is_last = atomicAdd(&context.status->arrived, 1u) == gridDim.x - 1;
+        if (is_last) context.status->arrived = 0;
+    }
+    if (!__syncthreads_or(is_last)) return false;
+    __threadfence();
+    return true;
+}
+
+// One thread ends the stage, with what all iterations reduced.
+template <class Loop> DEVICE void close(const Context& context, Loop& loop, const typename Loop::Folds& total) {
+    Loop::Folds::of(loop).then(total).put(loop);
+    loop.lane = {context.status, true, !poll(context.status)};
+    run_scalars<typename Loop::After>(context, loop);
+    save(context, loop);
 }
 
 // Every thread that has not quit at a fault ends here, with what its iterations reduced.
 // The block that arrives last adds up all blocks, in their order.
 template <class Loop, class Folds> DEVICE void leave(const Context& context, const Grid& grid, Loop& loop, Folds total) {
-    if constexpr (Folds::ANY) {
-        total = block_total(total);
+    if constexpr (Loop::CLOSES) {
+        Folds* partials = in_scratch<Folds>(context, grid.partials);
         const u32 blocks = grid.earlier_partials + gridDim.x;
-        if (blocks > 1 || !grid.closes) {
-            Folds* partials = in_scratch<Folds>(context, grid.partials);
-            bool last = false;
-            if (threadIdx.x == 0) {
-                partials[grid.earlier_partials + blockIdx.x] = total;
-                __threadfence();
-                last = grid.closes && atomicAdd(&context.status->arrived, 1u) == gridDim.x - 1;
-            }
-            if (!__syncthreads_or(last)) return;
-            __threadfence();
-            total = block_total(partials, blocks);
+        if constexpr (Folds::ANY) {
+            total = block_total(total);
+            if (threadIdx.x == 0) partials[grid.earlier_partials + blockIdx.x] = total;
         }
-        if (threadIdx.x != 0) return;
-        context.status->arrived = 0;
-        Folds::of(loop).then(total).put(loop);
-        loop.lane = {context.status, true, !poll(context.status)};
-        run_scalars<typename Loop::After>(context, loop);
-        save(context, grid, loop);
-    } else if (blockIdx.x == 0 && threadIdx.x == 0) {
-        save(context, grid, loop);
+        if (!grid.is_last || !arrives_last(context)) return;
+        if constexpr (Folds::ANY) if (blocks > 1) total = block_total(partials, blocks);
+        if (threadIdx.x == 0) close(context, loop, total);
+    } else if (grid.is_last && blockIdx.x == 0 && threadIdx.x == 0) {
+        save(context, loop);
     }
 }
 
-// Scalar statements that need a grid of their own, of one thread.
+// Serial statements that need a grid of their own, of one thread.
 template <class Scalars, class Arguments> DEVICE void once(Context context, Call<Arguments> call) {
     Scalars scalars = enter<Scalars>(context, call);
     run_scalars<Scalars>(context, scalars);
-    save(context, call.grid, scalars);
+    save(context, scalars);
 }
+
+// An array that is left uninitialised. For `T elements[16] = {}` clang emits a loop that it does not unroll, and then keeps
+// the whole array in scratch memory.
+template <class T, u32 N> union Uninitialised {
+    T elements[N];
+    DEVICE Uninitialised() {}
+};
 
 // Runs `N` iterations together: `start(n, dry)` gives the code with its first loads under way, `finish(code, n)` runs the rest,
 // and then all make their stores. Fewer than `N` run one at a time. Gives whether none failed.

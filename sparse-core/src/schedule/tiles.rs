@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::{BLOCK, PLATFORM, TILES, push_words};
 use crate::runtime::{Array, Buffer, ErrorKind, Stream};
-use crate::runtime::{Device, Error, GpuInfo, Launch, Mode, Origin, Program, Use, Work};
+use crate::runtime::{Device, Error, GpuInfo, Launch, Mode, Origin, Program, Step, Use, Work};
 use crate::{IndexBase, SparseIndex};
 
 /// A row costs as much as this many entries, as in `tiles.hip`.
@@ -161,7 +161,7 @@ impl RowLengths {
             },
         ];
         let work = Work::Gpu {
-            launches: vec![launch],
+            steps: vec![Step::Launch(launch)],
             scratch_bytes: 0,
             origin: *ORIGIN,
         };

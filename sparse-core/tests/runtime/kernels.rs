@@ -4,7 +4,7 @@ use std::panic::Location;
 use std::sync::{Arc, LazyLock};
 
 use sparse_core::__private::{
-    FaultRecord, Job, Launch, Mode, Origin, PLATFORM, Program, Region, Use, Work,
+    FaultRecord, Job, Launch, Mode, Origin, PLATFORM, Program, Region, Step, Use, Work,
 };
 use sparse_core::{Array, ArrayMut, DeviceScalar, Error, ErrorKind, Stream};
 
@@ -60,16 +60,16 @@ fn work(
     let launch = |&(entry, blocks, threads): &(usize, u32, u32)| {
         let function = PROGRAM.function(stream.device(), entry)?;
         let params = params.as_slice().into();
-        Ok(Launch {
+        Ok(Step::Launch(Launch {
             function,
             blocks,
             threads,
             shared_bytes: 0,
             params,
-        })
+        }))
     };
     Ok(Work::Gpu {
-        launches: grids.iter().map(launch).collect::<Result<_, Error>>()?,
+        steps: grids.iter().map(launch).collect::<Result<_, Error>>()?,
         scratch_bytes: (grids.len() - 1) * 4 * by as usize,
         origin: *ORIGIN,
     })

@@ -80,7 +80,9 @@ pub fn cg_step<T: Scalar, I: SparseIndex>(
     let mut rescale = T::Real::ONE;
     let mut advance = false;
     if *status == RUNNING {
-        if pq.is_nan() || pq.is_inf() {
+        // After a steep fall of `rz`, `pq` can underflow before the unit has followed.
+        let underflowed = pq.abs() < T::Real::MIN_POSITIVE && rz < 1.0 / RZ_LIMIT;
+        if pq.is_nan() || pq.is_inf() || underflowed {
             *status = UNCONFIRMED | OUT_OF_RANGE;
         } else if pq > 0.0 && x_bound < T::Real::MAX as f64 {
             advance = true;

@@ -71,6 +71,8 @@ inline void __threadfence_system() { __threadfence(); }
 #define __builtin_amdgcn_wave_barrier() ((void)::sim::ask(::sim::WAVE_BARRIER, 0))
 #define __builtin_amdgcn_readfirstlane(value) ::sim::shuffle<int>((value), 0)
 #define __builtin_amdgcn_s_sleep(time) ::sim::sleep()
+#define __hip_atomic_load(address, order, scope) __atomic_load_n(address, order)
+#define __hip_atomic_store(address, value, order, scope) __atomic_store_n(address, value, order)
 #define __builtin_assume(claim) ((claim) ? (void)0 : (void)::sim::ask(::sim::FALSE_ASSUMPTION, 0))
 #define __builtin_nontemporal_load(address) (*(address))
 #define __builtin_nontemporal_store(value, address) ((void)(*(address) = (value)))

@@ -121,6 +121,7 @@ impl Printer<'_> {
                 format!("sk::{}<{}>()", associated(name), ty())
             }
             ExprKind::Named(Named::Identity(fold)) => format!("sk::{fold:?}::identity<{}>()", ty()),
+            ExprKind::Named(Named::DebugBuild) => "DEBUG_BUILD".to_owned(),
             ExprKind::Constant(constant) => format!(
                 "{}{}",
                 self.names.constants[*constant],
@@ -174,14 +175,24 @@ impl Printer<'_> {
                 self.site(*site)
             ),
             ExprKind::Combine(operator, both) => {
-                format!("Operator{operator}::of(lane, {})", self.list(&both[..]))
+                let name = &self.names.operators[*operator];
+                format!("{name}::apply(lane, {})", self.list(&both[..]))
             }
+            ExprKind::Holds(condition) => {
+                format!("lane.holds([&] {{ return {}; }})", self.expr(condition))
+            }
+            ExprKind::Slot(keys, key) => format!(
+                "lane.slot({}, {})",
+                self.names.arrays[*keys],
+                self.converted(key)
+            ),
         };
         (whole, Tightness::Whole)
     }
 
     fn infix(&self, op: Op, operands: &[Expr]) -> Option<(String, Tightness)> {
         use Tightness::{And, Bits, Comparison, Or, Product, Sum, Unary, Whole};
+        let op = op.plain();
         let ty = &operands[0].ty;
         let is_float = matches!(
             ty.class(&self.function.generics),

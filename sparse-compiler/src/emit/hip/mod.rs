@@ -1,5 +1,5 @@
 //! Prints HIP C. A kernel becomes structs whose methods hold the user's statements, and entries that hand those structs to
-//! a schedule. The text is the same for all variants: `sparse-core` puts the types and the base before it.
+//! a skeleton. The text is the same for all variants: `sparse-core` puts the types and the base before it.
 
 mod expr;
 mod names;
@@ -7,14 +7,15 @@ mod rows;
 mod stage;
 mod stmt;
 
-pub use names::{Names, undefines};
-
-use crate::plan::Plan;
-use crate::serial::{Function, Param, Storage, VarId};
+pub use names::Names;
 pub use stage::entries;
+
+use crate::schedule::Plan;
+use crate::serial::{ArrayId, Effects, Function, OperatorId, Param, Storage, VarId};
 
 struct Printer<'a> {
     function: &'a Function,
+    plan: &'a Plan,
     names: Names,
     text: String,
     depth: usize,
@@ -25,48 +26,108 @@ struct Printer<'a> {
 }
 
 pub fn kernel(function: &Function, plan: &Plan) -> String {
-    let mut printer = Printer::new(function);
-    printer.braced("struct Arguments", ";", |printer| {
-        for param in &function.params {
-            let member = match *param {
-                Param::Value(var) => format!("alignas(8) {};", printer.declaration(var)),
-                Param::Array(array) => format!(
-                    "sk::In<{}> {};",
-                    printer.stored_type(array),
-                    printer.names.arrays[array]
-                ),
-            };
-            printer.line(&member);
-        }
-    });
+    let operators = function.operators_of(&plan.code());
+    let mut printer = Printer {
+        function,
+        plan,
+        names: Names::new(function)
+            .with_variables(function, &variables(function, plan, &operators)),
+        text: "\n".to_owned(),
+        depth: 0,
+        members: Vec::new(),
+        skip: "continue;",
+    };
+    printer.arguments();
     printer.line("");
     printer.braced("struct State", ";", |printer| {
         printer.declare_members(&plan.state)
     });
+    for operator in operators {
+        printer.operator(operator);
+    }
     for (number, stage) in (1..).zip(&plan.stages) {
-        printer.stage(number, stage, &plan.state);
+        printer.stage(number, stage);
     }
     printer.text
 }
 
-impl<'a> Printer<'a> {
-    fn new(function: &'a Function) -> Self {
-        let names = Names::new(function);
-        let text = format!("\n{}", undefines(names.vars.iter().chain(&names.arrays)));
-        Self {
-            function,
-            names,
-            text,
-            depth: 0,
-            members: Vec::new(),
-            skip: "continue;",
-        }
+/// Those that the text names.
+fn variables(function: &Function, plan: &Plan, operators: &[OperatorId]) -> Vec<VarId> {
+    let mut code = plan.code();
+    for &operator in operators {
+        code.extend(function.operators[operator].code());
+    }
+    let effects = Effects::of(&code);
+    let mut vars = &effects.declared | &effects.used;
+    vars.extend(function.params.iter().filter_map(|param| match param {
+        Param::Value(var) => Some(*var),
+        Param::Array(_) => None,
+    }));
+    vars.into_iter().collect()
+}
+
+impl Printer<'_> {
+    fn arguments(&mut self) {
+        let temporaries = self
+            .plan
+            .temporaries
+            .iter()
+            .map(|&array| Param::Array(array));
+        let params: Vec<Param> = self
+            .function
+            .params
+            .iter()
+            .copied()
+            .chain(temporaries)
+            .collect();
+        self.braced("struct Arguments", ";", |printer| {
+            for param in params {
+                let member = match param {
+                    Param::Value(var) => format!("alignas(8) {};", printer.declaration(var)),
+                    Param::Array(array) => format!(
+                        "sk::In<{}> {};",
+                        printer.stored_type(array),
+                        printer.names.arrays[array]
+                    ),
+                };
+                printer.line(&member);
+            }
+        });
+    }
+
+    fn operator(&mut self, number: OperatorId) {
+        let operator = &self.function.operators[number];
+        let name = self.names.operators[number].clone();
+        let head = format!(
+            "static DEVICE {} apply(sk::Lane& lane, {}, {})",
+            self.ty(&operator.result.ty),
+            self.declaration(operator.earlier),
+            self.declaration(operator.later)
+        );
+        self.line("");
+        self.braced(
+            &format!("struct {name} : sk::Operator<{name}>"),
+            ";",
+            |printer| {
+                printer.braced(&head, "", |printer| {
+                    printer.block(&operator.body);
+                    printer.line(&format!("return {};", printer.expr(&operator.result)));
+                });
+            },
+        );
     }
 
     fn line(&mut self, line: &str) {
         let indent = if line.is_empty() { 0 } else { self.depth };
         self.text
             .extend(["    ".repeat(indent).as_str(), line, "\n"]);
+    }
+
+    /// An empty line, unless a block has just been opened.
+    fn gap(&mut self) {
+        if !self.text.ends_with("{\n") {
+            self.line("");
+        }
     }
 
     fn indented(&mut self, inside: impl FnOnce(&mut Self)) {
@@ -101,7 +162,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn stored_type(&self, array: usize) -> String {
+    fn stored_type(&self, array: ArrayId) -> String {
         let array = &self.function.arrays[array];
         let element = self.ty(&array.element);
         if array.storage == Storage::Positions {

@@ -1,113 +1,93 @@
 //! The methods of a loop over rows, as `rows.hip` and `spread.hip` expect them.
 
 use super::Printer;
-use crate::plan::Parallel;
-use crate::serial::{Effects, For, Stmt, VarId};
+use super::names::comment;
+use crate::schedule::{Rows, Spread};
+use crate::serial::{Effects, VarId};
 
 impl Printer<'_> {
-    /// A row's code is cut into parts at its spread loops. What passes from one piece to another is a member.
-    pub(super) fn rows(&mut self, name: &str, parallel: &Parallel, splits: bool) {
-        let loops: Vec<&For> = parallel.spread_loops().collect();
-        let parts: Vec<&[Stmt]> = parallel
-            .body
-            .split(|stmt| matches!(stmt, Stmt::For(inner) if inner.spread.is_some()))
-            .collect();
-        let of_entries: Vec<Effects> = loops.iter().map(|inner| Effects::of(&inner.body)).collect();
-        let of_parts: Vec<Effects> = parts.iter().map(|part| Effects::of(part)).collect();
-        let is_shared = |var: &VarId| of_entries.iter().any(|effects| effects.used.contains(var));
-        let mut own: Vec<VarId> = [parallel.var].into_iter().filter(is_shared).collect();
-        for (n, effects) in of_parts.iter().enumerate() {
-            let is_bound = |var: VarId| {
-                loops
-                    .iter()
-                    .skip(n + 1)
-                    .any(|inner| inner.start.reads(var) || inner.end.reads(var))
-            };
-            own.extend(effects.declared.iter().filter(|var| {
-                is_shared(var)
-                    || is_bound(**var)
-                    || of_parts[n + 1..]
-                        .iter()
-                        .any(|later| later.used.contains(var))
-            }));
-        }
-        self.line(&format!("static constexpr u32 RAGGED = {};", loops.len()));
-        self.line(&format!(
-            "static constexpr bool DIRECT = {}, SPLITS = {splits};",
-            parallel.offsets.is_some()
-        ));
-        if parallel.has_small_entries() {
-            self.line("static constexpr bool SMALL_ENTRIES = true;");
-        }
-        let stores: Vec<String> = of_entries
-            .iter()
-            .map(|effects| (!effects.stored.is_empty()).to_string())
-            .collect();
-        self.line(&format!(
-            "static constexpr bool STORES[] = {{{}}};",
-            stores.join(", ")
-        ));
-
-        if loops.len() > 1 {
-            self.line("using sk::Code::preload;");
-        }
-        self.declare_members(&own);
-        self.members.extend(&own);
-
-        let (row, index) = (
-            self.names.vars[parallel.var].clone(),
-            self.declaration(parallel.var),
-        );
-        for (n, part) in parts.iter().enumerate() {
-            let inner = loops.get(n);
-            let offsets = inner
-                .and_then(|inner| inner.ragged.as_ref())
-                .map(|ragged| &self.function.arrays[ragged.offsets].element);
-            let offset = offsets.map_or("i32".to_owned(), |element| self.ty(element));
+    /// A method for each part of a row, and some for each spread loop. What passes between them is a member.
+    pub(super) fn row_methods(&mut self, name: &str, row: VarId, rows: &Rows) {
+        let kept = rows.kept_variables(row);
+        self.add_members(&kept);
+        let index = self.declaration(row);
+        for (n, part) in rows.parts.iter().enumerate() {
+            let spread = rows.loops.get(n);
+            let counter = spread.map_or("i32".to_owned(), |spread| self.ty(&spread.counter));
             self.method(
-                &format!("sk::Entries<{offset}> part(sk::Part<{n}>, {index})"),
-                "return {};",
+                &format!("sk::Entries<{counter}> part(sk::Part<{n}>, {index})"),
                 |printer| {
-                    if n == 0 && own.contains(&parallel.var) {
-                        printer.line(&format!("this->{row} = {row};"));
+                    if n == 0 && kept.contains(&row) {
+                        printer.line(&format!("this->{0} = {0};", printer.names.vars[row]));
                     }
+                    printer.skip = "return {};";
                     printer.block(part);
-                    let entries = inner.map(|inner| {
+                    let entries = spread.map_or("{}".to_owned(), |Spread { inner, .. }| {
                         format!(
-                            "sk::entries<{offset}>({}, {})",
+                            "sk::entries<{counter}>({}, {})",
                             printer.expr(&inner.start),
                             printer.expr(&inner.end)
                         )
                     });
-                    printer.line(&format!("return {};", entries.as_deref().unwrap_or("{}")));
+                    printer.line(&format!("return {entries};"));
                 },
             );
-            if let Some(For {
-                var,
-                body,
-                spread: Some(spread),
-                ..
-            }) = inner
-            {
-                self.iteration(
-                    "entry",
-                    &format!("sk::Part<{n}>, {}", self.declaration(*var)),
-                    body,
-                    spread.preload.as_ref(),
-                );
-
-                let is_read = |var: &&VarId| {
-                    of_entries[n].used.contains(var) && !of_entries[n].assigned.contains(var)
-                };
-                self.line(&format!(
-                    "__device__ {} folds(sk::Part<{n}>);",
-                    self.folds(name, &spread.folds)
-                ));
-                self.line(&format!(
-                    "__device__ {} shared(sk::Part<{n}>);",
-                    self.group(name, own.iter().filter(is_read).map(|&var| (var, None)))
-                ));
+            if let Some(spread) = spread {
+                self.spread(name, &format!("sk::Part<{n}>"), spread, &kept);
             }
         }
+    }
+
+    fn spread(&mut self, name: &str, part: &str, spread: &Spread, kept: &[VarId]) {
+        let inner = &spread.inner;
+        let params = format!("{part}, {}", self.declaration(inner.var));
+        self.gap();
+        self.line(&comment(&inner.source.header));
+        let effects = Effects::of(&spread.code());
+        let is_shared = |var: &VarId| effects.used.contains(var) && !effects.assigned.contains(var);
+        let shared: Vec<VarId> = kept.iter().copied().filter(is_shared).collect();
+        let carried = [&inner.reductions[..], inner.totals()].concat();
+        self.line(&format!(
+            "__device__ {} shared({part});",
+            self.variables(name, &shared)
+        ));
+        self.line(&format!(
+            "__device__ {} folds({part});",
+            self.folds(name, &carried)
+        ));
+        if inner.scan.is_some() {
+            self.line(&format!(
+                "__device__ {} totals({part});",
+                self.folds(name, inner.totals())
+            ));
+            self.method(&format!("void count({params})"), |printer| {
+                printer.block(&spread.count)
+            });
+        }
+        self.iteration("entry", &params, &spread.body);
+    }
+
+    pub(super) fn row_constants(&mut self, rows: &Rows) {
+        if rows.loops.len() > 1 {
+            self.line("using sk::Code::preload, sk::Code::totals;");
+        }
+        let stores = rows
+            .loops
+            .iter()
+            .map(|spread| (!Effects::of(&spread.body.rest).stored.is_empty()).to_string());
+        self.line(&format!(
+            "static constexpr u32 RAGGED = {};",
+            rows.loops.len()
+        ));
+        self.line(&format!(
+            "static constexpr bool STORES[] = {{{}}};",
+            Vec::from_iter(stores).join(", ")
+        ));
+        self.flags(&[
+            ("DIRECT", rows.offsets.is_some()),
+            ("SPLITS", rows.splits),
+            ("SKIPS_CHECKS", rows.skips_checks),
+            ("SMALL_ENTRIES", rows.has_small_entries),
+        ]);
     }
 }

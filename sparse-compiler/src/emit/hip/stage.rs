@@ -1,18 +1,24 @@
-//! The structs and entries of one stage, as `stage.hip` and the schedules expect them.
+//! The structs and entries of one stage, as `stage.hip` and the skeletons expect them.
 
 use super::Printer;
-use crate::plan::{Parallel, Schedule, Stage};
-use crate::serial::{ArrayId, Effects, Fold, Preload, Stmt, VarId, visit};
+use super::names::comment;
+use crate::checks::Preloaded;
+use crate::parallel::{Combiner, Reduction};
+use crate::schedule::{Nest, Skeleton, Stage};
+use crate::serial::{ArrayId, Effects, Expr, Fold, Stmt, Ty, VarId, visit};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// For each grid of the stage, its skeleton and the last part of its entry's name.
 pub fn entries(number: usize, stage: &Stage) -> Vec<(&'static str, String)> {
-    let skeletons: &[&str] = match stage.parallel.as_ref().map(|parallel| &parallel.schedule) {
+    let skeletons: &[&str] = match &stage.nest {
         None => &["once"],
-        Some(Schedule::Map) => &["map"],
-        Some(Schedule::Scan { .. }) => &["scan_count", "scan"],
-        Some(Schedule::Rows { splits: false }) => &["rows"],
-        Some(Schedule::Rows { splits: true }) => &["rows", "row_ends"],
+        Some(nest) => match &nest.skeleton {
+            Skeleton::Map(_) => &["map"],
+            Skeleton::Scan { .. } if nest.outer.scan.is_some() => &["scan", "clear_links"],
+            Skeleton::Scan { .. } => &["scan"],
+            Skeleton::Rows(rows) if rows.splits => &["rows", "row_ends"],
+            Skeleton::Rows(_) => &["rows"],
+        },
     };
     skeletons
         .iter()
@@ -21,68 +27,88 @@ pub fn entries(number: usize, stage: &Stage) -> Vec<(&'static str, String)> {
 }
 
 impl Printer<'_> {
-    pub(super) fn stage(&mut self, number: usize, stage: &Stage, state: &[VarId]) {
-        self.members = state.to_vec();
-        let body = stage
-            .parallel
-            .as_ref()
-            .map_or(&[][..], |parallel| &parallel.body);
-        let written: BTreeSet<ArrayId> = [&stage.before[..], body, &stage.after]
+    pub(super) fn stage(&mut self, number: usize, stage: &Stage) {
+        self.members.clone_from(&self.plan.state);
+        let written: BTreeSet<ArrayId> = stage
+            .blocks()
             .into_iter()
             .flat_map(|block| Effects::of(block).stored)
             .collect();
-        let flags = |printer: &mut Self| {
-            let set = [("RESUMES", stage.resumes), ("SAVES", stage.saves)]
-                .into_iter()
-                .filter(|flag| flag.1);
-            set.for_each(|(flag, _)| {
-                printer.line(&format!("static constexpr bool {flag} = true;"))
-            });
-        };
-        let name = format!(
-            "{}{number}",
-            if stage.parallel.is_some() {
-                "Loop"
-            } else {
-                "Scalars"
-            }
-        );
-        if let Some(parallel) = &stage.parallel {
-            let sides: Vec<_> = [("Before", &stage.before), ("After", &stage.after)]
-                .into_iter()
-                .filter(|side| !side.1.is_empty())
-                .collect();
-            for (side, block) in &sides {
-                self.scalars(&format!("{side}{number}"), block, &written, |_| {});
-            }
-            self.code(&name, |printer| {
-                sides
-                    .iter()
-                    .for_each(|(side, _)| printer.line(&format!("typedef {side}{number} {side};")));
-                flags(printer);
-                printer.parallel(&name, parallel);
-            });
-        } else {
-            self.scalars(&name, &stage.before, &written, flags);
-        }
-        for (skeleton, entry) in entries(number, stage) {
+        let Some(nest) = &stage.nest else {
+            let name = format!("Scalars{number}");
             self.line("");
+            self.code(&name, |printer| {
+                printer.scalars(&name, &stage.before, stage.signal.as_ref(), &written);
+                printer.state(&name, stage);
+            });
+            return self.entries(number, stage, &name);
+        };
+
+        let name = format!("Loop{number}");
+        let sides = [
+            ("Before", &stage.before, None),
+            ("After", &stage.after, stage.signal.as_ref()),
+        ];
+        let sides = Vec::from_iter(
+            sides
+                .into_iter()
+                .filter(|side| !side.1.is_empty() || side.2.is_some()),
+        );
+        for &(side, block, signal) in &sides {
+            let name = format!("{side}{number}");
+            self.line("");
+            self.code(&name, |printer| {
+                printer.scalars(&name, block, signal, &written)
+            });
+        }
+        self.line("");
+        self.line(&comment(&nest.outer.source.header));
+        self.code(&name, |printer| {
+            printer.nest(&name, stage, nest);
+            for (side, ..) in &sides {
+                printer.line(&format!("typedef {side}{number} {side};"));
+            }
+            printer.state(&name, stage);
+            printer.line(&format!("static constexpr u32 GROUP = {};", nest.group));
+            printer.flags(&[
+                ("LOOPS", nest.has_loops),
+                ("RANGE_ON_DEVICE", stage.range.is_none()),
+                ("CLOSES", stage.closes()),
+            ]);
+        });
+        self.entries(number, stage, &name);
+    }
+
+    fn entries(&mut self, number: usize, stage: &Stage, name: &str) {
+        let has_versions = self
+            .plan
+            .stages
+            .iter()
+            .any(|other| other.version != stage.version);
+        for (skeleton, entry) in entries(number, stage) {
             let bounds = match skeleton {
                 "map" => &format!("sk::MAP_BLOCK<{name}>"),
                 "rows" => &format!("sk::BLOCK, sk::ROW_BLOCKS<{name}>"),
+                "scan" => &format!("sk::BLOCK, sk::SCAN_BLOCKS<{name}>"),
                 _ => "sk::BLOCK",
             };
             let head = format!(
                 "extern \"C\" __global__ void __launch_bounds__({bounds}) ENTRY({entry})(Context context, sk::Call<Arguments> call)"
             );
+            self.line("");
+            if has_versions {
+                self.line(&format!("#if VERSION({})", stage.version));
+            }
             self.braced(&head, "", |printer| {
                 printer.line(&format!("sk::{skeleton}<{name}>(context, call);"))
             });
+            if has_versions {
+                self.line("#endif");
+            }
         }
     }
 
     fn code(&mut self, name: &str, inside: impl FnOnce(&mut Self)) {
-        self.line("");
         self.braced(
             &format!("struct {name} : sk::Code, Arguments, State"),
             ";",
@@ -90,17 +116,27 @@ impl Printer<'_> {
         );
     }
 
-    pub(super) fn method(
-        &mut self,
-        head: &str,
-        skip: &'static str,
-        inside: impl FnOnce(&mut Self),
-    ) {
-        if !self.text.ends_with("{\n") {
-            self.line("");
-        }
-        self.skip = skip;
+    pub(super) fn method(&mut self, head: &str, inside: impl FnOnce(&mut Self)) {
+        self.gap();
+        self.skip = "return;";
         self.braced(&format!("DEVICE {head}"), "", inside);
+    }
+
+    /// Those that are set. `sk::Code` has the others.
+    pub(super) fn flags(&mut self, flags: &[(&str, bool)]) {
+        for (flag, _) in flags.iter().filter(|flag| flag.1) {
+            self.line(&format!("static constexpr bool {flag} = true;"));
+        }
+    }
+
+    fn state(&mut self, name: &str, stage: &Stage) {
+        if !stage.saves.is_empty() {
+            self.line(&format!(
+                "typedef {} Saves;",
+                self.variables(name, &stage.saves)
+            ));
+        }
+        self.flags(&[("RESUMES", stage.resumes)]);
     }
 
     /// What the stage has `written` is not read as if it never changed.
@@ -108,39 +144,112 @@ impl Printer<'_> {
         &mut self,
         name: &str,
         block: &[Stmt],
+        signal: Option<&Expr>,
         written: &BTreeSet<ArrayId>,
-        flags: impl FnOnce(&mut Self),
     ) {
         let effects = Effects::of(block);
-        self.code(name, |printer| {
-            flags(printer);
-            printer.writes(
-                name,
-                effects
-                    .loaded
-                    .intersection(written)
-                    .chain(&effects.stored)
-                    .map(|&array| (array, None))
-                    .collect(),
-            );
-            printer.method("void run()", "", |printer| printer.block(block));
+        self.method("void run()", |printer| {
+            printer.block(block);
+            if let Some(flag) = signal {
+                printer.line(&format!("lane.signal({});", printer.expr(flag)));
+            }
+        });
+        let arrays = effects.loaded.intersection(written).chain(&effects.stored);
+        let arrays: BTreeMap<_, _> = arrays.map(|&array| (array, None)).collect();
+        if !arrays.is_empty() {
+            self.gap();
+        }
+        self.writes(name, &arrays);
+    }
+
+    fn nest(&mut self, name: &str, stage: &Stage, nest: &Nest) {
+        let outer = &nest.outer;
+        if let Some(guard) = &stage.guard {
+            self.line(&format!(
+                "DEVICE bool is_wanted() const {{ return {}; }}",
+                self.expr(guard)
+            ));
+        }
+        if stage.range.is_none() {
+            let (start, end) = (self.expr(&outer.start), self.expr(&outer.end));
+            self.line(&format!(
+                "DEVICE sk::Bounds bounds() const {{ return {{{start}, {end}}}; }}"
+            ));
+        }
+        let index = self.declaration(outer.var);
+        match &nest.skeleton {
+            Skeleton::Map(body) => self.iteration("iteration", &index, body),
+            Skeleton::Scan { count, body } => {
+                if outer.scan.is_some() {
+                    self.method(&format!("void count({index})"), |printer| {
+                        printer.block(count)
+                    });
+                }
+                self.iteration("iteration", &index, body);
+            }
+            Skeleton::Rows(rows) => self.row_methods(name, outer.var, rows),
+        }
+
+        self.gap();
+        let mut written = BTreeMap::new();
+        visit(&nest.blocks().concat(), &mut |stmt| match stmt {
+            Stmt::Store(access, _) => written.extend([(access.array, None)]),
+            Stmt::Update(access, op, _) => written.extend([(access.array, op.fold())]),
+            _ => {}
+        });
+        self.writes(name, &written);
+        for (typedef, reductions) in [("Folds", &outer.reductions[..]), ("Totals", outer.totals())]
+        {
+            if !reductions.is_empty() {
+                self.line(&format!(
+                    "typedef {} {typedef};",
+                    self.folds(name, reductions)
+                ));
+            }
+        }
+        if let Skeleton::Rows(rows) = &nest.skeleton {
+            self.row_constants(rows);
+        }
+    }
+
+    /// The method of this name, after the one that it may have for its loads.
+    pub(super) fn iteration(&mut self, name: &str, params: &str, body: &Preloaded) {
+        if !body.loads.is_empty() {
+            self.gap();
+            self.add_members(&body.vars);
+            self.method(&format!("void preload({params})"), |printer| {
+                printer.block(&body.loads)
+            });
+        }
+        self.method(&format!("void {name}({params})"), |printer| {
+            printer.block(&body.rest)
         });
     }
 
+    pub(super) fn add_members(&mut self, vars: &[VarId]) {
+        let new: Vec<VarId> = vars
+            .iter()
+            .copied()
+            .filter(|var| !self.members.contains(var))
+            .collect();
+        self.declare_members(&new);
+        self.members.extend(new);
+    }
+
     /// Hides each of these arrays behind one that can be written, or accumulated into.
-    fn writes(&mut self, name: &str, arrays: BTreeMap<ArrayId, Option<Fold>>) {
-        for (&array, fold) in &arrays {
-            let (element, array) = (self.stored_type(array), &self.names.arrays[array]);
-            let class = fold.map_or(format!("sk::Out<{element}>"), |fold| {
-                format!("sk::Atomic<{element}, sk::{fold:?}>")
-            });
+    fn writes(&mut self, name: &str, arrays: &BTreeMap<ArrayId, Option<Fold>>) {
+        let mut members = Vec::new();
+        for (&array, fold) in arrays {
+            let element = self.stored_type(array);
+            let array = self.names.arrays[array].clone();
+            let class = match fold {
+                Some(fold) => format!("sk::Atomic<{element}, sk::{fold:?}>"),
+                None => format!("sk::Out<{element}>"),
+            };
             self.line(&format!("{class} {array}{{Arguments::{array}}};"));
+            members.push(format!("&{name}::{array}"));
         }
-        if !arrays.is_empty() {
-            let members: Vec<String> = arrays
-                .keys()
-                .map(|&array| format!("&{name}::{}", self.names.arrays[array]))
-                .collect();
+        if !members.is_empty() {
             self.line(&format!(
                 "typedef sk::Written<{}> Writes;",
                 members.join(", ")
@@ -148,84 +257,39 @@ impl Printer<'_> {
         }
     }
 
-    pub(super) fn group(
-        &self,
-        name: &str,
-        vars: impl IntoIterator<Item = (VarId, Option<Fold>)>,
-    ) -> String {
-        let member = |(var, fold): (VarId, Option<Fold>)| match fold {
-            Some(fold) => format!("sk::Fold<sk::{fold:?}, &{name}::{}>", self.names.vars[var]),
-            None => format!("sk::Variable<&{name}::{}>", self.names.vars[var]),
-        };
-        format!(
-            "sk::Group<{}>",
-            vars.into_iter().map(member).collect::<Vec<_>>().join(", ")
+    pub(super) fn variables(&self, name: &str, vars: &[VarId]) -> String {
+        group(
+            vars.iter()
+                .map(|&var| format!("sk::Variable<&{name}::{}>", self.names.vars[var])),
         )
     }
 
-    pub(super) fn folds(&self, name: &str, folds: &[(VarId, Fold)]) -> String {
-        self.group(name, folds.iter().map(|&(var, fold)| (var, Some(fold))))
+    pub(super) fn folds(&self, name: &str, reductions: &[Reduction]) -> String {
+        group(reductions.iter().map(|reduction| {
+            let operator = match reduction.operator {
+                Combiner::Fold(fold) => fold_of(fold, &self.function.vars[reduction.var].ty),
+                Combiner::Operator(operator) => self.names.operators[operator].clone(),
+            };
+            let class = if reduction.commutes {
+                "Fold"
+            } else {
+                "OrderedFold"
+            };
+            format!(
+                "sk::{class}<{operator}, &{name}::{}>",
+                self.names.vars[reduction.var]
+            )
+        }))
     }
+}
 
-    fn parallel(&mut self, name: &str, parallel: &Parallel) {
-        self.line(&format!(
-            "static constexpr u32 GROUP = {};",
-            parallel.group()
-        ));
-        if parallel.has_loops() {
-            self.line("static constexpr bool LOOPS = true;");
-        }
-        let mut written = BTreeMap::new();
-        visit(&parallel.body, &mut |stmt| match stmt {
-            Stmt::Store(access, _) => written.extend([(access.array, None)]),
-            Stmt::Update(access, op, _) => written.extend([(access.array, op.fold())]),
-            _ => {}
-        });
-        self.writes(name, written);
-        let (totals, index) = (parallel.totals(), self.declaration(parallel.var));
-        for (typedef, folds) in [
-            ("Folds", [&parallel.folds[..], &totals].concat()),
-            ("Totals", totals),
-        ] {
-            if !folds.is_empty() {
-                self.line(&format!("typedef {} {typedef};", self.folds(name, &folds)));
-            }
-        }
-        match &parallel.schedule {
-            Schedule::Rows { splits } => return self.rows(name, parallel, *splits),
-            Schedule::Scan { count, .. } => {
-                self.method(&format!("void count({index})"), "return;", |printer| {
-                    printer.block(count)
-                })
-            }
-            Schedule::Map => {}
-        }
-        self.iteration(
-            "iteration",
-            &index,
-            &parallel.body,
-            parallel.preload.as_ref(),
-        );
-    }
+fn group(members: impl Iterator<Item = String>) -> String {
+    format!("sk::Group<{}>", Vec::from_iter(members).join(", "))
+}
 
-    /// The method of this name, after the one that it may have for its loads.
-    pub(super) fn iteration(
-        &mut self,
-        name: &str,
-        params: &str,
-        body: &[Stmt],
-        preload: Option<&Preload>,
-    ) {
-        if let Some(preload) = preload {
-            self.line("");
-            self.declare_members(&preload.vars);
-            self.members.extend(&preload.vars);
-            self.method(&format!("void preload({params})"), "", |printer| {
-                printer.block(&preload.loads)
-            });
-        }
-        self.method(&format!("void {name}({params})"), "return;", |printer| {
-            printer.block(preload.map_or(body, |preload| &preload.rest))
-        });
+fn fold_of(fold: Fold, ty: &Ty) -> String {
+    match ty {
+        Ty::Array(element, _) => format!("sk::Each<{}>", fold_of(fold, element)),
+        _ => format!("sk::{fold:?}"),
     }
 }

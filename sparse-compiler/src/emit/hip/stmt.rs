@@ -1,7 +1,7 @@
 //! Statements.
 
 use super::Printer;
-use crate::serial::{Adapter, Effects, For, Stmt};
+use crate::serial::{Adapter, Effects, Expr, ExprKind, For, Op, Stmt, VarId};
 
 impl Printer<'_> {
     pub(super) fn block(&mut self, block: &[Stmt]) {
@@ -11,24 +11,12 @@ impl Printer<'_> {
     fn statement(&mut self, stmt: &Stmt) {
         let line = match stmt {
             Stmt::Let(var, value) => {
-                let target = match (
-                    self.members.contains(var),
-                    self.function.vars[*var].assigned,
-                ) {
-                    (true, _) => self.names.vars[*var].clone(),
-                    (false, true) => self.declaration(*var),
-                    (false, false) => format!("const {}", self.declaration(*var)),
-                };
-                format!(
-                    "{target} = {};",
-                    value
-                        .as_ref()
-                        .map_or("{}".to_owned(), |value| self.converted(value))
-                )
+                let value = value
+                    .as_ref()
+                    .map_or("{}".to_owned(), |value| self.converted(value));
+                format!("{} = {value};", self.binding(*var))
             }
-            Stmt::Assign(target, value) => {
-                format!("{} = {};", self.expr(target), self.converted(value))
-            }
+            Stmt::Assign(target, value) => self.assignment(target, value),
             Stmt::Store(access, value) => format!(
                 "lane.store({}, {}{});",
                 self.place(access),
@@ -66,9 +54,47 @@ impl Printer<'_> {
                     self.site(*site)
                 )
             }
+            Stmt::CheckRange(range) => format!(
+                "lane.check_range({}, {}, {}, {}, {});",
+                self.names.arrays[range.array],
+                self.converted(&range.start),
+                self.converted(&range.end),
+                range.shift,
+                self.site(range.site)
+            ),
+            Stmt::Try(body, passed) => {
+                let head = format!("{} = lane.passes([&]", self.binding(*passed));
+                return self.braced(&head, ");", |printer| printer.block(body));
+            }
             Stmt::Discard(value) => format!("(void)({});", self.expr(value)),
         };
         self.line(&line);
+    }
+
+    /// The left side of a `let`.
+    fn binding(&self, var: VarId) -> String {
+        if self.members.contains(&var) {
+            self.names.vars[var].clone()
+        } else if self.function.vars[var].assigned {
+            self.declaration(var)
+        } else {
+            format!("const {}", self.declaration(var))
+        }
+    }
+
+    /// `sum += x` where C has that operator, and `sum = ..` elsewhere.
+    fn assignment(&self, target: &Expr, value: &Expr) -> String {
+        let (place, whole) = (self.expr(target), self.converted(value));
+        if let ExprKind::Op(op @ (Op::Add | Op::Sub | Op::Mul), both) = &value.kind
+            && let Some(sign) = op.sign()
+            && target
+                .as_var()
+                .is_some_and(|var| both[0].as_var() == Some(var))
+            && whole.starts_with(&format!("{place} {sign} "))
+        {
+            return format!("{place} {sign}= {};", self.converted(&both[1]));
+        }
+        format!("{place} = {whole};")
     }
 
     fn branches(&mut self, first: &Stmt) {

@@ -1,7 +1,9 @@
 //! Expressions. Each is printed whole, so that it needs no brackets around it.
 
 use super::{Printer, at, own};
-use crate::serial::{Access, Expr, ExprKind, Fold, Named, Op, Prim, SiteId, Storage, Ty};
+use crate::serial::{
+    Access, Expr, ExprKind, Fold, Named, Op, OperatorId, Prim, SiteId, Storage, Ty,
+};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
@@ -14,11 +16,12 @@ pub fn operation(name: &str, span: Span) -> TokenStream {
     quote_spanned!(at(span)=> __sk::ops::#name)
 }
 
-pub fn identity(fold: Fold) -> TokenStream {
-    let function = operation(
-        &format!("{fold:?}_identity").to_lowercase(),
-        Span::call_site(),
-    );
+pub fn operator(number: OperatorId) -> Ident {
+    own(&format!("__operator{number}"))
+}
+
+fn identity(fold: Fold) -> TokenStream {
+    let function = operation(&format!("{}_identity", fold.name()), Span::call_site());
     quote!(#function())
 }
 
@@ -78,6 +81,7 @@ impl Printer<'_> {
                 quote!(<#ty as __sk::#bound>::#name)
             }
             ExprKind::Named(Named::Identity(fold)) => identity(*fold),
+            ExprKind::Named(Named::DebugBuild) => quote!(::core::cfg!(debug_assertions)),
             ExprKind::Constant(constant) => {
                 self.function.constants[*constant].path.to_token_stream()
             }
@@ -157,10 +161,17 @@ impl Printer<'_> {
                     (self.expr(&parts[0]), self.expr(&parts[1]), site(*number));
                 quote_spanned!(at(span)=> (*__sk::ops::element(&#whole, #index, #site)?))
             }
-            ExprKind::Combine(operator, both) => {
-                let operator = own(&format!("__operator{operator}"));
-                let both = self.list(&both[..]);
+            ExprKind::Combine(number, both) => {
+                let (operator, both) = (operator(*number), self.list(&both[..]));
                 quote!(#operator(#(#both),*)?)
+            }
+            ExprKind::Holds(condition) => {
+                let condition = self.expr(condition);
+                quote!(__sk::ops::attempt(|| Ok(#condition)))
+            }
+            ExprKind::Slot(keys, key) => {
+                let (keys, key) = (self.array(*keys), self.expr(key));
+                quote!(#keys.slot(#key))
             }
         }
     }

@@ -132,6 +132,7 @@ impl Printer<'_> {
             _ if function.result.is_void() => (&function.body[..], quote!(())),
             _ => (&function.body[..], quote!(::core::unreachable!())),
         };
+        let operators = self.operators(&function.operators_of(&function.body));
         let statements = self.serial(statements);
         let lane = own("__lane");
         let (generics, _) = self.generics();
@@ -145,6 +146,7 @@ impl Printer<'_> {
                 #[inline(always)]
                 fn __run<#generics>(#lane: &__sk::Lane, #(#params),*) -> __sk::Result<#result, __sk::Fault> {
                     #holes
+                    #operators
                     #statements
                     Ok(#end)
                 }

@@ -1,109 +1,42 @@
 //! A kernel's one Rust function. It holds all of its tasks, so that they share the types that rustc infers.
 
-use super::{Printer, own};
-use crate::emit::hip::Names;
-use crate::plan::Plan;
-use crate::serial::{Len, Param, Stmt, Storage, Ty};
+use super::{Compiled, Printer, own};
+use crate::parallel::serialize;
+use crate::serial::{Param, Storage};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-/// How many numbers the type holds, as the runtime's `Local` counts them, if that is known here.
-pub fn numbers(ty: &Ty) -> Option<u64> {
-    match ty {
-        Ty::Tuple(members) => members
-            .iter()
-            .map(numbers)
-            .sum::<Option<u64>>()
-            .map(|sum| sum + 1),
-        Ty::Array(element, Len::Literal(len)) => Some(numbers(element)?.saturating_mul(*len)),
-        Ty::Array(..) | Ty::Hole(_) => None,
-        _ => Some(1),
-    }
-}
-
 impl Printer<'_> {
-    /// Empty if the HIP text leaves nothing open.
-    pub(super) fn kernel_links(&self, plan: &Plan, names: &Names) -> TokenStream {
-        let bodies = plan
-            .stages
-            .iter()
-            .filter_map(|stage| stage.parallel.as_ref())
-            .flat_map(|parallel| [&parallel.sizes[..], &parallel.body]);
-        let code = self.links(
-            names,
-            plan.stages
-                .iter()
-                .flat_map(|stage| [&stage.before[..], &stage.after])
-                .chain(bodies),
-        );
-        let uncounted = plan
-            .state
-            .iter()
-            .map(|&var| &self.function.vars[var].ty)
-            .filter(|ty| numbers(ty).is_none());
-        let (links, witnesses) = (own("__links"), uncounted.map(|ty| self.witness(ty)));
-        quote!(#code #(#links.keep(#witnesses);)*)
-    }
-
     /// `__LINK` is a constant, so that linking every variant does not compile the code of every variant.
-    pub(super) fn host(&self, plan: &Plan, linking: &TokenStream) -> TokenStream {
-        let [task, arguments, lane, outcome, ranges, links] = [
+    pub(super) fn host(&self, compiled: &Compiled, linking: &TokenStream) -> TokenStream {
+        let [task, arguments, lane, outcome, plan, links] = [
             "__task",
             "__arguments",
             "__lane",
             "__outcome",
-            "__ranges",
+            "__plan",
             "__links",
         ]
         .map(own);
-        let ((generics, _), holes, bind) =
-            (self.generics(), self.declare_holes(), self.bind_arguments());
-        let run = plan.stages.iter().map(|stage| {
-            let (before, parallel, after) = (
-                self.serial(&stage.before),
-                stage
-                    .parallel
-                    .as_ref()
-                    .map(|parallel| self.parallel(parallel)),
-                self.serial(&stage.after),
-            );
-            quote!(#before #parallel #after)
-        });
+        let (generics, _) = self.generics();
+        let holes = self.declare_holes();
+        let bind = self.bind_arguments();
+        let operators = self.operators(&self.function.operators_of(&serialize(&compiled.cpu)));
+        let run = self.program(&compiled.cpu, false);
         let on_sizes = Printer {
             on_sizes: true,
             ..*self
         };
-        let passed = own("__passed");
-        let pass = |stmt: &Stmt| {
-            let Stmt::Let(var, _) = *stmt else {
-                return None;
-            };
-            let is_this = |param: &Param| matches!(*param, Param::Value(own) if own == var);
-            let name = self.var(var, self.function.vars[var].span);
-            (self.function.params.iter().any(is_this))
-                .then(|| quote!(#passed.push(__sk::Argument::value(#name));))
-        };
         let bind_sizes = on_sizes.bind_arguments();
-        let bounds = plan
-            .stages
-            .iter()
-            .filter_map(|stage| stage.parallel.as_ref())
-            .map(|parallel| {
-                let (sizes, start, end) = (
-                    on_sizes.serial(&parallel.sizes),
-                    on_sizes.expr(&parallel.start),
-                    on_sizes.expr(&parallel.end),
-                );
-                let passes = parallel.sizes.iter().filter_map(pass);
-                quote!(#sizes #(#passes)* #ranges.push(#start..#end);)
-            });
+        let filled = on_sizes.filled(&compiled.filled);
+        let steps = on_sizes.plan(&compiled.gpu);
         quote! {
             fn __host<const __LINK: bool, #generics>(#task: __sk::Task<'_>) -> __sk::Result<(), __sk::Fault> {
                 #holes
                 if !__LINK {
                     match #task {
-                        __sk::Task::Run(#arguments, #lane, #outcome) => { #bind #(#run)* }
-                        __sk::Task::Bounds(#arguments, #lane, #ranges, #passed) => { #bind_sizes #(#bounds)* }
+                        __sk::Task::Run(#arguments, #lane, #outcome) => { #bind #operators #run }
+                        __sk::Task::Plan(#arguments, #plan) => { #bind_sizes #filled if #plan.is_for_gpu() { #steps } }
                         __sk::Task::Link(_) => {}
                     }
                 } else if let __sk::Task::Link(#links) = #task {
@@ -143,9 +76,7 @@ impl Printer<'_> {
                 }
             }
         };
-        // The parameters that the planner added are made after the bounds are known.
-        let declared = self.function.syntax.inputs.len();
-        (0..if self.on_sizes { declared } else { usize::MAX })
+        (0..)
             .map(Literal::usize_unsuffixed)
             .zip(&self.function.params)
             .map(bind)

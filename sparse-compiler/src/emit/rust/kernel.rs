@@ -1,28 +1,43 @@
 //! The expansion of a `#[sparse_kernel]`: its launcher, and its description for the runtime.
 
-use super::host::numbers;
 use super::ty::prim;
 use super::{Printer, at, own, raw_string, support};
+use crate::analysis::Filled;
 use crate::emit::hip::{self, Names};
-use crate::plan::{Filled, Parallel, Plan, Requirement, Schedule, Stage, filled};
-use crate::serial::{ArrayId, Function, Param, Prim, Storage, visit_accesses_mut};
+use crate::extract::Warning;
+use crate::parallel::Program;
+use crate::schedule::{Nest, Plan, Skeleton, Stage};
+use crate::serial::{Block, Function, Param, Prim, Storage};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use std::collections::BTreeSet;
 
-pub fn kernel(function: &Function, plan: &Plan, hip: &str) -> TokenStream {
+/// What the passes made of a kernel.
+pub struct Compiled {
+    /// The body before any of them.
+    pub written: Block,
+    pub filled: Vec<Filled>,
+    pub cpu: Program,
+    pub gpu: Plan,
+    pub hip: String,
+    pub explanation: String,
+    pub warnings: Vec<Warning>,
+}
+
+pub fn kernel(function: &Function, compiled: &Compiled) -> TokenStream {
     let (printer, names) = (Printer::new(function), Names::new(function));
-    let linking = printer.kernel_links(plan, &names);
-    let (name, text, hip, explanation) = (
-        &function.syntax.ident,
-        function.name(),
-        raw_string(hip),
-        raw_string(&plan.explanation),
-    );
+    let plan = &compiled.gpu;
+    let linking = printer.links(&names, &compiled.written, &plan.code());
+    let (name, text) = (&function.syntax.ident, function.name());
+    let (hip, explanation) = (raw_string(&compiled.hip), raw_string(&compiled.explanation));
     let parameters = function.params.iter().map(|param| match *param {
         Param::Value(var) => &function.vars[var].name,
         Param::Array(array) => &function.arrays[array].name,
     });
+    let parameters = parameters.chain(
+        plan.temporaries
+            .iter()
+            .map(|&array| &function.arrays[array].name),
+    );
     let generics = function.generics.iter().map(|generic| {
         let members = generic
             .bound
@@ -34,26 +49,12 @@ pub fn kernel(function: &Function, plan: &Plan, hip: &str) -> TokenStream {
     let (rows, sites, host) = (
         printer.rows(&names, !linking.is_empty()),
         printer.sites(),
-        printer.host(plan, &linking),
+        printer.host(compiled, &linking),
     );
     let stages = (1..)
         .zip(&plan.stages)
         .map(|(number, stage)| printer.stage(number, stage));
-    let state = plan
-        .state
-        .iter()
-        .filter_map(|&var| numbers(&function.vars[var].ty))
-        .fold(0, u64::saturating_add);
-    let (temporaries, requirements) = (
-        &plan.temporaries,
-        plan.requirements
-            .iter()
-            .map(|requirement| printer.requirement(requirement)),
-    );
-    let filled = filled(function, plan).into_iter().map(|Filled { parameter, parallel_loop }| {
-        let parallel_loop = parallel_loop.map_or(quote!(None), |number| quote!(Some(#number)));
-        quote!(__sk::Filled { parameter: #parameter, parallel_loop: ::core::option::Option::#parallel_loop })
-    });
+    let warnings = compiled.warnings.iter().map(warning);
     let items = quote! {
         static __VARIANTS: __sk::Variants = __sk::Variants::new();
         static __KERNEL: __sk::Kernel = __sk::Kernel::new(__sk::Description {
@@ -64,10 +65,7 @@ pub fn kernel(function: &Function, plan: &Plan, hip: &str) -> TokenStream {
             parameters: &[#(#parameters),*],
             generics: &[#(#generics),*],
             stages: &[#(#stages),*],
-            temporaries: &[#(#temporaries),*],
-            filled: &[#(#filled),*],
             sites: #sites,
-            state: #state,
             variants: || &__VARIANTS,
         });
         impl #name {
@@ -75,9 +73,15 @@ pub fn kernel(function: &Function, plan: &Plan, hip: &str) -> TokenStream {
             pub const KERNEL: &'static __sk::Kernel = &__KERNEL;
             #host
         }
-        #(#requirements)*
+        #(#warnings)*
     };
     printer.private_items(&items)
+}
+
+/// Stable Rust lets a macro warn only by using something deprecated.
+fn warning(Warning { span, message }: &Warning) -> TokenStream {
+    let name = syn::Ident::new("one_thread", *span);
+    quote_spanned!(at(*span)=> const _: () = { #[deprecated = #message] const fn #name() {} #name() };)
 }
 
 impl Printer<'_> {
@@ -215,71 +219,46 @@ impl Printer<'_> {
 
     fn stage(&self, number: usize, stage: &Stage) -> TokenStream {
         let entries = hip::entries(number, stage).into_iter().map(|entry| entry.1);
-        let (schedule, group, folds) = match &stage.parallel {
-            Some(parallel) => (
-                self.schedule(parallel),
-                parallel.group(),
-                (parallel.folds.len() + parallel.totals().len()) as u64,
-            ),
-            None => (quote!(Once), 1, 0),
-        };
-        quote!(__sk::Stage { entries: &[#(#entries),*], schedule: __sk::Schedule::#schedule, group: #group, folds: #folds })
+        let skeleton = stage
+            .nest
+            .as_ref()
+            .map_or(quote!(Once), |nest| self.skeleton(nest));
+        let group = stage.nest.as_ref().map_or(1, |nest| nest.group);
+        let (version, closes, is_guarded) = (stage.version, stage.closes(), stage.guard.is_some());
+        quote!(__sk::Stage {
+            entries: &[#(#entries),*],
+            skeleton: __sk::Skeleton::#skeleton,
+            version: #version,
+            group: #group,
+            closes: #closes,
+            is_guarded: #is_guarded,
+        })
     }
 
-    fn schedule(&self, parallel: &Parallel) -> TokenStream {
-        let splits = match parallel.schedule {
-            Schedule::Map => return quote!(Map),
-            Schedule::Scan { .. } => return quote!(Scan),
-            Schedule::Rows { splits } => splits,
+    fn skeleton(&self, nest: &Nest) -> TokenStream {
+        let rows = match &nest.skeleton {
+            Skeleton::Map(_) => return quote!(Map),
+            Skeleton::Scan { .. } => return quote!(Scan),
+            Skeleton::Rows(rows) => rows,
         };
-        let optional = |value: Option<TokenStream>| {
-            value.map_or(
-                quote!(::core::option::Option::None),
-                |value| quote!(::core::option::Option::Some(#value)),
-            )
-        };
-        let mut per_entry: BTreeSet<ArrayId> = BTreeSet::new();
-        for inner in parallel
-            .spread_loops()
-            .filter(|inner| inner.ragged.as_ref().map(|ragged| ragged.offsets) == parallel.offsets)
-        {
-            visit_accesses_mut(&mut inner.body.clone(), &mut |access| {
-                per_entry.extend((access.index.as_var() == Some(inner.var)).then_some(access.array))
-            });
-        }
-        let per_entry = per_entry
-            .into_iter()
-            .map(|array| self.function.position(array));
-        let offsets = optional(
-            parallel
-                .offsets
-                .map(|array| self.function.position(array))
-                .map(|position| quote!(#position)),
-        );
-        let carried = parallel
-            .spread_loops()
-            .flat_map(|inner| &inner.spread)
-            .map(|spread| spread.folds.len() as u64)
-            .sum::<u64>();
-        let splits = optional(splits.then(|| quote!(#carried)));
-        let alone = parallel.alone;
-        quote!(Rows { offsets: #offsets, alone: #alone, per_entry: &[#(#per_entry),*], splits: #splits })
-    }
-
-    fn requirement(
-        &self,
-        Requirement {
-            terms,
-            message,
-            span,
-        }: &Requirement,
-    ) -> TokenStream {
-        let terms = terms.iter().map(|(coefficient, constants)| {
-            let paths = constants
+        let parameter = |array| {
+            self.function
+                .params
                 .iter()
-                .map(|&constant| &self.function.constants[constant].path);
-            quote!(#coefficient #(* #paths as i128)*)
-        });
-        quote_spanned!(at(*span)=> const _: () = ::core::assert!((#(#terms)+*) >= 0, "{}", #message);)
+                .position(|param| *param == Param::Array(array))
+        };
+        let offsets = rows
+            .offsets
+            .and_then(parameter)
+            .map_or(quote!(None), |position| quote!(Some(#position)));
+        let per_entry = rows.per_entry.iter().copied().filter_map(parameter);
+        let (is_alone, skips_checks, splits) = (rows.is_alone, rows.skips_checks, rows.splits);
+        quote!(Rows(__sk::Rows {
+            offsets: ::core::option::Option::#offsets,
+            is_alone: #is_alone,
+            skips_checks: #skips_checks,
+            per_entry: &[#(#per_entry),*],
+            splits: #splits,
+        }))
     }
 }

@@ -2,25 +2,23 @@
 
 use super::ty::hole;
 use super::{Printer, at, own};
-use crate::emit::hip::{Names, undefines};
-use crate::serial::{Class, Expr, ExprKind, Stmt, Ty, visit_exprs};
+use crate::emit::hip::Names;
+use crate::serial::{Class, Expr, ExprKind, Named, Stmt, Ty, visit_exprs};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 impl Printer<'_> {
-    /// `blocks` hold all of the function's code.
-    pub(super) fn links<'b>(
-        &self,
-        names: &Names,
-        blocks: impl IntoIterator<Item = &'b [Stmt]>,
-    ) -> TokenStream {
+    /// Empty if the HIP text leaves nothing open. `written` is the kernel's body, and `device` all that a GPU runs.
+    pub(super) fn links(&self, names: &Names, written: &[Stmt], device: &[Stmt]) -> TokenStream {
         let (links, function) = (own("__links"), self.function);
-        let blocks: Vec<&[Stmt]> = blocks.into_iter().collect();
-        let mut code = self.count_local_arrays(&blocks);
-        let macros = undefines(names.generics.iter().chain(&names.constants));
-        if !macros.is_empty() {
-            code.extend(quote!(#links.undefine(#macros);));
+        let mut code = self.count_local_arrays(&[written]);
+        let mut asks_for_build = false;
+        visit_exprs(device, &mut |expr| {
+            asks_for_build |= matches!(expr.kind, ExprKind::Named(Named::DebugBuild))
+        });
+        if asks_for_build {
+            code.extend(quote!(#links.integer("DEBUG_BUILD", ::core::cfg!(debug_assertions));));
         }
         for (witness, name) in (0..).map(hole).zip(&names.holes) {
             code.extend(quote!(#links.typedef(#name, #witness);));
@@ -40,7 +38,7 @@ impl Printer<'_> {
             );
         }
         let mut casts: Vec<(Ty, Ty)> = Vec::new();
-        for block in blocks {
+        for block in [written, device] {
             visit_exprs(block, &mut |expr| {
                 casts.extend(
                     self.doubtful_cast(expr)

@@ -10,13 +10,14 @@ mod import;
 mod kernel;
 mod link;
 mod locals;
+mod plan;
 mod run;
 mod stmt;
 mod ty;
 
 pub use helper::helper;
 pub use import::{confirm, import};
-pub use kernel::kernel;
+pub use kernel::{Compiled, kernel};
 
 use crate::location::Location;
 use crate::serial::{ArrayId, Function, VarId};

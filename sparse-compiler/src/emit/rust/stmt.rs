@@ -1,15 +1,30 @@
-//! Statements, and the loops that go to the CPU's schedules.
+//! Statements.
 
-use super::expr::{identity, operation, site};
+use super::expr::{operation, site};
 use super::{Printer, at, own};
-use crate::plan::{Parallel, Schedule};
-use crate::serial::{Adapter, Effects, ExprKind, Fold, For, Op, Stmt, VarId};
-use proc_macro2::{Span, TokenStream};
+use crate::serial::{Adapter, ExprKind, For, Op, OperatorId, Stmt};
+use proc_macro2::{Literal, TokenStream};
 use quote::{quote, quote_spanned};
 
 impl Printer<'_> {
     pub(super) fn serial(&self, block: &[Stmt]) -> TokenStream {
         block.iter().map(|stmt| self.statement(stmt)).collect()
+    }
+
+    /// A closure for each of these operators.
+    pub(super) fn operators(&self, operators: &[OperatorId]) -> TokenStream {
+        let closure = |&number: &OperatorId| {
+            let operator = &self.function.operators[number];
+            let [earlier, later] =
+                [operator.earlier, operator.later].map(|var| self.var(var, operator.span));
+            let (name, witness) = (
+                super::expr::operator(number),
+                self.witness(&operator.result.ty),
+            );
+            let (body, result) = (self.serial(&operator.body), self.expr(&operator.result));
+            quote!(let #name = __sk::ops::operator(#witness, move |#earlier, #later| { #body Ok(#result) });)
+        };
+        operators.iter().map(closure).collect()
     }
 
     fn statement(&self, stmt: &Stmt) -> TokenStream {
@@ -78,6 +93,19 @@ impl Printer<'_> {
                     [0, 1].map(|n| shown.get(n).map_or(quote!(0), |shown| self.expr(shown)));
                 quote!(if !#condition { return Err(__sk::ops::fault(#site, #first, #second)); })
             }
+            Stmt::CheckRange(range) => {
+                let (array, site) = (self.array(range.array), site(range.site));
+                let (start, end) = (self.expr(&range.start), self.expr(&range.end));
+                let shift = Literal::i128_unsuffixed(range.shift);
+                quote!(__sk::ops::check_range(__sk::Source::length(#array), #start..#end, #shift, #site)?;)
+            }
+            Stmt::Try(body, passed) => {
+                let (name, body) = (
+                    self.var(*passed, self.function.vars[*passed].span),
+                    self.serial(body),
+                );
+                quote!(let #name = __sk::ops::attempt(|| { #body Ok(true) });)
+            }
             Stmt::Discard(value) => {
                 let value = self.expr(value);
                 quote!(let _ = #value;)
@@ -91,16 +119,6 @@ impl Printer<'_> {
             self.expr(&inner.start),
             self.expr(&inner.end),
         );
-        if let Some(spread) = &inner.spread {
-            let (vars, folds) = (self.tuple(&spread.folds, false), self.folds(&spread.folds));
-            let body = self.run(
-                inner.var,
-                &self.tuple(&spread.folds, true),
-                &vars,
-                &inner.body,
-            );
-            return quote!(#vars = #lane.spread(#start..#end, #folds, #[inline(always)] #body)?;);
-        }
         let step = match inner.is_brief() {
             Some(true) => quote!(),
             Some(false) => quote!(#lane.step()?;),
@@ -130,84 +148,5 @@ impl Printer<'_> {
         };
         let (var, body) = (self.var(inner.var, inner.span), self.serial(&inner.body));
         quote!(for #var in #range { #step #body })
-    }
-
-    pub(super) fn parallel(&self, parallel: &Parallel) -> TokenStream {
-        let (lane, start, end) = (
-            own("__lane"),
-            self.expr(&parallel.start),
-            self.expr(&parallel.end),
-        );
-        let effects = Effects::of(&parallel.body);
-        let is_heavy = effects.loops;
-        let weight = if is_heavy {
-            quote!(__sk::Weight::Heavy)
-        } else {
-            quote!(__sk::Weight::Light)
-        };
-        let (vars, pattern, folds) = (
-            self.tuple(&parallel.folds, false),
-            self.tuple(&parallel.folds, true),
-            self.folds(&parallel.folds),
-        );
-        if let Schedule::Scan { count, .. } = &parallel.schedule {
-            let all = parallel.totals();
-            let (totals, of_totals, sums) = (
-                self.tuple(&all, false),
-                self.tuple(&all, true),
-                self.folds(&all),
-            );
-            let integers = all
-                .iter()
-                .map(|&(var, _)| self.var(var, self.function.vars[var].span))
-                .map(|var| quote_spanned!(at(var.span())=> __sk::ops::running_total(#var);));
-            let count = self.run(parallel.var, &of_totals, &totals, count);
-            let body = self.run(
-                parallel.var,
-                &quote!((#of_totals, #pattern)),
-                &quote!((#totals, #vars)),
-                &parallel.body,
-            );
-            return quote!(#(#integers)* (#totals, #vars) = #lane.scan(#start..#end, #weight, (#sums, #folds), #count, #body)?;);
-        }
-        let body = self.run(parallel.var, &pattern, &vars, &parallel.body);
-        match parallel.offsets.map(|offsets| self.array(offsets)) {
-            Some(offsets) => {
-                quote!(#vars = #lane.rows(#start..#end, #offsets, #folds, #[inline] #body)?;)
-            }
-            None if is_heavy => {
-                quote!(#vars = #lane.map(#start..#end, #weight, #folds, #[inline] #body)?;)
-            }
-            None => {
-                let prefetch = self.prefetch(parallel);
-                quote!(#vars = #lane.groups(#start..#end, #folds, #prefetch, #[inline] #body)?;)
-            }
-        }
-    }
-
-    fn tuple(&self, folds: &[(VarId, Fold)], mutable: bool) -> TokenStream {
-        let (vars, mutability) = (
-            folds
-                .iter()
-                .map(|&(var, _)| self.var(var, self.function.vars[var].span)),
-            mutable.then(|| quote!(mut)),
-        );
-        quote!((#(#mutability #vars,)*))
-    }
-
-    fn folds(&self, folds: &[(VarId, Fold)]) -> TokenStream {
-        let (start, identities) = (
-            self.tuple(folds, false),
-            folds.iter().map(|fold| identity(fold.1)),
-        );
-        let (earlier, later) = (own("__earlier"), own("__later"));
-        let merged = folds.iter().enumerate().map(|(n, fold)| {
-            let (op, n) = (
-                operation(&fold.1.op().function(), Span::call_site()),
-                syn::Index::from(n),
-            );
-            quote!(#op(#earlier.#n, #later.#n))
-        });
-        quote!(__sk::Folds { start: #start, identity: (#(#identities,)*), merge: |#earlier, #later| (#(#merged,)*) })
     }
 }

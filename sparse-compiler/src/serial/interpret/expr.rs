@@ -1,6 +1,6 @@
 //! Evaluates expressions.
 
-use super::{Machine, Stop, Value, numbers};
+use super::{Machine, Stop, Value, numbers, unless_faulted};
 use crate::serial::{Expr, ExprKind, Len, Op, SiteId, Ty, VarId, print};
 
 impl Machine<'_> {
@@ -56,6 +56,22 @@ impl Machine<'_> {
                 self.vars[operator.later] = Some(later);
                 self.block(&operator.body)?;
                 self.expr(&operator.result)?
+            }
+            ExprKind::Holds(condition) => {
+                Value::Bool(unless_faulted(self.holds(condition))? == Some(true))
+            }
+            ExprKind::Slot(keys, key) => {
+                let key = self.expr(key)?.int();
+                let (keys, stored) = (&mut self.arrays[*keys], Value::Int(key + 1));
+                if keys.is_empty() {
+                    return Ok(Value::Int(key));
+                }
+                let slot = keys
+                    .iter()
+                    .position(|found| *found == stored || found.int() == 0);
+                let slot = slot.expect("the table has room for every key");
+                keys[slot] = stored;
+                Value::Int(slot as i128)
             }
         })
     }

@@ -108,6 +108,14 @@ impl Value {
     }
 }
 
+/// `None` for a fault.
+fn unless_faulted<T>(outcome: Result<T, Stop>) -> Result<Option<T>, Stop> {
+    match outcome {
+        Err(Stop::Fault(_)) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
 /// Where control goes after a statement.
 enum Flow {
     Next,
@@ -178,6 +186,17 @@ impl Machine<'_> {
                 if !self.holds(condition)? {
                     return Err(Stop::Fault(*site));
                 }
+            }
+            Stmt::CheckRange(range) => {
+                let start = self.expr(&range.start)?.int();
+                let end = self.expr(&range.end)?.int();
+                if start < end && end + range.shift > self.arrays[range.array].len() as i128 {
+                    return Err(Stop::Fault(range.site));
+                }
+            }
+            Stmt::Try(body, passed) => {
+                let outcome = unless_faulted(self.block(body))?;
+                self.vars[*passed] = Some(Value::Bool(outcome.is_some()));
             }
             Stmt::Discard(value) => drop(self.expr(value)?),
         }

@@ -92,6 +92,7 @@ pub fn named(named: Named, prim: Prim) -> Result<Value, Stop> {
         Named::Associated("MIN_POSITIVE") => float(f32::MIN_POSITIVE, f64::MIN_POSITIVE),
         Named::Associated(name) => return Err(Stop::Unsupported(format!("`{name}`"))),
         Named::Identity(fold) => identity(fold, prim),
+        Named::DebugBuild => Value::Bool(true),
     })
 }
 
@@ -107,7 +108,8 @@ fn identity(fold: Fold, prim: Prim) -> Value {
         (Fold::Min, Some((_, greatest))) => Value::Int(greatest),
         (Fold::Max, Some((least, _))) => Value::Int(least),
         (Fold::Min | Fold::Max, None) => Value::Float(f64::NAN),
-        (Fold::Or, _) => cast(&Value::Int(0), prim),
+        (Fold::Product, _) => cast(&Value::Int(1), prim),
+        (Fold::Or | Fold::Xor, _) => cast(&Value::Int(0), prim),
         (Fold::And, _) => cast(&Value::Int(-1), prim),
     }
 }

@@ -1,6 +1,6 @@
 //! Checks the rules of the serial IR, so that a pass which breaks one is caught where it does so.
 //!
-//! - A variable is declared once, and is used only after that, in the same block or further in.
+//! - A variable is declared once in a scope, and is used only after that, in the same block or further in.
 //! - A variable that is assigned to has [`Var::assigned`](super::Var::assigned), and only `&mut` arrays are written.
 //! - The type of each expression follows from those of its operands, as `types.rs` has it.
 //! - `break` and `continue` stand in a loop, and a kernel's `Return` is its last statement.
@@ -11,8 +11,8 @@ mod tests;
 mod types;
 
 use super::{
-    Access, Adapter, Expr, ExprKind, For, Function, Need, Operator, Param, SiteId, Stmt, Ty, VarId,
-    print,
+    Access, Adapter, Effects, Expr, ExprKind, For, Function, Need, Operator, Param, SiteId, Stmt,
+    Ty, VarId, print,
 };
 
 /// `Err` says which rule is broken, and where.
@@ -78,7 +78,7 @@ impl<'f> Verifier<'f> {
     }
 
     fn declare(&mut self, var: VarId) -> Verdict {
-        if self.states[var] != State::Undeclared {
+        if self.states[var] == State::InScope {
             return Err(format!("`{}` is declared twice", self.name(var)));
         }
         self.states[var] = State::InScope;
@@ -154,6 +154,20 @@ impl<'f> Verifier<'f> {
                 shown
                     .iter()
                     .try_for_each(|value| self.typed(value, &Ty::USIZE))
+            }
+            Stmt::CheckRange(range) => {
+                self.typed(&range.start, &Ty::USIZE)?;
+                self.typed(&range.end, &Ty::USIZE)?;
+                self.site(range.site)
+            }
+            Stmt::Try(body, passed) => {
+                if !Effects::of(body).stored.is_empty() {
+                    return Err("a `try` has a store".to_owned());
+                }
+                let open_loops = std::mem::take(&mut self.open_loops);
+                self.block(body)?;
+                self.open_loops = open_loops;
+                self.declare(*passed)
             }
             Stmt::Discard(value) => self.expr(value),
         }

@@ -50,6 +50,8 @@ pub fn node(function: &Function, expr: &Expr) -> Verdict {
             has(&parts[1], &Ty::USIZE)?;
             holds(function, &parts[0], expr)
         }
+        ExprKind::Holds(condition) => has(condition, &Ty::BOOL).and(has(expr, &Ty::BOOL)),
+        ExprKind::Slot(_, key) => has(key, &Ty::USIZE).and(has(expr, &Ty::USIZE)),
         ExprKind::Combine(operator, both) => {
             let ty = &function.operators[*operator].result.ty;
             has(&both[0], ty)?;

@@ -138,7 +138,9 @@ pub struct Status {
     tag: Tag,
     index: u64,
     len: u64,
-    for_schedules: [u32; 8],
+    arrived: u32,
+    proceeds: u32,
+    unused: [u32; 6],
     /// The last kernel's return value.
     pub outcome: Outcome,
 }
@@ -156,6 +158,11 @@ impl Status {
     /// Whether a kernel has stored its tag. While it still runs, its stores may not all be visible.
     pub fn is_tagged(&self) -> bool {
         self.tag.0 != 0
+    }
+
+    /// Whether the last round of a kernel asked for another, and nothing has faulted.
+    pub fn wants_another_round(&self) -> bool {
+        self.proceeds != 0 && self.faulted == 0
     }
 
     /// The fault that stopped the stream.

@@ -153,32 +153,22 @@ impl Entered {
     }
 
     /// # Safety
-    /// The memory that `command` touches stays valid until it has run, as does that of `frame`.
-    pub unsafe fn issue(
+    /// Both sides stay valid for `bytes` until this has run.
+    pub unsafe fn copy(
         &self,
         stream: Handle,
-        command: &Command,
-        frame: Frame,
+        to: u64,
+        from: u64,
+        bytes: usize,
     ) -> Result<(), Error> {
-        match *command {
-            Command::Kernel { .. } => command.grids(frame).try_for_each(|(launch, context)| {
-                // SAFETY: the caller's promise.
-                unsafe { self.launch(stream, launch, &context) }
-            }),
-            Command::Zero { bytes: 0, .. } | Command::Copy { bytes: 0, .. } => Ok(()),
-            // SAFETY: the caller's promise.
-            Command::Zero { to, bytes } => unsafe { self.zero(stream, to, bytes) },
-            Command::Copy { to, from, bytes } => {
-                // SAFETY: the caller's promise.
-                let code = unsafe { (self.api().copy_on_device)(to, from, bytes, stream) };
-                self.check(code, "copy on the device")
-            }
-        }
+        // SAFETY: the caller's promise.
+        let code = unsafe { (self.api().copy_on_device)(to, from, bytes, stream) };
+        self.check(code, "copy on the device")
     }
 
     /// # Safety
-    /// As for `issue`.
-    unsafe fn launch(
+    /// The memory that the grid touches stays valid until it has run, as does that of `context`.
+    pub unsafe fn launch(
         &self,
         stream: Handle,
         launch: &Launch,

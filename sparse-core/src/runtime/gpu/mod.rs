@@ -23,6 +23,7 @@ mod pinned;
 mod pool;
 mod queue;
 mod replay;
+mod rounds;
 mod status;
 mod timeline;
 mod vendor;

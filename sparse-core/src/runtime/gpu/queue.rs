@@ -168,10 +168,19 @@ impl Queue {
         command: &Command,
         scratch: Option<&Arc<Memory>>,
     ) -> Result<(), Error> {
-        // SAFETY: the caller's promise, and the status outlives the stream's work.
-        unsafe {
-            turn.entered
-                .issue(turn.stream, command, self.frame(turn, scratch))
+        match *command {
+            Command::Kernel { .. } => {
+                let (steps, context) = command.steps(self.frame(turn, scratch));
+                // SAFETY: the caller's promise, and the status outlives the stream's work.
+                unsafe { self.issue_steps(turn, steps, &context) }
+            }
+            Command::Zero { bytes: 0, .. } | Command::Copy { bytes: 0, .. } => Ok(()),
+            // SAFETY: the caller's promise.
+            Command::Zero { to, bytes } => unsafe { turn.entered.zero(turn.stream, to, bytes) },
+            // SAFETY: the caller's promise.
+            Command::Copy { to, from, bytes } => unsafe {
+                turn.entered.copy(turn.stream, to, from, bytes)
+            },
         }
     }
 

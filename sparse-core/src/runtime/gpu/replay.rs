@@ -59,8 +59,9 @@ impl Replay {
         let scratch = self.scratch.as_ref();
         let mut executables = lock(&self.executables);
         let launched = queue.enqueue(accesses, scratch, Effect::Kernel, |turn| {
-            if turn.capturing {
-                // SAFETY: the caller's promise. `enqueue` keeps the memory for good.
+            // A native graph cannot repeat part of itself on every device.
+            if turn.capturing || self.kernels.iter().any(Command::has_rounds) {
+                // SAFETY: the caller's promise. `enqueue` keeps the memory for as long as the work needs it.
                 let issue = |kernel| unsafe { queue.issue(turn, kernel, scratch) };
                 return self.kernels.iter().try_for_each(issue);
             }

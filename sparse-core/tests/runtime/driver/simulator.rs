@@ -3,7 +3,7 @@
 use std::env;
 use std::panic::Location;
 
-use sparse_core::__private::{Launch, Mode, Origin, PLATFORM, Program, Use, Work};
+use sparse_core::__private::{Launch, Mode, Origin, PLATFORM, Program, Step, Use, Work};
 use sparse_core::Array;
 
 use super::child::{child, pass};
@@ -16,13 +16,13 @@ fn launch() -> Outcome {
     let program = Program::new("simulator", source, vec![name.clone()]);
     let words = stream.zeros::<u32>(1024)?;
     let work = Work::Gpu {
-        launches: vec![Launch {
+        steps: vec![Step::Launch(Launch {
             function: program.function(stream.device(), 0)?,
             blocks: 32,
             threads: 256,
             shared_bytes: 1024,
             params: words.region().address().to_le_bytes().into(),
-        }],
+        })],
         scratch_bytes: 0,
         origin: Origin::register(|_| unreachable!("none of these kernels faults")),
     };

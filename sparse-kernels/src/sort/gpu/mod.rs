@@ -24,7 +24,7 @@ mod variant;
 
 use std::sync::LazyLock;
 
-use sparse_core::__private::{GpuInfo, Launch, Origin, Work};
+use sparse_core::__private::{GpuInfo, Launch, Origin, Step, Work};
 use sparse_core::{Device, Error};
 
 use super::fault;
@@ -58,7 +58,7 @@ pub(super) fn work(
         }
     }
     Ok(Work::Gpu {
-        launches,
+        steps: launches.into_iter().map(Step::Launch).collect(),
         scratch_bytes,
         origin: *ORIGIN,
     })

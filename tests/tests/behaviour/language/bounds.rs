@@ -76,7 +76,14 @@ fn so_does_one_from_a_helper() -> Outcome {
 
 /// The simulated device shares the host's library, so only a GPU can fail the tests above.
 #[test]
-fn the_device_does_not_compute_such_a_bound() {
-    assert!(!fill::KERNEL.hip().contains("powf"));
-    assert!(!count::KERNEL.hip().contains("tanh"));
+fn the_host_does_not_compute_such_a_bound() {
+    for (kernel, loops) in [(fill::KERNEL, 1), (count::KERNEL, 3)] {
+        assert_eq!(
+            kernel
+                .explain()
+                .matches("the device finds its range")
+                .count(),
+            loops
+        );
+    }
 }

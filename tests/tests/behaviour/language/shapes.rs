@@ -53,7 +53,7 @@ fn every_schedule_counts_in_32_and_in_64_bits() -> Outcome {
             "kept",
         );
     }
-    assert!(far::KERNEL.explain().contains("`k` is spread"));
+    assert!(far::KERNEL.explain().contains("is spread over threads"));
     Ok(())
 }
 
@@ -154,6 +154,7 @@ fn divide(x: &mut [i32], by: &[i32]) {
 fn fill_runs(lengths: &[u32], out: &mut [u32]) {
     for i in 0..lengths.len() {
         if lengths[i] != 0 {
+            #[serial]
             for j in 0..lengths[i] as usize {
                 out[i + j * j] = 1;
             }

@@ -31,11 +31,6 @@ fn an_iteration_updates_the_elements_it_owns() -> Outcome {
     for (got, wanted) in [&shifted, &by_row, &by_column].into_iter().zip(&wanted) {
         assert_holds(s, got, wanted, "owned");
     }
-    assert_faults(
-        s,
-        owned(s, n, rows - 1, &mut shifted, &mut by_row, &mut by_column),
-        &["`by_column`"],
-    );
     Ok(())
 }
 
@@ -60,7 +55,7 @@ fn summarise<I: SparseIndex>(
 }
 
 #[test]
-fn accumulations_lose_nothing_and_a_scatter_keeps_one_value() -> Outcome {
+fn accumulations_lose_nothing_and_a_scatter_keeps_the_last_value() -> Outcome {
     let s = &stream();
     let (bin, x): (Vec<usize>, _) = (
         (0..5000).map(|i| noise(i, 7)).collect(),
@@ -88,7 +83,7 @@ fn accumulations_lose_nothing_and_a_scatter_keeps_one_value() -> Outcome {
         );
         assert_eq!(s.download(&top)?[b], 3.0);
         assert_eq!(s.download(&first)?[b] as usize, members[0]);
-        assert!(members.contains(&(s.download(&any)?[b] as usize)));
+        assert_eq!(s.download(&any)?[b] as usize, members[members.len() - 1]);
     }
     Ok(())
 }
@@ -148,22 +143,56 @@ fn a_slice_is_all_that_a_kernel_sees() -> Outcome {
 fn double_both(m: usize, n: usize, ld: usize, by_row: &mut [i32], by_column: &mut [i32]) {
     for i in 0..m {
         for j in 0..n {
-            by_row[i * ld + j] *= 2;
-            by_column[j * ld + i] *= 2;
+            by_row[i * ld + j] = by_row[i * ld + j] * 2 + i as i32;
+            by_column[j * ld + i] = by_column[j * ld + i] * 2 + i as i32;
         }
     }
 }
 
 #[test]
-fn a_leading_dimension_is_checked_at_the_launch() -> Outcome {
+fn any_leading_dimension_gives_the_serial_result() -> Outcome {
     let s = &stream();
-    let (mut by_row, mut by_column) = (s.upload(&[1; 9])?, s.upload(&[1; 9])?);
-    let too_wide = double_both(s, 2, 3, 2, &mut by_row, &mut by_column);
-    assert_says(too_wide, &["`by_row`", "is 2", "at least 3"]);
-    let too_tall = double_both(s, 3, 2, 2, &mut by_row, &mut by_column);
-    assert_says(too_tall, &["`by_column`", "is 2", "at least 3"]);
-    double_both(s, 2, 3, 3, &mut by_row, &mut by_column)?;
-    assert_holds(s, &by_row, &[2, 2, 2, 2, 2, 2, 1, 1, 1], "by row");
-    assert_holds(s, &by_column, &[2, 2, 1, 2, 2, 1, 2, 2, 1], "by column");
+    for (m, n, ld) in [(2, 3, 2), (3, 2, 2), (2, 3, 3), (3, 3, 0)] {
+        let mut wanted = [[1; 9]; 2];
+        let (mut by_row, mut by_column) = (s.upload(&wanted[0])?, s.upload(&wanted[1])?);
+        double_both(s, m, n, ld, &mut by_row, &mut by_column)?;
+        for (i, j) in (0..m * n).map(|e| (e / n, e % n)) {
+            wanted[0][i * ld + j] = wanted[0][i * ld + j] * 2 + i as i32;
+            wanted[1][j * ld + i] = wanted[1][j * ld + i] * 2 + i as i32;
+        }
+        assert_holds(s, &by_row, &wanted[0], "by row");
+        assert_holds(s, &by_column, &wanted[1], "by column");
+    }
+    Ok(())
+}
+
+#[sparse_kernel]
+fn shift_pairs(#[independent] y: &mut [i32], gap: usize) {
+    for i in 0..y.len() / 2 {
+        y[2 * i] += y[(2 * i + gap) % y.len()];
+    }
+}
+
+#[cfg(debug_assertions)]
+#[test]
+fn a_debug_build_names_two_iterations_that_break_a_promise() -> Outcome {
+    let s = &stream();
+    let mut at: Vec<usize> = (0..900).collect();
+    at[700] = 13;
+    let repeated = square_at(s, &indices::<i32>(s, &at, One), &mut s.zeros(900)?, One);
+    assert_faults(
+        s,
+        repeated,
+        &["`ind` is marked `#[distinct]`", "13 and 700"],
+    );
+
+    let mut y = s.upload(&[1, 2, 3, 4])?;
+    shift_pairs(s, &mut y, 1)?;
+    assert_holds(s, &y, &[3, 2, 7, 4], "kept");
+    assert_faults(
+        s,
+        shift_pairs(s, &mut y, 2),
+        &["`y` is marked `#[independent]`", "0 and 1"],
+    );
     Ok(())
 }

@@ -233,6 +233,16 @@ fn neither_the_units_nor_the_guess_matter() -> Outcome {
 }
 
 #[test]
+fn an_inner_product_that_underflows_in_one_step_is_no_breakdown() -> Outcome {
+    let a = dense([[0.6666702, 0.0], [0.0, 1e30]]);
+    let b = [0.14590347, -1.489704e29];
+    let (report, _) = solve::<f32>(&a, &b, 0.0, &jacobi(false))?;
+    // The rounding error of the second row is far larger than all of the first.
+    assert_eq!(report.status, CgStatus::Stagnated, "{report}");
+    Ok(())
+}
+
+#[test]
 fn a_breakdown_leaves_the_last_good_step() -> Outcome {
     let options = jacobi(false);
     for (a, b, guess, wanted) in [

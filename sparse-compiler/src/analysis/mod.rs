@@ -1,0 +1,28 @@
+//! What can be known of a loop without running it. Nothing here changes any code.
+
+mod atoms;
+mod blocks;
+mod bounds;
+mod cursor;
+mod definitions;
+mod dependence;
+mod filled;
+mod host;
+mod poly;
+mod proof;
+mod recurrence;
+mod selection;
+mod slice;
+mod touches;
+mod uses;
+
+pub use atoms::{arithmetic, same_number};
+pub use definitions::{Definitions, identical};
+pub use dependence::{Conflict, Effort, ownership};
+pub use filled::{Filled, filled};
+pub use host::{HostValue, HostValues};
+pub use proof::{Condition, Proof};
+pub use recurrence::{Recurrence, Step, folding};
+pub use selection::{Order, Selection};
+pub use slice::Unknown;
+pub use touches::{Kind, Touch, index_operands, index_variables, touches};

@@ -1,0 +1,206 @@
+//! From the serial IR to the parallel IR: finds the loops that may run in parallel, and rewrites them until they do.
+//!
+//! | file | turns | into |
+//! |---|---|---|
+//! | `counting` | any range | `start..end` in `usize` |
+//! | `elements` | `y[i] += v` in a loop over `k`; `a[i + 1] = a[i] + v` | a variable that the loop carries |
+//! | `operators`, `selections` | a flag, the last value, argmax, an associative helper | one variable with one operator |
+//! | `sharing` | each carried variable and written array | what its iterations share |
+//! | `versions` | a proof with conditions | an `if` between a fast version and a safe one |
+//! | `scatter` | stores that may meet | passes in which the last store claims each element |
+//! | `search` | a loop with `break` | a search for the first exit, and the iterations before it |
+//! | `nest` | a loop that is ready | a parallel loop, with its inner loops extracted in turn |
+//! | `rounds` | a serial loop around parallel ones | rounds |
+//! | `promises` | `#[distinct]`, `#[independent]` | their checks in a debug build |
+
+mod candidate;
+mod counting;
+mod elements;
+mod nest;
+mod operators;
+mod promises;
+mod rounds;
+mod scatter;
+mod search;
+mod selections;
+mod sharing;
+mod table;
+mod versions;
+
+use crate::analysis::HostValues;
+use crate::errors::{Errors, Failed};
+use crate::parallel::{self, Node, Program, has_loop};
+use crate::serial::{Block, Effects, ExprKind, For, Function, Mark, OperatorId, Stmt, VarId};
+use proc_macro2::Span;
+use std::collections::{BTreeMap, BTreeSet};
+
+const OFFER: &str = "mark the loop `#[ordered]` to have its dependences honoured, or `#[serial]` to run it round by round";
+/// Loops further inside a parallel one than this stay serial.
+const MOST_DEPTH: usize = 2;
+/// A loop of up to this many iterations leaves the device to the loops inside it.
+const FEW_ROUNDS: i128 = 8;
+
+pub struct Extraction {
+    pub program: Program,
+    /// For each `for` that stays serial, by its variable, the reason in words.
+    pub serial_loops: BTreeMap<VarId, String>,
+    pub warnings: Vec<Warning>,
+}
+
+pub struct Warning {
+    pub span: Span,
+    pub message: String,
+}
+
+/// Why a loop cannot run in parallel.
+#[derive(Clone)]
+struct Dependence {
+    /// A clause such as "`s` passes from one iteration to the next".
+    cause: String,
+    span: Span,
+    /// A second place, and what stands there.
+    other: Option<(Span, String)>,
+    /// The contract allows the loop, and only the means to run it in parallel are missing.
+    is_allowed: bool,
+}
+
+struct Extractor<'a> {
+    function: &'a mut Function,
+    errors: &'a mut Errors,
+    host: HostValues,
+    /// The operators that were made for parallel loops, and so have an identity.
+    combiners: BTreeSet<OperatorId>,
+    serial_loops: BTreeMap<VarId, String>,
+    warnings: Vec<Warning>,
+}
+
+pub fn kernel(function: &mut Function, errors: &mut Errors) -> Result<Extraction, Failed> {
+    let mut body = std::mem::take(&mut function.body);
+    crate::checks::forbid_overflow_in_bounds(function, &mut body);
+    let mut host = HostValues::new(function);
+    host.learn(function, &body);
+    let mut extractor = Extractor {
+        function,
+        errors,
+        host,
+        combiners: BTreeSet::new(),
+        serial_loops: BTreeMap::new(),
+        warnings: Vec::new(),
+    };
+    let program = extractor.block(body, 0);
+    extractor.errors.check()?;
+    Ok(Extraction {
+        program,
+        serial_loops: extractor.serial_loops,
+        warnings: extractor.warnings,
+    })
+}
+
+impl Extractor<'_> {
+    /// `depth` counts the parallel loops around the block.
+    fn block(&mut self, block: Block, depth: usize) -> Program {
+        let mut program = Program::new();
+        for stmt in block {
+            let nodes = self.statement(&stmt, depth).filter(|nodes| has_loop(nodes));
+            parallel::append(
+                &mut program,
+                nodes.unwrap_or_else(|| vec![Node::Serial(vec![stmt])]),
+            );
+        }
+        program
+    }
+
+    /// `None` if one thread runs all of it.
+    fn statement(&mut self, stmt: &Stmt, depth: usize) -> Option<Program> {
+        match stmt {
+            Stmt::If(condition, then, otherwise)
+                if Effects::of(std::slice::from_ref(stmt)).loops =>
+            {
+                let then = self.block(then.clone(), depth);
+                let otherwise = self.block(otherwise.clone(), depth);
+                Some(vec![Node::If(condition.clone(), then, otherwise)])
+            }
+            Stmt::For(inner) if depth == 0 => self.device_loop(inner),
+            Stmt::For(inner) => self.inner_loop(inner, depth),
+            Stmt::While(condition, body) if depth == 0 => self.while_rounds(condition, body),
+            _ => None,
+        }
+    }
+
+    /// A loop that has the whole device to itself.
+    fn device_loop(&mut self, written: &For) -> Option<Program> {
+        let is_brief = written.is_brief() == Some(true);
+        if written.source.mark == Some(Mark::Serial) {
+            self.stays_serial(written, "it is marked `#[serial]`");
+            return self.for_rounds(written);
+        }
+        if is_brief && !Effects::of(&written.body).loops {
+            return self.stays_serial(written, "it is short");
+        }
+        if has_few_rounds(written)
+            && !self.writes_promised(&written.body)
+            && let Some(rounds) = self.for_rounds(written)
+        {
+            return Some(rounds);
+        }
+        let dependence = match self.parallelize(written, 0) {
+            Ok(program) => return Some(program),
+            Err(dependence) => dependence,
+        };
+        self.stays_serial(written, &dependence.cause);
+        if written.source.mark == Some(Mark::Ordered) {
+            return None;
+        }
+        if written.source.is_outermost && !is_brief && !dependence.is_allowed {
+            self.refuse(dependence);
+            return None;
+        }
+        let rounds = self.for_rounds(written);
+        if rounds.is_none() && written.is_brief() == Some(false) {
+            self.warnings.push(Warning {
+                span: dependence.span,
+                message: format!(
+                    "one thread runs `{}`, since {}: {OFFER}",
+                    written.source.header, dependence.cause
+                ),
+            });
+        }
+        rounds
+    }
+
+    fn inner_loop(&mut self, written: &For, depth: usize) -> Option<Program> {
+        let reason = if written.source.mark == Some(Mark::Serial) {
+            "it is marked `#[serial]`".to_owned()
+        } else if written.is_brief() != Some(false) {
+            "its length is a constant".to_owned()
+        } else if depth > MOST_DEPTH {
+            "the loops around it are parallel".to_owned()
+        } else {
+            match self.parallelize(written, depth) {
+                Ok(program) => return Some(program),
+                Err(dependence) => dependence.cause,
+            }
+        };
+        self.stays_serial(written, &reason)
+    }
+
+    fn stays_serial(&mut self, written: &For, reason: &str) -> Option<Program> {
+        self.serial_loops.insert(written.var, reason.to_owned());
+        None
+    }
+
+    fn refuse(&mut self, dependence: Dependence) {
+        self.errors
+            .at(dependence.span, format!("{}: {OFFER}", dependence.cause));
+        if let Some((span, message)) = dependence.other {
+            self.errors.at(span, message);
+        }
+    }
+}
+
+fn has_few_rounds(written: &For) -> bool {
+    match (&written.start.kind, &written.end.kind) {
+        (ExprKind::Int(start), ExprKind::Int(end)) => end - start <= FEW_ROUNDS,
+        _ => false,
+    }
+}

@@ -1,0 +1,214 @@
+//! Where a proof leaves conditions, makes a fast version of the loop and a safe one, and the test that chooses.
+//!
+//! A condition on sizes is an `if`. One on data needs an inspection: a loop that only tests it. For a scatter the fast
+//! version can be the inspection too, since the safe one rewrites all that it wrote.
+
+use super::candidate::Candidate;
+use super::sharing::{Sharing, Write};
+use super::{Dependence, Extractor};
+use crate::analysis::{Condition, Effort, Unknown};
+use crate::checks::forbid_overflow_in_indices;
+use crate::parallel::{Combiner, Node, Program, Reduction, join, serial};
+use crate::serial::{Block, Effects, Expr, Fold, Op, Stmt, rewrite};
+
+impl Extractor<'_> {
+    pub(super) fn versions(&mut self, candidate: &Candidate) -> Result<Program, Dependence> {
+        if candidate.depth > 0 {
+            let sharing = self.sharing(candidate, Effort::Static, false)?;
+            return self.version(candidate, &candidate.written.body, &sharing);
+        }
+        let safe = self.sharing(candidate, Effort::Static, false);
+        // If one thread would be left with the loop, no condition is added that it can do without.
+        let fast = self.sharing(candidate, Effort::Keys, safe.is_ok())?;
+        let checks = self.check_distinct(&fast.proof().distinct, candidate.written.span);
+        let chosen = if fast.proof().conditions.is_empty() {
+            self.version(candidate, &candidate.written.body, &fast)?
+        } else {
+            self.fast_or_safe(candidate, &fast, safe)?
+        };
+        Ok(join([checks, chosen]))
+    }
+
+    fn fast_or_safe(
+        &mut self,
+        candidate: &Candidate,
+        fast: &Sharing,
+        safe: Result<Sharing, Dependence>,
+    ) -> Result<Program, Dependence> {
+        let body = &candidate.written.body;
+        let conditions = fast.proof().conditions;
+        let is_at_launch = |condition: &Condition| matches!(condition, Condition::Launch(_));
+        let at_launch = Expr::all(
+            conditions
+                .iter()
+                .filter(|own| is_at_launch(own))
+                .map(|own| own.expr().clone()),
+        );
+        let mut test = Block::new();
+        let mut inspection = Program::new();
+        let passed = match at_launch {
+            Some(passed) if conditions.iter().all(is_at_launch) => passed,
+            at_launch => {
+                let so_far = at_launch.unwrap_or(Expr::bool(true, candidate.written.span));
+                let passed = self.function.bind_mutable("apart", so_far, &mut test);
+                match self.inspection(candidate, &conditions, &passed) {
+                    Some(program) => inspection = program,
+                    None => return self.version(candidate, body, &safe?),
+                }
+                passed
+            }
+        };
+        let fast_version = self.version(candidate, body, fast)?;
+        let safe_version = match safe
+            .as_ref()
+            .map(|safe| self.version(candidate, body, safe))
+        {
+            Ok(Ok(program)) => program,
+            _ => {
+                let alone = candidate.counted(body.clone());
+                self.stays_serial(&alone, "the test for the parallel version failed");
+                serial(vec![Stmt::For(Box::new(alone))])
+            }
+        };
+        let optimistic = match safe {
+            Ok(safe) if !inspection.is_empty() => self.optimistic(candidate, fast, &safe, &passed),
+            _ => None,
+        };
+        let narrow = join([
+            inspection,
+            vec![Node::If(passed, fast_version, safe_version)],
+        ]);
+        let chosen = match optimistic {
+            Some(wide) => vec![Node::Either { wide, narrow }],
+            None => narrow,
+        };
+        Ok(join([serial(test), chosen]))
+    }
+
+    /// One version, for which the sharing is taken as true.
+    fn version(
+        &mut self,
+        candidate: &Candidate,
+        body: &Block,
+        sharing: &Sharing,
+    ) -> Result<Program, Dependence> {
+        let mut body = body.clone();
+        for array in sharing
+            .arrays(|write| matches!(write, Write::Owned(proof) if proof.needs_exact_indices))
+        {
+            forbid_overflow_in_indices(self.function, &mut body, array);
+        }
+        let counted = candidate.counted(body);
+        let program = self.scatter_or_nest(counted.clone(), sharing, candidate.depth)?;
+        self.check_independent(candidate, counted, sharing, program)
+    }
+
+    /// A loop that clears `passed` unless the conditions hold. `None` if they depend on what the loop writes.
+    fn inspection(
+        &mut self,
+        candidate: &Candidate,
+        conditions: &[Condition],
+        passed: &Expr,
+    ) -> Option<Program> {
+        let effects = Effects::of(&candidate.written.body);
+        let unknown = Unknown {
+            vars: effects.assigned_outside().collect(),
+            arrays: effects.stored,
+            ..Unknown::default()
+        };
+        let is_test = |stmt: &Stmt| matches!(stmt, Stmt::Assign(target, _) if target.as_var() == passed.as_var());
+        let needs_body = conditions
+            .iter()
+            .any(|condition| matches!(condition, Condition::Access(..)));
+        let body = if needs_body {
+            &candidate.written.body[..]
+        } else {
+            &[]
+        };
+        let tests = unknown
+            .slice(&with_tests(body, conditions, passed), &is_test)
+            .ok()?;
+        let mut inspection = candidate.counted(tests);
+        inspection.source.header = format!("test of `{}`", inspection.source.header);
+        let sharing = Sharing {
+            reductions: vec![all_of(passed)?],
+            ..Sharing::default()
+        };
+        self.nest(inspection, &sharing, 0).ok()
+    }
+
+    /// The fast version with the tests in it, and then, if they failed, the scatters once more in their order.
+    fn optimistic(
+        &mut self,
+        candidate: &Candidate,
+        fast: &Sharing,
+        safe: &Sharing,
+        passed: &Expr,
+    ) -> Option<Program> {
+        let body = &candidate.written.body;
+        let unsure = fast
+            .arrays(|write| matches!(write, Write::Owned(proof) if !proof.conditions.is_empty()));
+        let is_scatter = |array| matches!(safe.writes[array], Write::Scatter);
+        if !unsure.iter().all(is_scatter) || !fast.totals.is_empty() {
+            return None;
+        }
+        let unknown = Unknown {
+            vars: fast.carried().collect(),
+            arrays: fast.writes.keys().copied().collect(),
+            ..Unknown::default()
+        };
+        let is_unsure =
+            |stmt: &Stmt| matches!(stmt, Stmt::Store(access, _) if unsure.contains(&access.array));
+        let stores = unknown.slice(body, &is_unsure).ok()?;
+        let scatters = Sharing {
+            writes: unsure
+                .iter()
+                .map(|&array| (array, Write::Scatter))
+                .collect(),
+            ..Sharing::default()
+        };
+        let again = self.version(candidate, &stores, &scatters).ok()?;
+
+        let mut testing = fast.clone();
+        testing.reductions.push(all_of(passed)?);
+        let first = self
+            .version(
+                candidate,
+                &with_tests(body, &fast.proof().conditions, passed),
+                &testing,
+            )
+            .ok()?;
+        Some(join([
+            first,
+            vec![Node::If(passed.clone().negation(), again, Program::new())],
+        ]))
+    }
+}
+
+fn all_of(flag: &Expr) -> Option<Reduction> {
+    Some(Reduction {
+        var: flag.as_var()?,
+        operator: Combiner::Fold(Fold::And),
+        commutes: true,
+    })
+}
+
+/// The body with `passed &= condition` wherever a condition is to hold.
+fn with_tests(body: &[Stmt], conditions: &[Condition], passed: &Expr) -> Block {
+    let test = |condition: &Condition| Stmt::fold(passed, Op::BitAnd, condition.expr().clone());
+    let mut tested = body.to_vec();
+    rewrite(&mut tested, &mut |mut stmt, out| {
+        let mut sites = Vec::new();
+        stmt.own_accesses(&mut |access| sites.push(access.site));
+        let is_here = |condition: &&Condition| matches!(condition, Condition::Access(site, _) if sites.contains(site));
+        out.extend(conditions.iter().filter(is_here).map(test));
+        out.push(stmt);
+    });
+    tested.extend(
+        conditions
+            .iter()
+            .filter(|condition| matches!(condition, Condition::Iteration(_)))
+            .map(test),
+    );
+    tested
+}

@@ -1,0 +1,254 @@
+//! The parallel IR: serial statements and control flow around loops whose iterations may run in any order.
+//!
+//! A [`Program`] means what [`serialize`] makes of it: each [`Loop`] is still a valid serial loop. What the IR adds is
+//! permission. The iterations of a `Loop` touch different elements, except where it accumulates, and share no variable but
+//! those that it reduces or scans. Loops nest to any depth, and a schedule may run any of them serially.
+//!
+//! A `let` is in scope for the rest of its program. No `break` or `continue` leaves a [`Node::Serial`].
+
+pub mod print;
+pub mod verify;
+
+use crate::serial::{ArrayId, Block, Expr, Fold, For, Op, OperatorId, Source, Stmt, VarId};
+use proc_macro2::Span;
+
+pub type Program = Vec<Node>;
+
+#[derive(Clone)]
+pub enum Node {
+    Serial(Block),
+    Loop(Box<Loop>),
+    If(Expr, Program, Program),
+    Rounds(Box<Rounds>),
+    /// A temporary array for `body`, with any contents. The host can compute its length.
+    Alloc {
+        array: ArrayId,
+        len: Expr,
+        body: Program,
+    },
+    /// Two programs with one meaning. `wide` makes extra passes over the data to keep thousands of threads busy, which does
+    /// not pay for a few.
+    Either {
+        wide: Program,
+        narrow: Program,
+    },
+}
+
+/// `for var in start..end`, in `usize`. The bounds are variables, literals or lengths.
+#[derive(Clone)]
+pub struct Loop {
+    pub var: VarId,
+    pub start: Expr,
+    pub end: Expr,
+    pub body: Program,
+    pub reductions: Vec<Reduction>,
+    pub scan: Option<Scan>,
+    /// The arrays that it only updates, with one operator, at elements that iterations share.
+    pub accumulated: Vec<ArrayId>,
+    /// Why each variable and array that it changes allows this, in words.
+    pub reasons: Vec<String>,
+    pub source: Source,
+    pub span: Span,
+}
+
+/// A variable that the body only combines further values into.
+#[derive(Clone, Copy)]
+pub struct Reduction {
+    pub var: VarId,
+    pub operator: Combiner,
+    /// If not, its values may be regrouped, and not reordered.
+    pub commutes: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Combiner {
+    /// On a number, or on each element of a local array.
+    Fold(Fold),
+    /// An operator that cannot fault, and whose identity is all zeros.
+    Operator(OperatorId),
+}
+
+/// Reductions whose running values the body also reads.
+#[derive(Clone)]
+pub struct Scan {
+    pub totals: Vec<Reduction>,
+    /// The part of the body that makes their steps. It stores nothing, and reads none of them.
+    pub count: Block,
+}
+
+/// `while proceed { body }`, where only the body's own statements change the variable `proceed`.
+#[derive(Clone)]
+pub struct Rounds {
+    pub proceed: Expr,
+    /// The number of rounds, if it is known before the first.
+    pub count: Option<Expr>,
+    pub body: Program,
+    pub header: String,
+    pub span: Span,
+}
+
+impl Node {
+    pub fn programs(&self) -> Vec<&Program> {
+        match self {
+            Self::Serial(_) => Vec::new(),
+            Self::Loop(inner) => vec![&inner.body],
+            Self::Rounds(rounds) => vec![&rounds.body],
+            Self::Alloc { body, .. } => vec![body],
+            Self::If(_, first, second)
+            | Self::Either {
+                wide: first,
+                narrow: second,
+            } => vec![first, second],
+        }
+    }
+
+    pub fn programs_mut(&mut self) -> Vec<&mut Program> {
+        match self {
+            Self::Serial(_) => Vec::new(),
+            Self::Loop(inner) => vec![&mut inner.body],
+            Self::Rounds(rounds) => vec![&mut rounds.body],
+            Self::Alloc { body, .. } => vec![body],
+            Self::If(_, first, second)
+            | Self::Either {
+                wide: first,
+                narrow: second,
+            } => vec![first, second],
+        }
+    }
+}
+
+impl Loop {
+    pub fn totals(&self) -> &[Reduction] {
+        self.scan.as_ref().map_or(&[], |scan| &scan.totals)
+    }
+
+    pub fn commutes(&self) -> bool {
+        self.reductions.iter().all(|reduction| reduction.commutes)
+    }
+
+    /// The number of iterations.
+    pub fn count(&self) -> Expr {
+        count(&self.start, &self.end)
+    }
+
+    pub fn to_serial(&self) -> For {
+        let body = serialize(&self.body);
+        For {
+            source: self.source.clone(),
+            ..For::plain(
+                self.var,
+                self.start.clone(),
+                self.end.clone(),
+                body,
+                self.span,
+            )
+        }
+    }
+}
+
+/// The number of values in `start..end`.
+pub fn count(start: &Expr, end: &Expr) -> Expr {
+    if start.is_zero() {
+        return end.clone();
+    }
+    end.clone()
+        .op(Op::Max, start.clone())
+        .op(Op::Sub, start.clone())
+}
+
+/// Appends nodes, and joins serial ones that meet.
+pub fn append(program: &mut Program, nodes: impl IntoIterator<Item = Node>) {
+    for node in nodes {
+        match (program.last_mut(), node) {
+            (_, Node::Serial(block)) if block.is_empty() => {}
+            (Some(Node::Serial(earlier)), Node::Serial(block)) => earlier.extend(block),
+            (_, node) => program.push(node),
+        }
+    }
+}
+
+/// The programs one after the other.
+pub fn join(programs: impl IntoIterator<Item = Program>) -> Program {
+    let mut joined = Program::new();
+    append(&mut joined, programs.into_iter().flatten());
+    joined
+}
+
+pub fn serial(block: Block) -> Program {
+    join([vec![Node::Serial(block)]])
+}
+
+/// Calls `f` on every node at any depth, outer ones first.
+pub fn visit<'p>(program: &'p [Node], f: &mut impl FnMut(&'p Node)) {
+    for node in program {
+        f(node);
+        for inner in node.programs() {
+            visit(inner, f);
+        }
+    }
+}
+
+/// The parallel loops that stand in no other.
+pub fn outermost_loops(program: &[Node]) -> Vec<&Loop> {
+    let mut loops = Vec::new();
+    for node in program {
+        match node {
+            Node::Loop(inner) => loops.push(&**inner),
+            other => loops.extend(
+                other
+                    .programs()
+                    .into_iter()
+                    .flat_map(|inner| outermost_loops(inner)),
+            ),
+        }
+    }
+    loops
+}
+
+pub fn has_loop(program: &[Node]) -> bool {
+    !outermost_loops(program).is_empty()
+}
+
+/// The program as one thread runs it. Of an [`Node::Either`] it takes the narrow side.
+pub fn serialize(program: &[Node]) -> Block {
+    let mut block = Block::new();
+    for node in program {
+        match node {
+            Node::Serial(statements) => block.extend_from_slice(statements),
+            Node::Loop(inner) => block.push(Stmt::For(Box::new(inner.to_serial()))),
+            Node::If(condition, then, otherwise) => {
+                block.push(Stmt::If(
+                    condition.clone(),
+                    serialize(then),
+                    serialize(otherwise),
+                ));
+            }
+            Node::Rounds(rounds) => {
+                block.push(Stmt::While(rounds.proceed.clone(), serialize(&rounds.body)))
+            }
+            Node::Alloc { body, .. } | Node::Either { narrow: body, .. } => {
+                block.extend(serialize(body))
+            }
+        }
+    }
+    block
+}
+
+/// Takes one side of each [`Node::Either`].
+pub fn choose(program: Program, is_wide: bool) -> Program {
+    let mut chosen = Program::new();
+    for mut node in program {
+        if let Node::Either { wide, narrow } = node {
+            append(
+                &mut chosen,
+                choose(if is_wide { wide } else { narrow }, is_wide),
+            );
+            continue;
+        }
+        for inner in node.programs_mut() {
+            *inner = choose(std::mem::take(inner), is_wide);
+        }
+        append(&mut chosen, [node]);
+    }
+    chosen
+}

@@ -1,0 +1,76 @@
+//! The parallel IR as text.
+
+use super::{Combiner, Loop, Node, Reduction};
+use crate::serial::{Function, print};
+
+pub fn program(function: &Function, program: &[Node], depth: usize) -> String {
+    program
+        .iter()
+        .map(|inner| node(function, inner, depth))
+        .collect()
+}
+
+fn node(function: &Function, node: &Node, depth: usize) -> String {
+    let indent = "    ".repeat(depth);
+    let expr = |expr| print::expr(function, expr);
+    let braced = |head: String, body: &[Node]| {
+        format!(
+            "{indent}{head} {{\n{}{indent}}}\n",
+            program(function, body, depth + 1)
+        )
+    };
+    match node {
+        Node::Serial(block) => print::block(function, block, depth),
+        Node::Loop(inner) => braced(loop_head(function, inner), &inner.body),
+        Node::If(condition, then, otherwise) if otherwise.is_empty() => {
+            braced(format!("if {}", expr(condition)), then)
+        }
+        Node::If(condition, then, otherwise) => {
+            braced(format!("if {}", expr(condition)), then) + &braced("else".to_owned(), otherwise)
+        }
+        Node::Rounds(rounds) => braced(
+            format!("rounds while {}", expr(&rounds.proceed)),
+            &rounds.body,
+        ),
+        Node::Alloc { array, len, body } => braced(
+            format!("alloc {}[{}]", function.arrays[*array].name, expr(len)),
+            body,
+        ),
+        Node::Either { wide, narrow } => {
+            braced("either wide".to_owned(), wide) + &braced("or narrow".to_owned(), narrow)
+        }
+    }
+}
+
+fn loop_head(function: &Function, inner: &Loop) -> String {
+    let expr = |expr| print::expr(function, expr);
+    let name = |var| print::expr(function, &function.read(var, inner.span));
+    let clause = |word: &str, reduction: &Reduction| {
+        let operator = match reduction.operator {
+            Combiner::Fold(fold) => fold.name().to_owned(),
+            Combiner::Operator(id) => function.operators[id].name.clone(),
+        };
+        let order = if reduction.commutes { "" } else { ", in order" };
+        format!(" {word}({}: {operator}{order})", name(reduction.var))
+    };
+    let mut head = format!(
+        "parallel for {} in {}..{}",
+        name(inner.var),
+        expr(&inner.start),
+        expr(&inner.end)
+    );
+    head.extend(
+        inner
+            .reductions
+            .iter()
+            .map(|reduction| clause("reduce", reduction)),
+    );
+    head.extend(inner.totals().iter().map(|total| clause("scan", total)));
+    head.extend(
+        inner
+            .accumulated
+            .iter()
+            .map(|&array| format!(" accumulate({})", function.arrays[array].name)),
+    );
+    head
+}

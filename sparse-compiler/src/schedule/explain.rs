@@ -1,0 +1,185 @@
+//! Puts the choices for a GPU into words, for `explain()`.
+
+use super::{Nest, Plan, Rows, SerialLoops, Skeleton, Stage, Step};
+use crate::location::Location;
+use crate::serial::{Function, Stmt, print, visit};
+use proc_macro2::Span;
+
+pub fn explain(function: &Function, plan: &Plan, serial_loops: &SerialLoops) -> String {
+    let mut explanation = Explanation {
+        function,
+        plan,
+        serial_loops,
+        text: String::new(),
+    };
+    explanation.steps(&plan.steps, 0);
+    if plan.stages.iter().all(|stage| stage.nest.is_none()) {
+        explanation.line(
+            0,
+            "There is no parallel loop: one thread runs the statements.",
+        );
+    }
+    explanation.text
+}
+
+struct Explanation<'a> {
+    function: &'a Function,
+    plan: &'a Plan,
+    serial_loops: &'a SerialLoops,
+    text: String,
+}
+
+impl Explanation<'_> {
+    fn line(&mut self, depth: usize, line: &str) {
+        self.text.extend(["  ".repeat(depth).as_str(), line, "\n"]);
+    }
+
+    /// A line about a loop. The user's own header is quoted, and the words for a loop that the compiler added are not.
+    fn about(&mut self, depth: usize, header: &str, span: Span, what: &str) {
+        let quote = if header.contains('`') { "" } else { "`" };
+        let Location { file, line, .. } = Location::of(span);
+        let is_own_file = file == Location::of(self.function.syntax.ident.span()).file;
+        let place = if is_own_file {
+            format!("line {line}")
+        } else {
+            format!("{file}:{line}")
+        };
+        self.line(depth, &format!("{place}: {quote}{header}{quote} {what}."));
+    }
+
+    fn steps(&mut self, steps: &[Step], depth: usize) {
+        for step in steps {
+            match step {
+                Step::Launch(stage) => self.stage(&self.plan.stages[*stage], depth),
+                Step::If {
+                    condition,
+                    then,
+                    otherwise,
+                } => {
+                    let condition = print::as_written(self.function, &condition.value);
+                    self.branch(
+                        &format!("if `{condition}`, which the launch tests:"),
+                        then,
+                        depth,
+                    );
+                    self.branch(&format!("unless `{condition}`:"), otherwise, depth);
+                }
+                Step::Rounds {
+                    count,
+                    body,
+                    header,
+                    span,
+                } => {
+                    let waits = if count.is_some() {
+                        ""
+                    } else {
+                        ", and the host waits for the device to say how many"
+                    };
+                    self.about(depth, header, *span, &format!("runs round by round{waits}"));
+                    self.steps(body, depth + 1);
+                }
+                Step::Alloc { .. } => {}
+            }
+        }
+    }
+
+    fn branch(&mut self, head: &str, steps: &[Step], depth: usize) {
+        let before = self.text.len();
+        self.line(depth, head);
+        let empty = self.text.len();
+        self.steps(steps, depth + 1);
+        if self.text.len() == empty {
+            self.text.truncate(before);
+        }
+    }
+
+    fn stage(&mut self, stage: &Stage, depth: usize) {
+        self.serial_loops(&stage.before, depth, "runs in one thread");
+        if let Some(nest) = &stage.nest {
+            self.nest(stage, nest, depth);
+        }
+        self.serial_loops(&stage.after, depth, "runs in one thread");
+    }
+
+    fn nest(&mut self, stage: &Stage, nest: &Nest, depth: usize) {
+        let outer = &nest.outer;
+        let skeleton = match &nest.skeleton {
+            Skeleton::Map(_) if outer.reductions.is_empty() => "a map",
+            Skeleton::Map(_) => "a map with a reduction",
+            Skeleton::Scan { .. } if outer.scan.is_none() => "a reduction by tiles in their order",
+            Skeleton::Scan { .. } => "a scan, in one pass",
+            Skeleton::Rows(rows) if rows.offsets.is_none() => "rows, by lane groups",
+            Skeleton::Rows(_) => {
+                "rows, by lane groups if their lengths are even and by merge-path tiles if not"
+            }
+        };
+        let range = if stage.range.is_none() {
+            "; the device finds its range"
+        } else {
+            ""
+        };
+        let guard = if stage.guard.is_some() {
+            "; the device decides whether it runs"
+        } else {
+            ""
+        };
+        self.about(
+            depth,
+            &outer.source.header,
+            outer.span,
+            &format!("is parallel: {skeleton}{range}{guard}"),
+        );
+        self.reasons(&outer.reasons, depth + 1);
+        match &nest.skeleton {
+            Skeleton::Map(body) | Skeleton::Scan { body, .. } => {
+                self.serial_loops(&body.rest, depth + 1, IN_ITS_THREAD)
+            }
+            Skeleton::Rows(rows) => self.rows(rows, depth + 1),
+        }
+    }
+
+    fn rows(&mut self, rows: &Rows, depth: usize) {
+        let long_row = if rows.splits {
+            "across the whole device"
+        } else {
+            "over a block"
+        };
+        for (number, part) in rows.parts.iter().enumerate() {
+            self.serial_loops(part, depth, IN_ITS_THREAD);
+            if let Some(spread) = rows.loops.get(number) {
+                let what = format!("is spread over threads, and a long row {long_row}");
+                self.about(depth, &spread.inner.source.header, spread.inner.span, &what);
+                self.reasons(&spread.inner.reasons, depth + 1);
+                self.serial_loops(&spread.body.rest, depth + 1, IN_ITS_THREAD);
+            }
+        }
+    }
+
+    fn reasons(&mut self, reasons: &[String], depth: usize) {
+        for reason in reasons {
+            self.line(depth, &format!("{reason}."));
+        }
+    }
+
+    fn serial_loops(&mut self, block: &[Stmt], depth: usize, how: &str) {
+        visit(block, &mut |stmt| match stmt {
+            // The compiler's own loops for rare cases have no header.
+            Stmt::For(inner) if !inner.source.header.is_empty() => {
+                let reason = self
+                    .serial_loops
+                    .get(&inner.var)
+                    .map_or("the loops around it take the threads", String::as_str);
+                self.about(
+                    depth,
+                    &inner.source.header,
+                    inner.span,
+                    &format!("{how}, since {reason}"),
+                );
+            }
+            Stmt::While(condition, _) => self.about(depth, "while", condition.span, how),
+            _ => {}
+        });
+    }
+}
+
+const IN_ITS_THREAD: &str = "runs serially in its thread";

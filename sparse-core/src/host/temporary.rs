@@ -1,0 +1,48 @@
+//! Arrays that the compiler adds to a kernel, and the hash table that one of them can hold.
+
+use std::cell::UnsafeCell;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::{Cells, Source};
+use crate::Value;
+use crate::kernel::{Fault, Witness};
+
+/// An array that lives for part of one call.
+pub struct Temporary<T>(Vec<UnsafeCell<T>>);
+
+impl<T: Value> Temporary<T> {
+    /// `len` zeros of the witness's type.
+    pub fn new(_: impl Witness<Of = T>, len: usize) -> Result<Self, Fault> {
+        let mut elements = Vec::new();
+        elements
+            .try_reserve_exact(len)
+            .map_err(|_| Fault::OUT_OF_MEMORY)?;
+        elements.resize_with(len, UnsafeCell::default);
+        Ok(Self(elements))
+    }
+
+    /// Its elements, for all threads.
+    pub fn cells(&self) -> Cells<'_, T> {
+        // SAFETY: the elements are in `UnsafeCell`s, and this is the only way to them.
+        unsafe { Cells::new(UnsafeCell::raw_get(self.0.as_ptr()), self.0.len()) }
+    }
+}
+
+impl Cells<'_, usize> {
+    /// The slot of a key in this hash table, as `Lane::slot` of `lane.hip` finds it.
+    pub fn slot(self, key: usize) -> usize {
+        const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+        let (slots, stored) = (self.length(), (key as u64).wrapping_add(1));
+        let hash = (key as u64).wrapping_mul(GOLDEN_RATIO);
+        let first = ((u128::from(hash) * slots as u128) >> 64) as usize;
+        let takes = |&slot: &usize| {
+            self.cell(slot, 0).is_ok_and(|cell| {
+                match cell.compare_exchange(0, stored, Relaxed, Relaxed) {
+                    Ok(_) => true,
+                    Err(found) => found == stored,
+                }
+            })
+        };
+        (first..slots).chain(0..first).find(takes).unwrap_or(key)
+    }
+}
