@@ -88,7 +88,7 @@ pub fn run(
             1
         });
     }
-    inputs.retain(|input| ops.iter().any(|op| op.family() == input.family()));
+    inputs.retain(|input| ops.iter().any(|op| op.runs_on(input)));
 
     let bench = Bench::new(device, usize::from(*samples), !no_peers)?;
     let copy_rate = bench.copy_rate(shrinks.iter().min().map_or(1, |&least| least.into()))?;
@@ -149,7 +149,7 @@ impl Sweep<'_> {
             let kind = type_name::<I>(value);
             for &op in ops
                 .iter()
-                .filter(|op| op.family() == input.family() && op.takes(value, size_of::<I>()))
+                .filter(|op| op.runs_on(input) && op.takes(value, size_of::<I>()))
             {
                 let what = format!("{} {label} {kind}", name(op));
                 let Some(Measured {
@@ -227,7 +227,7 @@ mod tests {
 
     #[test]
     fn every_operation_gives_its_rows() {
-        let (rows, failures) = sweep(&["--inputs", "sorted,tiny,rmat,lap100"]);
+        let (rows, failures) = sweep(&["--inputs", "contiguous,tiny,rmat,lap100"]);
         assert_eq!(failures, 0);
         // The C ABI is timed only if its library happens to have been built.
         let cases: Vec<String> = rows
@@ -235,9 +235,10 @@ mod tests {
             .filter(|row| row.op != "gather_capi")
             .map(|row| format!("{} {} {}", row.op, row.input, row.kind))
             .collect();
-        assert_eq!(cases.len(), 7 + 1 + 15 + 1, "{cases:?}");
+        assert_eq!(cases.len(), 11 + 1 + 15 + 2, "{cases:?}");
         for case in [
-            "gather_map sorted/32768 f32",
+            "gather_map contiguous/32768 f32",
+            "argmax contiguous/32768 f64",
             "launch tiny f32",
             "csr_to_coo rmat/32768 i32",
             "cg_step lap100/32768 f64",

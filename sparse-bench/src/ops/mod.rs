@@ -2,9 +2,11 @@
 
 pub mod capi;
 mod custom;
+mod dense;
 mod matrix;
 mod solver;
 mod vector;
+mod whole_solve;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
@@ -12,7 +14,7 @@ use num_complex::{Complex32, Complex64};
 use sparse_kernels::prelude::*;
 
 use crate::bench::Bench;
-use crate::inputs::{Data, Family};
+use crate::inputs::{Data, Family, Input};
 use crate::peers::Timing;
 use crate::types::{Number, ValueType};
 use matrix::Matrix;
@@ -26,6 +28,8 @@ pub enum Op {
     GatherMap,
     Scatter,
     Dot,
+    Scan,
+    Argmax,
     Launch,
     CooPermute,
     CsrToCoo,
@@ -37,16 +41,26 @@ pub enum Op {
     CsrTranspose,
     CooTranspose,
     CgStep,
+    CgSolve,
 }
 
 impl Op {
-    pub fn family(self) -> Family {
+    pub fn runs_on(self, input: &Input) -> bool {
+        match self {
+            // These read no indices, so one input of the right length is enough.
+            Self::Scan | Self::Argmax => input.name(1) == "contiguous",
+            _ => self.family() == input.family(),
+        }
+    }
+
+    fn family(self) -> Family {
         match self {
             Self::Gather | Self::GatherCapi | Self::GatherMap | Self::Scatter | Self::Dot => {
                 Family::Vector
             }
+            Self::Scan | Self::Argmax => Family::Vector,
             Self::Launch => Family::Tiny,
-            Self::CgStep => Family::Grid,
+            Self::CgStep | Self::CgSolve => Family::Grid,
             _ => Family::Matrix,
         }
     }
@@ -56,8 +70,10 @@ impl Op {
         match self {
             Self::CooPermute | Self::CsrToCoo | Self::CooToCsr => value.is_none(),
             Self::GatherMap | Self::Launch => value == Some(ValueType::F32),
-            Self::CgStep => value == Some(ValueType::F64),
-            Self::MinPlus | Self::Softmax => value.is_some_and(ValueType::is_real),
+            Self::CgStep | Self::CgSolve => value == Some(ValueType::F64),
+            Self::MinPlus | Self::Softmax | Self::Scan | Self::Argmax => {
+                value.is_some_and(ValueType::is_real)
+            }
             Self::GatherCapi => value.is_some() && index_bytes == 4,
             _ => value.is_some(),
         }
@@ -112,6 +128,8 @@ impl<'a, I: SparseIndex> Loaded<'a, I> {
             (Self::Vector(x), Op::GatherMap) => x.gather_map(),
             (Self::Vector(x), Op::Scatter) => x.scatter::<T>(),
             (Self::Vector(x), Op::Dot) => x.dot::<T>(),
+            (Self::Vector(x), Op::Scan) => dense::time_scan::<T::Real, I>(x.bench, x.nnz()),
+            (Self::Vector(x), Op::Argmax) => dense::time_argmax::<T::Real, I>(x.bench, x.nnz()),
             (Self::Vector(x), Op::Launch) => x.launch(),
             (Self::Matrix(a), Op::CooPermute) => a.coo_permute(),
             (Self::Matrix(a), Op::CsrToCoo) => a.csr_to_coo(),
@@ -123,6 +141,7 @@ impl<'a, I: SparseIndex> Loaded<'a, I> {
             (Self::Matrix(a), Op::CsrTranspose) => a.csr_transpose::<T>(),
             (Self::Matrix(a), Op::CooTranspose) => a.coo_transpose::<T>(),
             (Self::Matrix(a), Op::CgStep) => solver::step(a),
+            (Self::Matrix(a), Op::CgSolve) => whole_solve::time(a),
             _ => bail!("not an input of this operation"),
         }
     }

@@ -14,10 +14,10 @@ use crate::peers::{Output, Task, address};
 const STEPS: Span = Span::Device(10);
 
 /// The three passes of a step read or write a vector this many times.
-const VECTOR_PASSES: usize = 11;
+pub const VECTOR_PASSES: usize = 11;
 
 #[sparse_kernel]
-fn laplacian<I: SparseIndex>(row_ind: &[I], col_ind: &[I], val: &mut [f64]) {
+pub fn laplacian<I: SparseIndex>(row_ind: &[I], col_ind: &[I], val: &mut [f64]) {
     for k in 0..val.len() {
         val[k] = if row_ind[k] == col_ind[k] { 4.0 } else { -1.0 };
     }

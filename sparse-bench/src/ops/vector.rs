@@ -23,7 +23,7 @@ fn gather_map<I: SparseIndex>(u: &[f32], v: &[f32], ind: &[I], w: &mut [f32]) {
 }
 
 pub struct Vector<'a, I: SparseIndex> {
-    bench: &'a Bench,
+    pub bench: &'a Bench,
     host: &'a Indices,
     ind: Buffer<I>,
 }
@@ -35,6 +35,10 @@ impl<'a, I: SparseIndex> Vector<'a, I> {
             host,
             ind: bench.indices(&host.positions)?,
         })
+    }
+
+    pub fn nnz(&self) -> usize {
+        self.ind.len()
     }
 
     fn dense<T: Number>(&self, seed: u64) -> Result<Buffer<T>> {

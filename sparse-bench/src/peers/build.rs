@@ -26,10 +26,17 @@ pub enum Source {
     Cusparse,
     Solver,
     Thrust,
+    Cub,
 }
 
 impl Source {
-    pub const ALL: [Self; 4] = [Self::Plain, Self::Cusparse, Self::Solver, Self::Thrust];
+    pub const ALL: [Self; 5] = [
+        Self::Plain,
+        Self::Cusparse,
+        Self::Solver,
+        Self::Thrust,
+        Self::Cub,
+    ];
 
     fn text_and_links(self) -> (&'static str, &'static [&'static str]) {
         match self {
@@ -39,6 +46,7 @@ impl Source {
                 include_str!("../../peers/solver.cu"),
                 &["-lcusparse", "-lcublas"],
             ),
+            Self::Cub => (include_str!("../../peers/cub.cu"), &[]),
             Self::Thrust => (include_str!("../../peers/thrust.cu"), &[]),
         }
     }

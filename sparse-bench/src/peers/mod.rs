@@ -31,6 +31,8 @@ pub enum Task {
     GatherMap,
     Scatter,
     Dot,
+    Scan,
+    Argmax,
     Permute,
     Product,
     CgStep,
@@ -42,13 +44,15 @@ pub enum Task {
 
 impl Task {
     fn cuda_peers(self, wide: bool) -> &'static [(Source, &'static str)] {
-        use Source::{Cusparse, Plain, Solver, Thrust};
+        use Source::{Cub, Cusparse, Plain, Solver, Thrust};
         const THRUST_SORT: (Source, &str) = (Thrust, "thrust::stable_sort_by_key");
         match self {
             Self::Gather => &[(Cusparse, "cusparseGather"), (Thrust, "thrust::gather")],
             Self::GatherMap => &[(Thrust, "thrust::gather (zip, transform)")],
             Self::Scatter => &[(Cusparse, "cusparseScatter")],
             Self::Dot => &[(Cusparse, "cusparseSpVV")],
+            Self::Scan => &[(Cub, "cub::DeviceScan::InclusiveSum")],
+            Self::Argmax => &[(Cub, "cub::DeviceReduce::ArgMax")],
             Self::Permute => &[(Plain, "one entry a thread")],
             Self::Product => &[
                 (Cusparse, "cusparseSpMV ALG1"),

@@ -14,6 +14,8 @@ use serde::{Deserialize, Serialize};
 pub const NO_PEER: &str = "copy";
 /// Stands for the peer of a kernel that no vendor ships.
 pub const OWN_PRODUCT: &str = "our spmv";
+/// The peer of a solve that is one kernel.
+pub const OWN_STEP: &str = "our cg_step";
 
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Row {
