@@ -1,64 +1,127 @@
-//! Writes the kernels of the seeds that `SPARSE_SEEDS` names, each with a function that launches it.
+//! Writes the kernels of the seeds that `SPARSE_SEEDS` names, each also as plain Rust, with functions that call both.
 
-use sparse_oracle::{Kernel, Passing};
+use sparse_oracle::{Form, Kernel, Passing};
 use std::error::Error;
-use std::path::Path;
-use std::{env, fs};
+use std::path::PathBuf;
+use std::{env, fs, panic};
 
 /// The batch that every test run builds.
-const QUICK: &str = "0..100";
+const QUICK: &str = "0..200";
 
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-env-changed=SPARSE_SEEDS");
-    let mut seeds: Vec<u64> = Vec::new();
-    for item in env::var("SPARSE_SEEDS")
-        .as_deref()
-        .unwrap_or(QUICK)
-        .split(',')
-    {
+    let folder = PathBuf::from(env::var("OUT_DIR")?);
+    let left_out = seeds("SPARSE_SEEDS_LEFT_OUT", "")?;
+    let mut modules = String::new();
+    let mut cases = String::new();
+    let mut errors = String::new();
+    let mut refused = 0;
+    for entry in fs::read_dir(&folder)? {
+        fs::remove_file(entry?.path())?;
+    }
+    for seed in seeds("SPARSE_SEEDS", QUICK)? {
+        if left_out.contains(&seed) {
+            continue;
+        }
+        let kernel = sparse_oracle::kernel(seed);
+        let form = match accepted_form(&kernel) {
+            Ok(form) => form,
+            Err(error) => {
+                errors += &format!("({seed}, {error:?}),\n");
+                continue;
+            }
+        };
+        refused += usize::from(form != first_form(&kernel));
+        // In a file of its own, so that an error of rustc's names the seed.
+        fs::write(folder.join(format!("s{seed}.rs")), module(&kernel, form))?;
+        modules += &format!("mod s{seed};\n");
+        let functions = format!("launch: s{seed}::launch, plain: s{seed}::plain::call");
+        let compiled = format!("kernel: s{seed}::k{seed}::KERNEL, {functions}");
+        cases += &format!("Case {{ seed: {seed}, form: Form::{form:?}, {compiled} }},\n");
+    }
+    let batch = format!("Batch {{ cases: &[\n{cases}], refused: {refused}, errors: &[{errors}] }}");
+    let text = format!("{modules}pub static BATCH: Batch = {batch};\n");
+    Ok(fs::write(folder.join("batch.rs"), text)?)
+}
+
+/// The numbers and ranges, such as `3,10..20`, in a variable of the environment.
+fn seeds(variable: &str, default: &str) -> Result<Vec<u64>, Box<dyn Error>> {
+    println!("cargo::rerun-if-env-changed={variable}");
+    let list = env::var(variable).unwrap_or(default.to_owned());
+    let mut seeds = Vec::new();
+    for item in list.split_terminator(',') {
         match item.split_once("..") {
             Some((from, to)) => seeds.extend(from.parse::<u64>()?..to.parse()?),
             None => seeds.push(item.parse()?),
         }
     }
-    let (mut text, mut table) = (String::new(), String::new());
-    for seed in seeds {
-        let kernel = sparse_oracle::kernel(seed);
-        text += &format!(
-            "mod s{seed} {{\nuse super::*;\n{}{}}}\n",
-            kernel.source(),
-            launcher(&kernel)
-        );
-        table += &format!(
-            "Case {{ seed: {seed}, kernel: s{seed}::k{seed}::KERNEL, launch: s{seed}::launch }},\n"
-        );
-    }
-    text += &format!("pub static CASES: &[Case] = &[\n{table}];\n");
-    Ok(fs::write(
-        Path::new(&env::var("OUT_DIR")?).join("batch.rs"),
-        text,
-    )?)
+    Ok(seeds)
 }
 
-fn launcher(kernel: &Kernel) -> String {
-    let mut arguments = String::new();
+/// Some kernels are marked whether they need it or not.
+fn first_form(kernel: &Kernel) -> Form {
+    if kernel.seed.is_multiple_of(7) {
+        Form::Marked
+    } else {
+        Form::Unmarked
+    }
+}
+
+/// A doubtful loop may be refused, but only as a dependence, and only while it has no mark.
+fn accepted_form(kernel: &Kernel) -> Result<Form, String> {
+    let check = |form| {
+        let verdict = panic::catch_unwind(|| sparse_compiler::list(&kernel.source(form)));
+        verdict
+            .unwrap_or(Err("the compiler panics".to_owned()))
+            .map(|_| form)
+    };
+    match check(first_form(kernel)) {
+        Err(error) if kernel.has_doubtful_loop() && error.contains("#[ordered]") => {
+            check(Form::Marked)
+        }
+        verdict => verdict,
+    }
+}
+
+fn module(kernel: &Kernel, form: Form) -> String {
+    let mut names = String::new();
+    let mut on_device = String::new();
+    let mut plain = String::new();
     for (n, parameter) in kernel.parameters().iter().enumerate() {
         let ty = parameter.ty.kind.name();
-        arguments += &match parameter.passing {
-            Passing::ByValue => format!(", *a{n}.get::<{ty}>()"),
-            Passing::DeviceScalar => format!(", a{n}.get::<DeviceScalar<{ty}>>()"),
-            Passing::Offsets => format!(", a{n}.get::<Offsets<{ty}>>()"),
-            Passing::Slice(_) => format!(", &mut a{n}.slice::<{ty}>()"),
+        names += &format!("a{n}, ");
+        on_device += &match parameter.passing {
+            Passing::ByValue => format!("*a{n}.get::<{ty}>(), "),
+            Passing::DeviceScalar => format!("a{n}.get::<DeviceScalar<{ty}>>(), "),
+            Passing::Offsets => format!("a{n}.get::<Offsets<{ty}>>(), "),
+            Passing::Slice(_) => format!("&mut a{n}.slice::<{ty}>(), "),
+        };
+        plain += &match parameter.passing {
+            Passing::ByValue => format!("*a{n}.one(), "),
+            Passing::DeviceScalar => format!("a{n}.one(), "),
+            Passing::Offsets | Passing::Slice(_) => format!("a{n}.slice(), "),
         };
     }
-    let names: String = (0..kernel.parameters().len())
-        .map(|n| format!("a{n},"))
-        .collect();
-    let base = if kernel.has_base() { ", base" } else { "" };
+    let base = if kernel.has_base() { "base" } else { "" };
+    let unpack = format!("let [{names}] = arguments else {{ unreachable!() }};");
+    let seed = kernel.seed;
+    let text = kernel.source(form);
+    let plain_text = kernel.source(Form::PlainRust);
     format!(
-        "pub fn launch(stream: &Stream, arguments: &mut [Argument], base: IndexBase) -> Launched {{
-    let [{names}] = arguments else {{ unreachable!() }};
-    returned(k{}(stream{arguments}{base}))\n}}\n",
-        kernel.seed
+        "use super::*;
+{text}
+pub fn launch(stream: &Stream, arguments: &mut [Argument], base: IndexBase) -> Launched {{
+    {unpack}
+    returned(k{seed}(stream, {on_device}{base}))
+}}
+
+pub mod plain {{
+use super::super::*;
+{plain_text}
+pub fn call(arguments: &mut [Plain]) -> Vec<Value> {{
+    {unpack}
+    k{seed}({plain}).values()
+}}
+}}
+"
     )
 }

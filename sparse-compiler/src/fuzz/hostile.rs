@@ -64,8 +64,13 @@ const STATEMENTS: &[&str] = &[
     "let a = x[a];",
     "y[i] += a;",
     "if a > 0 { continue; }",
-    "for k in x[i]..x[i + 1] { y[i] += k; }",
 ];
+/// More than the limits on nesting and on early exits.
+const MOST_STATEMENTS: usize = 300;
+
+const INNER_LOOP: &str = "for k in x[i]..x[i + 1] { y[i] += k; }";
+/// Each inner loop is analysed with all of the outer loop's body, so the time grows with the square of their number.
+const MOST_INNER_LOOPS: usize = 60;
 
 pub fn kernels(size: usize) -> Vec<String> {
     let nest = |(open, middle, close): &(&str, &str, &str)| {
@@ -111,16 +116,15 @@ pub fn kernels(size: usize) -> Vec<String> {
             .iter()
             .map(|shape| kernel("", &format!("a: {}", nest(shape)), "y[i] = i;")),
     );
-    let repeated = |each: &&str| {
-        kernel(
-            "",
-            "",
-            &format!(
-                "let a = i; {} y[a] = y[a] + 1;",
-                each.repeat(size.min(1000))
-            ),
-        )
+    let repeated = |each: &str, most: usize| {
+        let statements = each.repeat(size.min(most));
+        kernel("", "", &format!("let a = i; {statements} y[a] = y[a] + 1;"))
     };
-    kernels.extend(STATEMENTS.iter().map(repeated));
+    kernels.extend(
+        STATEMENTS
+            .iter()
+            .map(|each| repeated(each, MOST_STATEMENTS)),
+    );
+    kernels.push(repeated(INNER_LOOP, MOST_INNER_LOOPS));
     kernels
 }

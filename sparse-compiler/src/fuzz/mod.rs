@@ -1,12 +1,14 @@
-//! Holds the front end to its promise on any input: an answer, never a panic, a hang or a stack overflow.
+//! Holds the compiler to its promise on any input: an answer, never a panic, a hang or a stack overflow.
 
 mod hostile;
+mod meaning;
 mod mutate;
 
 use crate::expand;
 use fastrand::Rng;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
+use sparse_oracle::Form;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{env, thread};
@@ -60,7 +62,7 @@ fn functions(kernel: &sparse_oracle::Kernel) -> Vec<(Macro, TokenStream)> {
         }
         _ => None,
     };
-    let file = syn::parse_file(&kernel.source()).unwrap();
+    let file = syn::parse_file(&kernel.source(Form::Unmarked)).unwrap();
     file.items.into_iter().filter_map(function).collect()
 }
 
@@ -85,8 +87,7 @@ fn mutated_kernels_get_an_answer() {
     let (mut accepted, mut tried) = (0, 0);
     for seed in seeds(60) {
         let mut random = Rng::with_seed(seed);
-        let kernel = sparse_oracle::dependent_loop(seed).filter(|_| random.bool());
-        for (expand, item) in functions(&kernel.unwrap_or_else(|| sparse_oracle::kernel(seed))) {
+        for (expand, item) in functions(&sparse_oracle::kernel(seed)) {
             for _ in 0..10 {
                 accepted +=
                     usize::from(accepts(expand, &mutate::mutant(&mut random, item.clone())));
@@ -105,9 +106,18 @@ fn mutated_kernels_get_an_answer() {
 fn random_kernels_are_accepted() {
     let mut refused = Vec::new();
     for kernel in seeds(100).map(|seed| sparse_oracle::kernel(seed + 1000)) {
-        if let Err(message) = crate::list(&kernel.source()) {
-            refused.push(format!("seed {}: {message:.200}", kernel.seed));
-        }
+        let unmarked = crate::list(&kernel.source(Form::Unmarked));
+        let verdict = match unmarked {
+            Err(error) if kernel.has_doubtful_loop() && error.contains("#[ordered]") => {
+                crate::list(&kernel.source(Form::Marked))
+            }
+            verdict => verdict,
+        };
+        refused.extend(
+            verdict
+                .err()
+                .map(|error| format!("seed {}: {error}", kernel.seed)),
+        );
     }
     assert!(refused.is_empty(), "{}", refused.join("\n"));
 }

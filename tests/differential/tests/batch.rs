@@ -3,7 +3,7 @@
 use std::process::Command;
 
 #[test]
-fn random_kernels_mean_what_the_interpreter_says() {
+fn random_kernels_mean_what_plain_rust_does() {
     let output = Command::new(env!("CARGO_BIN_EXE_sparse-differential"))
         .arg("run")
         .output()

@@ -1,42 +1,39 @@
-//! Random kernels, and a serial interpreter that says what they mean.
+//! Random kernels and their inputs. What a kernel means is what rustc makes of its text as plain Rust.
 //!
 //! This crate depends on no part of the product, so that the two cannot share a mistake.
 
-mod arithmetic;
-mod dependence;
+mod expr;
+mod fill;
 mod generate;
 mod inputs;
-mod interpret;
+mod kernel;
 mod names;
-mod print;
-mod syntax;
+mod parameter;
+mod sizes;
+mod text;
+mod ty;
 mod value;
 
-pub use dependence::dependent_loop;
 pub use generate::kernel;
-pub use inputs::Inputs;
-pub use interpret::{Fault, Outcome, interpret};
-pub use syntax::{Check, Kernel, Parameter, Passing};
-pub use value::{Kind, Value};
+pub use inputs::{Flaw, Inputs};
+pub use kernel::{Form, Kernel};
+pub use parameter::{Check, Parameter, Passing};
+pub use ty::Kind;
+pub use value::Value;
 
 use fastrand::Rng;
 
-fn pick<T: Clone>(random: &mut Rng, choices: &[T]) -> T {
-    choices[random.usize(..choices.len())].clone()
+/// What each file of the generator builds a kernel from.
+mod parts {
+    pub use crate::expr::Expr;
+    pub use crate::kernel::{DOUBTFUL, Function, Kernel};
+    pub use crate::names::Name;
+    pub use crate::parameter::{Check, Fill, Parameter, Passing};
+    pub use crate::sizes::{Extent, Length};
+    pub use crate::text::{Statement, adapted, braced, branch, when};
+    pub use crate::ty::{Kind, Spelling, Type};
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn most_launches_have_a_result_to_compare_and_some_fault() {
-        let faults = |seed| {
-            !interpret(&kernel(seed), &Inputs::new(&kernel(seed), 2))
-                .faults
-                .is_empty()
-        };
-        let faulty = (0..500).filter(|&seed| faults(seed)).count();
-        assert!((10..75).contains(&faulty), "{faulty} of 500 fault");
-    }
+fn pick<T: Clone>(random: &mut Rng, choices: &[T]) -> T {
+    choices[random.usize(..choices.len())].clone()
 }

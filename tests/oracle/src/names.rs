@@ -69,6 +69,12 @@ const UNIQUE: &[&str] = &[
     "_y",
     "r#in",
     "r#match",
+    "SMALL_ENTRIES",
+    "BASE",
+    "BLOCK",
+    "NULL",
+    "Lane",
+    "u64",
     "σ",
     "数",
 ];

@@ -1,9 +1,7 @@
-//! What a parallel loop does to things outside it: every form of write.
+//! What a parallel loop does to arrays and device scalars: it owns elements, scatters, accumulates or reduces.
 
-use super::{Generator, Place};
-use crate::names::Name;
-use crate::syntax::*;
-use crate::value::Kind;
+use super::{Generator, Place, fold};
+use crate::parts::*;
 
 /// Something that the current loop writes, always in one form.
 #[derive(Clone, Copy)]
@@ -18,7 +16,6 @@ enum Form {
     Owned(Extent, Subscript),
     Scatter,
     Accumulate(&'static str),
-    Reduce(&'static str),
     ReduceOnDevice(&'static str),
 }
 
@@ -39,26 +36,15 @@ impl Generator {
                 ..self.place
             },
             |this| match this.random.u8(..16) {
-                0 => vec![this.strided()],
-                1 if this.place.entry.is_none() => vec![this.inexact()],
+                0 => this.meeting_stores(),
+                1 if !this.place.is_repeated && this.place.entry.is_none() => vec![this.inexact()],
+                2 | 3 => this.reduction(),
                 choice => {
-                    let usable = |target: &Target| match target.form {
-                        Form::Owned(extent, _) => {
-                            extent == this.owner().0
-                                || extent == Extent::Rows && target.ty.is_integer()
-                        }
-                        _ => true,
-                    };
-                    let known: Vec<Target> = this
-                        .current
-                        .targets
-                        .iter()
-                        .copied()
-                        .filter(usable)
-                        .collect();
+                    let targets = this.current.targets.iter().copied();
+                    let known: Vec<Target> = targets.filter(|t| this.may_write(t)).collect();
                     let target = this
                         .pick_any(&known)
-                        .filter(|_| choice < 7)
+                        .filter(|_| choice < 9)
                         .unwrap_or_else(|| this.target());
                     this.write(target)
                 }
@@ -66,8 +52,21 @@ impl Generator {
         )
     }
 
+    /// An owned float is not updated in an inner loop, which may regroup the updates.
+    fn may_write(&self, target: &Target) -> bool {
+        let Form::Owned(extent, _) = target.form else {
+            return true;
+        };
+        let is_innermost = extent == self.owner().0;
+        if target.ty.is_integer() {
+            is_innermost || extent == Extent::Rows
+        } else {
+            is_innermost && !self.place.is_repeated
+        }
+    }
+
     /// The innermost loop whose variable owns elements.
-    fn owner(&self) -> (Extent, Name) {
+    pub(super) fn owner(&self) -> (Extent, Name) {
         match self.place {
             Place {
                 entry: Some(entry),
@@ -78,90 +77,44 @@ impl Generator {
         }
     }
 
-    /// Whether a write to what `owner` owns would be repeated by a ragged loop.
-    fn is_repeated(&self) -> bool {
-        self.place.entry.is_some() && !self.place.owns_entry
-    }
-
     fn target(&mut self) -> Target {
-        let dense = Passing::Slice(Extent::Dense.plus(0));
-        let adds_up = |ty: Type| ty.is_integer() || ty.is_scalar();
-        let target = match self.random.u8(..10) {
-            0 => {
+        let dense = Extent::Dense.plus(0);
+        let (name, ty, form) = match self.random.u8(..10) {
+            0 | 1 => {
                 let ty = self.type_where(Type::is_element);
-                Target {
-                    name: self.output(ty, dense, Fill::Any, Check::Scattered),
-                    ty,
-                    form: Form::Scatter,
-                }
+                (self.array(ty, dense, Fill::Any), ty, Form::Scatter)
             }
-            1 | 2 => {
-                let ty = self.type_where(|ty| adds_up(ty) && ty.is_element() && ty.kind.bits() > 8);
-                let operator = self.combining_operator(ty, &["+", "+", "min", "max"]);
-                let fill = if operator == "+" {
-                    Fill::Whole
-                } else {
-                    Fill::Any
-                };
-                Target {
-                    name: self.output(ty, dense, fill, Check::Exact),
-                    ty,
-                    form: Form::Accumulate(operator),
+            2..5 => {
+                let ty =
+                    self.type_where(|ty| ty.is_element() && (ty.is_integer() || ty.is_scalar()));
+                let operator = self.fold_operator(ty);
+                // These have no atomics.
+                if ty.kind.bits() == 8 || operator == "*" {
+                    self.doubt();
                 }
+                let name = self.array(ty, dense, fold::start(operator));
+                (name, ty, Form::Accumulate(operator))
             }
-            3..6 => {
-                let ty = self.type_where(|ty| adds_up(ty) || ty == Type::BOOL);
-                self.reduction(ty)
+            5 => {
+                let ty = self.foldable_type();
+                let operator = self.fold_operator(ty);
+                let fill = fold::start(operator);
+                let name = self.output(ty, Passing::DeviceScalar, fill, Check::Exact);
+                (name, ty, Form::ReduceOnDevice(operator))
             }
             _ => {
-                let repeated = self.is_repeated();
-                let ty = self.type_where(|ty| ty.is_element() && (!repeated || ty.is_integer()));
-                self.owned(ty)
+                let is_repeated = self.place.is_repeated;
+                let ty = self.type_where(|ty| ty.is_element() && (!is_repeated || ty.is_integer()));
+                let (name, form) = self.owned(ty);
+                (name, ty, form)
             }
         };
+        let target = Target { name, ty, form };
         self.current.targets.push(target);
         target
     }
 
-    /// One of `operators` that `ty` has.
-    pub(super) fn combining_operator(
-        &mut self,
-        ty: Type,
-        operators: &[&'static str],
-    ) -> &'static str {
-        let has = |operator: &&str| match *operator {
-            "+" => ty != Type::BOOL,
-            "min" | "max" => ty.is_integer() || ty.is_real(),
-            _ => ty.is_integer() || ty == Type::BOOL,
-        };
-        let operators: Vec<&str> = operators.iter().copied().filter(has).collect();
-        self.pick(&operators)
-    }
-
-    fn reduction(&mut self, ty: Type) -> Target {
-        let operator = self.combining_operator(ty, &["+", "+", "+", "min", "max", "|", "&"]);
-        let fill = if operator == "+" {
-            Fill::Whole
-        } else {
-            Fill::Any
-        };
-        if self.one_in(3) {
-            let name = self.output(ty, Passing::DeviceScalar, fill, Check::Exact);
-            return Target {
-                name,
-                ty,
-                form: Form::ReduceOnDevice(operator),
-            };
-        }
-        let start = self.input(ty, Passing::ByValue, fill).read();
-        Target {
-            name: self.outer_variable(ty, start),
-            ty,
-            form: Form::Reduce(operator),
-        }
-    }
-
-    fn owned(&mut self, ty: Type) -> Target {
+    fn owned(&mut self, ty: Type) -> (Name, Form) {
         let (extent, _) = self.owner();
         let (subscript, length) = match self.random.u8(..8) {
             0 if extent == Extent::Rows => (Subscript::Plus(2), extent.plus(2)),
@@ -195,11 +148,7 @@ impl Generator {
                 false => self.declared(permutation).attribute = "#[distinct] ",
             }
         }
-        Target {
-            name,
-            ty,
-            form: Form::Owned(extent, subscript),
-        }
+        (name, Form::Owned(extent, subscript))
     }
 
     pub(super) fn either_order(&mut self, a: Expr, operator: &'static str, b: Expr) -> Expr {
@@ -233,16 +182,17 @@ impl Generator {
 
     /// A load of something that this iteration owns and may have written.
     pub(super) fn read_owned(&mut self, ty: Type) -> Option<Expr> {
-        // A running total may not depend on what the loop writes.
         let target = *self
             .current
             .targets
             .iter()
-            .rfind(|target| target.ty == ty && !self.current.has_total)?;
+            .rfind(|target| target.ty == ty)?;
         let Form::Owned(extent, subscript) = target.form else {
             return None;
         };
-        Some(target.name.at(self.subscript(extent, subscript)?))
+        let index = self.subscript(extent, subscript)?;
+        self.current.reads_what_it_writes = true;
+        Some(target.name.at(index))
     }
 
     fn write(&mut self, Target { name, ty, form }: Target) -> Vec<Statement> {
@@ -266,25 +216,15 @@ impl Generator {
             }
             Form::Accumulate(operator) => {
                 let mut index = self.anywhere_in(name);
-                if operator != "+" && !matches!(index, Expr::Element(..)) {
+                if !matches!(index, Expr::Element(..)) {
                     index = self.alias(index, &mut statements);
                 }
                 (name.at(index), operator)
             }
-            Form::Reduce(operator) => (name.read(), operator),
             Form::ReduceOnDevice(operator) => (Expr::Deref(name), operator),
         };
-        statements.push(self.combine(place, ty, operator));
+        statements.push(self.fold(place, ty, operator));
         statements
-    }
-
-    pub(super) fn combine(&mut self, place: Expr, ty: Type, operator: &'static str) -> Statement {
-        let operator = if operator == "+" && self.one_in(4) {
-            "-"
-        } else {
-            operator
-        };
-        place.assign(operator, self.term(ty, operator))
     }
 
     fn alias(&mut self, value: Expr, statements: &mut Vec<Statement>) -> Expr {
@@ -294,49 +234,18 @@ impl Generator {
     }
 
     fn anywhere_in(&mut self, array: Name) -> Expr {
-        let (extent, at) = self
-            .place
-            .entry
-            .map_or(self.owner(), |entry| (Extent::Entries, entry));
-        match self.random.bool() {
-            true => self
-                .positions(extent, Fill::Below(Extent::Dense))
-                .at(at.read()),
-            false => self.index_into(array, 2),
+        if self.one_in(3) {
+            self.index_into(array, 2)
+        } else {
+            self.key()
         }
     }
 
-    /// An inner loop over a row or a column of a matrix that the iteration owns.
-    fn strided(&mut self) -> Statement {
-        let ((extent, owner), column) = (self.owner(), self.unique_name());
-        let repeated = self.is_repeated();
-        let ty = self.type_where(|ty| ty.is_element() && (!repeated || ty.is_integer()));
-        let (major, minor, pitch, count) = match self.random.u8(..4) {
-            0 if extent == Extent::Rows => (owner, column, Extent::RowPitch, extent),
-            1 if extent == Extent::Rows => (column, owner, Extent::ColumnPitch, Extent::Width),
-            _ => (owner, column, Extent::Width, extent),
-        };
-        let array = self.output(
-            ty,
-            Passing::Slice(Length(count, pitch, 0)),
-            Fill::Any,
-            Check::Exact,
-        );
-        let pitch = self.size(pitch);
-        let start = self.either_order(major.read(), "*", pitch);
-        let index = self.either_order(start, "+", minor.read());
-        let body = self.within(
-            Place {
-                may_break: true,
-                may_continue: true,
-                ..self.place
-            },
-            |this| {
-                this.declare(column, Type::USIZE, false);
-                vec![this.update(array.at(index), ty, 2)]
-            },
-        );
-        column.over(Role::Serial, Expr::size(0), self.size(Extent::Width), body)
+    /// This row's or entry's key, which is below the length of a dense array.
+    pub(super) fn key(&mut self) -> Expr {
+        let (extent, at) = self.innermost();
+        let keys = self.positions(extent, Fill::Below(Extent::Dense));
+        keys.at(at.read())
     }
 
     /// A store of a function whose last bits are not fixed.
@@ -376,7 +285,10 @@ impl Generator {
                 Fill::Any,
                 value.cast(Type::of(Kind::U8)),
             ),
-            Kind::Usize if self.dares() => (self.position, Fill::Below(Extent::Width), value),
+            Kind::Usize if self.dares() => {
+                self.kernel.allowed_faults.push("does not fit");
+                (self.position, Fill::Below(Extent::Width), value)
+            }
             Kind::Usize if self.random.bool() => (
                 self.position,
                 Fill::Below(Extent::Width),

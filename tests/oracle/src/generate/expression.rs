@@ -1,9 +1,8 @@
 //! Expressions of a wanted type.
 
 use super::{Generator, Place};
-use crate::inputs::any_integer;
-use crate::syntax::*;
-use crate::value::{Kind, Value};
+use crate::fill::any_integer;
+use crate::parts::*;
 
 impl Generator {
     /// With `known`, the context fixes the type; without, the expression must.
@@ -109,7 +108,11 @@ impl Generator {
     }
 
     fn integer(&mut self, ty: Type, depth: u32, known: bool) -> Expr {
-        match self.random.u8(..16) {
+        match self.random.u8(..17) {
+            16 => {
+                let name = self.pick(&["wrapping_add", "wrapping_sub", "wrapping_mul"]);
+                self.method(ty, name, 1, depth)
+            }
             0 => self.expression(ty, depth, false).unary("!"),
             1 if ty.kind.is_signed() => self.expression(ty, depth, false).unary("-"),
             2 | 3 => {
@@ -131,7 +134,7 @@ impl Generator {
 
     /// What may follow `operator` or `operator=`.
     pub(super) fn right_operand(&mut self, ty: Type, operator: &str, depth: u32) -> Expr {
-        let whole = |n: i128| Expr::whole(ty.kind, n);
+        let whole = Expr::whole;
         match operator {
             "/" | "%" if ty.is_integer() && self.dares() => self.load(ty, 0),
             "/" | "%" if ty.is_integer() && self.random.bool() => {
@@ -159,7 +162,7 @@ impl Generator {
         let quotient = self
             .expression(ty, depth - 1, false)
             .binary(self.pick(&["/", "%"]), divisor.read());
-        let safe = divisor.read().binary(">", Expr::whole(ty.kind, 0));
+        let safe = divisor.read().binary(">", Expr::whole(0));
         let guarded = Expr::If(Box::new([safe, quotient, self.leaf(ty, true)]));
         Expr::Block(vec![divisor.bind(false, None, value)], guarded.into())
     }
@@ -193,11 +196,15 @@ impl Generator {
                     ("mul_add", 2),
                 ];
                 let (name, arguments) = self.pick(&methods);
-                self.method(ty, name, arguments, depth)
+                let value = self.method(ty, name, arguments, depth);
+                match name {
+                    "min" | "max" => without_negative_zero(ty, value),
+                    _ => value,
+                }
             }
             10 if ty.is_real() => {
                 let exponent = match self.random.bool() {
-                    true => Expr::whole(Kind::I32, self.random.i128(-4..8)),
+                    true => Expr::whole(self.random.i128(-4..8)),
                     false => self.leaf(Type::of(Kind::I32), true),
                 };
                 self.expression(ty, depth, false)
@@ -222,7 +229,13 @@ impl Generator {
     }
 
     fn conversion(&mut self, ty: Type, depth: u32) -> Expr {
-        let from = self.type_where(|from| ty.kind.is_complex() || !from.kind.is_complex());
+        // Plain Rust has no `as` for a complex number, nor from a `bool` to a float.
+        if ty.kind.is_complex() {
+            return self.leaf(ty, false);
+        }
+        let from = self.type_where(|from| {
+            !from.kind.is_complex() && (from != Type::BOOL || ty.kind.is_integer())
+        });
         self.expression(from, depth, false).cast(ty)
     }
 
@@ -272,30 +285,9 @@ impl Generator {
             )
         })
     }
+}
 
-    /// A term for a sum in no fixed order: for floats, one so coarse that every order is exact.
-    pub(super) fn term(&mut self, ty: Type, operator: &str) -> Expr {
-        if !ty.is_scalar() || !matches!(operator, "+" | "-") {
-            return self.expression(ty, 2, false);
-        }
-        if self.one_in(8) {
-            let zero = Expr::Constant(format!("{ty}::ZERO"), Value::float(ty.kind, 0.0, 0.0));
-            return if operator == "+" {
-                zero.unary("-")
-            } else {
-                zero
-            };
-        }
-        let mut coarse = |ty: Type| {
-            let from = self.type_where(Type::is_integer);
-            self.expression(from, 1, false)
-                .cast(Type::of(Kind::I8))
-                .cast(ty)
-        };
-        if ty.is_real() {
-            coarse(ty)
-        } else {
-            Expr::FromParts(ty, Box::new([coarse(ty.part()), coarse(ty.part())]))
-        }
-    }
+/// Rust leaves the sign of `0.0.min(-0.0)` open, so no result may depend on it.
+pub(super) fn without_negative_zero(ty: Type, value: Expr) -> Expr {
+    value.binary("+", Expr::named(ty, "ZERO"))
 }

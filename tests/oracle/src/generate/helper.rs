@@ -1,7 +1,7 @@
 //! `#[sparse_fn]` functions and their calls.
 
 use super::{Generator, Place};
-use crate::syntax::*;
+use crate::parts::*;
 use std::mem;
 
 impl Generator {
@@ -32,7 +32,8 @@ impl Generator {
         );
         let place = Place {
             loops: true,
-            returns: (results.len() == 1).then_some(results[0]),
+            may_return: results.len() == 1,
+            result: Some(results[0]),
             ..Place::default()
         };
         let (body, results) = self.within(place, |this| {
@@ -52,15 +53,18 @@ impl Generator {
         });
         (self.scope, self.lent) = outer;
         parameters.extend(arrays);
+        let name = format!("helper{number}");
         self.kernel.helpers[number] = Function {
+            attribute: "#[sparse_fn]",
+            name: name.clone(),
             parameters,
             body,
             results,
         };
-        Expr::Call(number, arguments)
+        Expr::Call(name, arguments)
     }
 
-    /// They keep their names in the helper, so that a fault has one right text.
+    /// They keep their names in the helper.
     fn arrays_to_lend(&mut self, ty: Type) -> Vec<Parameter> {
         if let Some(lent) = &self.lent {
             return lent.clone();

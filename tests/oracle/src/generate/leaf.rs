@@ -1,11 +1,8 @@
 //! The ends of expressions: literals, constants, variables and loads.
 
 use super::{Generator, Shape, Variable};
-use crate::arithmetic::{cast, unary};
-use crate::inputs::any_integer;
-use crate::names::Name;
-use crate::syntax::*;
-use crate::value::{Kind, Value};
+use crate::fill::any_integer;
+use crate::parts::*;
 
 const FLOATS: &[&str] = &[
     "0.0",
@@ -89,10 +86,11 @@ impl Generator {
                 kind.name()
             };
         if kind == Kind::Bool {
-            let truth = self.random.bool();
-            return Expr::Constant(truth.to_string(), Value::Bool(truth));
+            return Expr::Constant(self.random.bool().to_string());
         }
-        if !ty.is_integer() && !ty.is_scalar() || !known && suffix.is_empty() || self.one_in(8) {
+        // In plain Rust, no literal is complex.
+        let has_literals = ty.is_integer() || ty.is_scalar() && !kind.is_complex();
+        if !has_literals || !known && suffix.is_empty() || self.one_in(8) {
             return self.named_constant(ty);
         }
         if ty.is_integer() {
@@ -104,7 +102,7 @@ impl Generator {
                 3 if n.abs() < 256 => format!("{:#b}{suffix}", n.abs()),
                 _ => format!("{}{suffix}", n.abs()),
             };
-            let magnitude = Expr::Constant(text, Value::integer(kind, n.abs()));
+            let magnitude = Expr::Constant(text);
             return if n < 0 {
                 magnitude.unary("-")
             } else {
@@ -113,15 +111,7 @@ impl Generator {
         }
         let wide = ty == Type::of(Kind::F64) && self.one_in(4);
         let text = self.pick(if wide { DOUBLES } else { FLOATS });
-        let digits = text.replace('_', "");
-        let x = match kind.part() {
-            Kind::F32 => digits.parse::<f32>().map(f64::from),
-            _ => digits.parse(),
-        };
-        let magnitude = Expr::Constant(
-            format!("{text}{suffix}"),
-            Value::float(kind, x.expect("it is a float"), 0.0),
-        );
+        let magnitude = Expr::Constant(format!("{text}{suffix}"));
         if self.one_in(4) {
             magnitude.unary("-")
         } else {
@@ -130,48 +120,27 @@ impl Generator {
     }
 
     fn named_constant(&mut self, ty: Type) -> Expr {
-        let kind = ty.kind;
-        let mut choices = Vec::new();
+        let mut names = Vec::new();
         if ty.is_element() {
-            choices.extend([
-                ("ZERO", cast(&Value::size(0), kind)),
-                ("ONE", cast(&Value::size(1), kind)),
-            ]);
+            names.extend(["ZERO", "ONE"]);
         }
         if ty.is_integer() {
-            choices.extend([
-                ("MIN", Value::Integer(kind, kind.min())),
-                ("MAX", Value::Integer(kind, kind.max())),
-            ]);
+            names.extend(["MIN", "MAX"]);
         }
         if ty.is_real() {
-            let epsilon = if kind == Kind::F32 {
-                f32::EPSILON.into()
-            } else {
-                f64::EPSILON
-            };
-            choices.extend([
-                ("INFINITY", Value::Real(kind, f64::INFINITY)),
-                ("EPSILON", Value::Real(kind, epsilon)),
-            ]);
+            names.extend(["INFINITY", "EPSILON"]);
         }
-        let (name, value) = self.pick(&choices);
-        Expr::Constant(format!("{ty}::{name}"), value)
+        Expr::named(ty, self.pick(&names))
     }
 
     /// A new `const` beside the kernel.
     fn constant(&mut self, ty: Type) -> Expr {
-        let literal = self.literal(ty, true);
-        let value = match &literal {
-            Expr::Constant(_, value) => value.clone(),
-            Expr::Unary(_, magnitude) => match &**magnitude {
-                Expr::Constant(_, value) => unary("-", value.clone()),
-                _ => unreachable!("a literal has one sign"),
-            },
-            _ => unreachable!("it is a literal"),
-        };
-        self.kernel.constants.push((ty, literal));
-        Expr::Constant(format!("C{}", self.kernel.constants.len() - 1), value)
+        let name = format!("C{}", self.kernel.constants.len());
+        let value = self.literal(ty, true);
+        self.kernel
+            .constants
+            .push(format!("const {name}: {ty} = {value};"));
+        Expr::Constant(name)
     }
 
     /// A value that comes from the kernel's arguments.

@@ -1,22 +1,29 @@
-//! Writes a random kernel that the language accepts and whose result it fixes.
+//! Writes a random kernel whose result the language fixes.
 //!
-//! Parameters, constants and helpers are made when an expression first wants them.
+//! Parameters, constants and helpers are made when an expression first wants them. Floats that a loop sums or multiplies
+//! are so coarse that every order is exact.
+//!
+//! A loop made only of forms that the language promises to accept must compile. Any other is *doubtful*: the compiler may
+//! refuse it as a dependence, but not once it is marked.
 
+mod control;
+mod dependence;
 mod effect;
 mod expression;
+mod fold;
 mod helper;
 mod leaf;
+mod meeting;
+mod ownership;
 mod parallel;
+mod ragged;
+mod recurrence;
+mod scan;
 mod statement;
 
-use crate::names::Name;
+use crate::parts::*;
 use crate::pick;
-use crate::syntax::*;
-use crate::value::Kind;
 use fastrand::Rng;
-
-/// Below this seed, where the quick batch lies, no kernel is small. From it on, three in four are.
-const FIRST_SMALL: u64 = 100;
 
 /// The kernel of this seed.
 pub fn kernel(seed: u64) -> Kernel {
@@ -26,6 +33,7 @@ pub fn kernel(seed: u64) -> Kernel {
     let mut generator = Generator {
         kernel: Kernel {
             seed,
+            mark: pick(&mut random, &["#[serial] ", "#[ordered] "]),
             ..Kernel::default()
         },
         types: Vec::new(),
@@ -34,7 +42,7 @@ pub fn kernel(seed: u64) -> Kernel {
             spelling: Spelling::Position,
         },
         reckless: random.u8(..5) == 0,
-        small: seed >= FIRST_SMALL && random.u8(..4) != 0,
+        small: random.u8(..8) != 0,
         random,
         unused_names,
         names_taken: 0,
@@ -42,6 +50,7 @@ pub fn kernel(seed: u64) -> Kernel {
         place: Place::default(),
         current: parallel::Loop::default(),
         lent: None,
+        loops_left: 3,
     };
     generator.choose_types();
     generator.body();
@@ -56,7 +65,7 @@ struct Generator {
     position: Type,
     /// Whether operations that can fault may go unguarded.
     reckless: bool,
-    /// One loop of a few statements, which compiles much faster, and whose failure is easy to read.
+    /// Loops of a few statements, which compile much faster, and whose failure is easy to read.
     small: bool,
     unused_names: Vec<Name>,
     names_taken: usize,
@@ -65,6 +74,8 @@ struct Generator {
     current: parallel::Loop,
     /// Inside a helper, the arrays that it was given.
     lent: Option<Vec<Parameter>>,
+    /// How many more parallel loops the kernel may get.
+    loops_left: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -93,13 +104,19 @@ struct Place {
     owns_entry: bool,
     /// Variables below this depth of the scope may not be assigned.
     frozen: usize,
-    /// The same for floats, whose sums a ragged loop may reorder.
+    /// The same for floats, whose sums an inner loop may regroup.
     frozen_floats: usize,
+    /// Whether such a loop repeats a write to what the row or the entry owns.
+    is_repeated: bool,
     effects: bool,
     loops: bool,
     may_break: bool,
     may_continue: bool,
-    returns: Option<Type>,
+    /// Whether a `while` or the like repeats the parallel loop.
+    in_rounds: bool,
+    may_return: bool,
+    /// What a `return` gives.
+    result: Option<Type>,
 }
 
 impl Generator {
@@ -127,7 +144,7 @@ impl Generator {
         self.types = [integer, float, any, any.part(), Usize]
             .map(Type::of)
             .into();
-        let (bound, kinds): (_, &[Kind]) = match self.random.u8(..8) {
+        let (bound, kinds): (_, &[Kind]) = match self.random.u8(..16) {
             0 => ("Real", &[F32, F64]),
             1 | 2 => ("Scalar", &[F32, F64, C32, C64]),
             3 => ("Element", &Kind::ELEMENTS),
@@ -211,6 +228,19 @@ impl Generator {
         result
     }
 
+    /// Runs `work` where it can neither jump nor change anything.
+    fn purely<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let place = Place {
+            frozen: self.scope.len(),
+            effects: false,
+            may_break: false,
+            may_continue: false,
+            may_return: false,
+            ..self.place
+        };
+        self.within(place, work)
+    }
+
     fn parameter(&mut self, ty: Type, passing: Passing, fill: Fill) -> &mut Parameter {
         let name = self.unique_name();
         self.current.used.push(name);
@@ -270,46 +300,13 @@ impl Generator {
         self.input(self.position, Passing::Slice(length.plus(0)), fill)
     }
 
-    fn body(&mut self) {
-        let loops = if self.small {
-            1
-        } else {
-            self.pick(&[1, 1, 1, 1, 1, 2, 2, 3])
-        };
-        for _ in 0..loops {
-            self.scalar_statements();
-            let statements = self.parallel_loop();
-            self.kernel.main.body.extend(statements);
-        }
-        self.scalar_statements();
-        for (_, variable) in self.visible().collect::<Vec<_>>() {
-            let value = self.read(variable, 0);
-            if self.kernel.main.results.len() < 3 && self.random.bool() {
-                self.kernel.main.results.push((variable.ty, value));
-            } else {
-                let scalar =
-                    self.output(variable.ty, Passing::DeviceScalar, Fill::Any, Check::Exact);
-                self.kernel
-                    .main
-                    .body
-                    .push(Expr::Deref(scalar).assign("", value));
-            }
-        }
+    /// A new array that the current loop writes.
+    fn array(&mut self, ty: Type, length: Length, fill: Fill) -> Name {
+        self.output(ty, Passing::Slice(length), fill, Check::Exact)
     }
 
-    /// What runs once, between the loops.
-    fn scalar_statements(&mut self) {
-        while self.one_in(if self.small { 16 } else { 4 }) {
-            let statements = if self.one_in(3) {
-                let ty = self.type_where(Type::is_element);
-                let array = self.input(ty, Passing::Slice(Extent::Dense.plus(0)), Fill::Any);
-                self.declared(array).mutable = true;
-                let index = self.index_into(array, 1);
-                vec![array.at(index).assign("", self.expression(ty, 2, true))]
-            } else {
-                self.statement(2)
-            };
-            self.kernel.main.body.extend(statements);
-        }
+    /// An integer type of which there are arrays.
+    fn integer_element(&mut self) -> Type {
+        self.type_where(|ty| ty.is_integer() && ty.is_element())
     }
 }

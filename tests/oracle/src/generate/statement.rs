@@ -1,8 +1,7 @@
 //! Statements that run serially: bindings, assignments, branches and inner loops.
 
 use super::{Generator, Place, Shape, Variable};
-use crate::syntax::*;
-use crate::value::Value;
+use crate::parts::*;
 
 impl Generator {
     /// One statement, with any that must go before it.
@@ -22,16 +21,17 @@ impl Generator {
                 } else {
                     Vec::new()
                 };
-                vec![Statement::If(condition, then, otherwise)]
+                vec![branch(&condition, &then, &otherwise)]
             }
             15 | 16 if nests && self.place.loops => {
                 self.carrying(|this| vec![this.counted_loop(inner)])
             }
             17 if nests && self.place.loops => self.carrying(|this| this.while_loop(inner)),
             18 | 19 => vec![self.jump().unwrap_or_else(|| self.binding(depth))],
-            20 if self.dares() => vec![Statement::Assert(
-                self.condition(1).binary("||", self.condition(1)),
-            )],
+            20 if self.dares() => {
+                let condition = self.condition(1).binary("||", self.condition(1));
+                vec![format!("assert!({condition});")]
+            }
             _ => vec![self.binding(depth)],
         }
     }
@@ -90,15 +90,9 @@ impl Generator {
                 let (second, other) = (self.unique_name(), self.any_type());
                 let value = self.pair([ty, other], depth);
                 self.declare(second, other, mutable);
-                (
-                    Shape::Scalar,
-                    Statement::Let {
-                        names: vec![name, second],
-                        mutable,
-                        ty: None,
-                        value,
-                    },
-                )
+                let word = if mutable { "mut " } else { "" };
+                let statement = format!("let ({word}{name}, {word}{second}) = {value};");
+                (Shape::Scalar, statement)
             }
             choice => {
                 let annotated = choice < 6;
@@ -170,23 +164,36 @@ impl Generator {
         } else {
             self.arithmetic_operator(ty)
         };
-        place.assign(operator, self.right_operand(ty, operator, depth))
+        // For a type that is not built in, Rust borrows the place first, so the value may not change it.
+        let value = if ty.kind.is_complex() {
+            self.purely(|this| this.right_operand(ty, operator, depth))
+        } else {
+            self.right_operand(ty, operator, depth)
+        };
+        place.assign(operator, value)
     }
 
-    fn jump(&mut self) -> Option<Statement> {
-        let jump = match self.place {
-            Place {
-                returns: Some(ty), ..
-            } if self.random.bool() => Statement::Return(self.expression(ty, 1, true)),
-            Place {
-                may_break: true, ..
-            } if self.random.bool() => Statement::Break,
-            Place {
-                may_continue: true, ..
-            } => Statement::Continue,
-            _ => return None,
-        };
-        Some(Statement::If(self.condition(1), vec![jump], Vec::new()))
+    /// A `return`, `break` or `continue` under a condition, if one may stand here.
+    pub(super) fn jump(&mut self) -> Option<Statement> {
+        let jump = self.bare_jump()?;
+        Some(when(&self.condition(1), &[jump]))
+    }
+
+    pub(super) fn bare_jump(&mut self) -> Option<Statement> {
+        let place = self.place;
+        let allowed = [
+            (place.may_return, "return"),
+            (place.may_break, "break"),
+            (place.may_continue, "continue"),
+        ];
+        let words: Vec<&str> = allowed
+            .into_iter()
+            .filter_map(|(is_allowed, word)| is_allowed.then_some(word))
+            .collect();
+        Some(match (self.pick_any(&words)?, place.result) {
+            ("return", Some(ty)) => format!("return {};", self.expression(ty, 1, true)),
+            (word, _) => format!("{word};"),
+        })
     }
 
     /// A loop, after a variable for it to change.
@@ -198,7 +205,7 @@ impl Generator {
         statements
     }
 
-    fn in_loop(&self) -> Place {
+    pub(super) fn in_loop(&self) -> Place {
         Place {
             may_break: true,
             may_continue: true,
@@ -206,24 +213,26 @@ impl Generator {
         }
     }
 
+    /// The place in an unmarked inner `for`, whose floating-point sums the compiler may regroup.
+    pub(super) fn in_regrouped_loop(&self) -> Place {
+        Place {
+            frozen_floats: self.scope.len(),
+            is_repeated: true,
+            ..self.in_loop()
+        }
+    }
+
     fn counted_loop(&mut self, depth: u32) -> Statement {
         let ty = self.type_where(Type::is_integer);
         let kind = ty.kind;
-        let suffixed = |n: i128| Expr::Constant(format!("{n}{ty}"), Value::integer(kind, n));
+        let suffixed = |n: i128| Expr::Constant(format!("{n}{ty}"));
         let (from, to) = match self.random.u8(..5) {
-            0 => (
-                suffixed(kind.max() - 3),
-                Expr::Constant(format!("{ty}::MAX"), Value::Integer(kind, kind.max())),
-            ),
-            1 => (
-                Expr::Constant(format!("{ty}::MIN"), Value::Integer(kind, kind.min())),
-                Expr::whole(kind, kind.min() + 4),
-            ),
-            2 => (suffixed(0), Expr::whole(kind, self.random.i128(0..5))),
+            0 => (suffixed(kind.max() - 3), Expr::named(ty, "MAX")),
+            1 => (Expr::named(ty, "MIN"), Expr::whole(kind.min() + 4)),
+            2 => (suffixed(0), Expr::whole(self.random.i128(0..5))),
             _ => (
-                self.leaf(ty, false).binary("%", Expr::whole(kind, 3)),
-                self.expression(ty, 1, false)
-                    .binary("&", Expr::whole(kind, 7)),
+                self.leaf(ty, false).binary("%", Expr::whole(3)),
+                self.expression(ty, 1, false).binary("&", Expr::whole(7)),
             ),
         };
         let inclusive = self.one_in(3);
@@ -233,31 +242,28 @@ impl Generator {
             _ => Expr::size(self.pick(&[1, 2, 3, 300, 1 << 32])),
         };
         let adapters = match self.random.u8(..8) {
-            0 => vec![Adapter::Rev],
-            1 => vec![Adapter::StepBy(step)],
-            2 => vec![Adapter::Rev, Adapter::StepBy(step)],
+            0 => ".rev()".to_owned(),
+            1 => format!(".step_by({step})"),
+            2 => format!(".rev().step_by({step})"),
             // Rust reverses only steps that it can count.
             3 if !inclusive && (kind.bits() < 64 || ty == Type::USIZE) => {
-                vec![Adapter::StepBy(step), Adapter::Rev]
+                format!(".step_by({step}).rev()")
             }
-            _ => Vec::new(),
+            _ => String::new(),
+        };
+        let dots = if inclusive { "..=" } else { ".." };
+        let range = adapted(&format!("{}{dots}{}", from.head(), to.head()), &adapters);
+        let (mark, place) = if self.one_in(3) {
+            ("#[serial] ", self.in_loop())
+        } else {
+            ("", self.in_regrouped_loop())
         };
         let name = self.reused_name();
-        let body = self.within(self.in_loop(), |this| {
+        let body = self.within(place, |this| {
             this.declare(name, ty, false);
             this.block(this.place, depth)
         });
-        Statement::For(
-            name,
-            Role::Serial,
-            Range {
-                from,
-                to,
-                inclusive,
-                adapters,
-            },
-            body,
-        )
+        format!("{mark}for {name} in {range} {}", braced(&body))
     }
 
     fn while_loop(&mut self, depth: u32) -> Vec<Statement> {
@@ -277,7 +283,7 @@ impl Generator {
         body.extend(self.block(self.in_loop(), depth));
         vec![
             turns.bind(true, Some(Type::USIZE), Expr::size(0)),
-            Statement::While(condition, body),
+            format!("while {} {}", condition.head(), braced(&body)),
         ]
     }
 }
