@@ -1,0 +1,94 @@
+//! Loops whose iterations read what earlier ones wrote.
+
+// with: g.ptr(), g.diag(), g.col(), g.val(), small(g.n), zeros(g.n)
+#[sparse_kernel]
+fn forward<I: SparseIndex>(ptr: &[I], diag: &[I], col: &[I], val: &[f64], rhs: &[f64], x: &mut [f64]) {
+    #[ordered]
+    for i in 0..x.len() {
+        let mut s = rhs[i];
+        for k in ptr[i]..diag[i] {
+            s -= val[k] * x[col[k]];
+        }
+        x[i] = s / val[diag[i]];
+    }
+}
+
+// with: a.ptr(), a.diag(), a.col(), a.val(), small(n)
+#[sparse_kernel]
+fn backward_in_place<I: SparseIndex>(ptr: &[I], diag: &[I], col: &[I], val: &[f64], x: &mut [f64]) {
+    #[ordered]
+    for i in (0..x.len()).rev() {
+        for k in diag[i] + 1..ptr[i + 1] {
+            x[i] -= val[k] * x[col[k]];
+        }
+        x[i] /= val[diag[i]];
+    }
+}
+
+// with: b.ptr(), b.diag(), b.col(), b.val(), small(n), small(n)
+#[sparse_kernel]
+fn gauss_seidel<I: SparseIndex>(ptr: &[I], diag: &[I], col: &[I], val: &[f64], rhs: &[f64], x: &mut [f64]) {
+    #[serial]
+    for _ in 0..3 {
+        #[ordered]
+        for i in 0..x.len() {
+            let mut s = rhs[i];
+            for k in ptr[i]..ptr[i + 1] {
+                s -= val[k] * x[col[k]];
+            }
+            x[i] += 1.2 * s / val[diag[i]];
+        }
+    }
+}
+
+// with: g.ptr(), g.diag(), g.col(), g.val()
+#[sparse_kernel]
+fn ilu0<I: SparseIndex>(ptr: &[I], diag: &[I], col: &[I], val: &mut [f64]) {
+    #[ordered]
+    for i in 0..diag.len() {
+        for ik in ptr[i]..diag[i] {
+            let k = col[ik];
+            val[ik] /= val[diag[k]];
+            for ij in ik + 1..ptr[i + 1] {
+                if let Ok(at) = col[diag[k]..ptr[k + 1]].binary_search(&col[ij]) {
+                    val[ij] -= val[ik] * val[diag[k] + at];
+                }
+            }
+        }
+    }
+}
+
+// with: b.ptr(), b.col(), zeros(n)
+#[sparse_kernel]
+fn greedy_colours<I: SparseIndex>(ptr: &[I], col: &[I], colour: &mut [u32]) -> u32 {
+    let mut most = 0;
+    #[ordered]
+    for i in 0..colour.len() {
+        let mut taken = 1u64;
+        for k in ptr[i]..ptr[i + 1] {
+            taken |= 1 << colour[col[k]];
+        }
+        colour[i] = (!taken).trailing_zeros();
+        most = most.max(colour[i]);
+    }
+    most
+}
+
+// with: small(n / 50)
+#[sparse_kernel]
+fn one_long_chain(y: &mut [i64]) {
+    #[ordered]
+    for i in 1..y.len() {
+        y[i] = y[i - 1] * 3 + y[i];
+    }
+}
+
+// with: keys(8 * n, n), small(8 * n), zeros(n), zeros(n)
+#[sparse_kernel]
+fn last_write_stays<I: SparseIndex>(key: &[I], val: &[f64], out: &mut [f64], from: &mut [I]) {
+    #[ordered]
+    for k in 0..key.len() {
+        out[key[k]] = val[k];
+        from[key[k]] = k;
+    }
+}
