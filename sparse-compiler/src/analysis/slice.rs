@@ -9,7 +9,7 @@
 //!
 //! `n` and `y` are unknown, and the slice for the step `n += 1` is `let v = x[i]; if v > 0 { n += 1; }`.
 
-use super::Step;
+use super::{Step, touches};
 use crate::serial::{ArrayId, Block, Effects, Expr, For, Stmt, VarId};
 use proc_macro2::Span;
 use std::collections::BTreeSet;
@@ -118,9 +118,10 @@ impl Walk<'_> {
         if let Stmt::For(_) | Stmt::While(..) = stmt {
             // A later round may load what an earlier one stored.
             let stored = Effects::of(std::slice::from_ref(stmt)).stored;
+            let owned = stored.intersection(&self.unknown.owned);
             self.unknown
                 .arrays
-                .extend(stored.intersection(&self.unknown.owned));
+                .extend(owned.filter(|&&array| !has_an_element_for_each_round(stmt, array)));
         }
         let mut cause = control.or(self.unknown.part_of(stmt.exprs()));
         let kept = match stmt {
@@ -179,6 +180,14 @@ impl Walk<'_> {
         }
         kept
     }
+}
+
+/// Whether the statement is a `for` whose variable is the index of its every access to the array.
+fn has_an_element_for_each_round(stmt: &Stmt, array: ArrayId) -> bool {
+    let Stmt::For(inner) = stmt else { return false };
+    let all = touches(&inner.body, array);
+    all.iter()
+        .all(|touch| touch.access.index.as_var() == Some(inner.var))
 }
 
 /// Leaves out what neither a wanted statement nor a check needs. `needed` gets the variables that the rest reads.

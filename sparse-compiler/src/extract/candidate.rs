@@ -142,7 +142,7 @@ impl Extractor<'_> {
             ..Sharing::default()
         };
         let tests = self.nest(
-            pass(&as_written, "test", tests.clone()),
+            pass(&as_written, "test", candidate.counted(tests.clone()).body),
             &sharing,
             candidate.depth,
         )?;

@@ -3,14 +3,19 @@
 //! | written | becomes |
 //! |---|---|
 //! | `best = if c { x } else { best }` | `if c { best = x }` |
+//! | `let v; if c { v = a } else { v = s } s = v` | `if c { s = a }` |
 //! | `if x > top { top = x }`, for integers | `top = top.max(x)` |
 //! | `found = c \|\| found` | `found = c \| found` |
 //! | `found = found \|\| c`, where `c` can fault | `if !found && c { found = true }` |
 
 use crate::analysis::{Definitions, identical};
-use crate::serial::{Block, Expr, ExprKind, Op, Stmt, visit_mut};
+use crate::serial::{
+    Block, Effects, Expr, ExprKind, Op, Stmt, VarId, rewrite, visit_exprs, visit_mut,
+};
+use std::collections::BTreeMap;
 
 pub fn normalize(block: &mut Block) {
+    assign_in_branches(block);
     let definitions = Definitions::of(block);
     visit_mut(block, &mut |stmt| {
         if let Some(simpler) = from_select(stmt).or_else(|| from_short_circuit(stmt)) {
@@ -20,6 +25,51 @@ pub fn normalize(block: &mut Block) {
             *stmt = simpler;
         }
     });
+}
+
+/// Where an `if` only computes the next value of a variable that it reads, has its branches assign to that variable.
+fn assign_in_branches(block: &mut Block) {
+    let mut reads: BTreeMap<VarId, usize> = BTreeMap::new();
+    visit_exprs(block, &mut |expr| {
+        expr.as_var()
+            .into_iter()
+            .for_each(|var| *reads.entry(var).or_default() += 1);
+    });
+    rewrite(block, &mut |stmt, earlier| {
+        if let Stmt::Assign(target, value) = &stmt
+            && let (Some(var), Some(result)) = (target.as_var(), value.as_var())
+            && let [.., Stmt::Let(declared, None), branches @ Stmt::If(..)] = &earlier[..]
+            && *declared == result
+            && Effects::of(std::slice::from_ref(branches))
+                .used
+                .contains(&var)
+        {
+            let mut direct = vec![branches.clone()];
+            if redirect(&mut direct, result, target).is_some_and(|ends| reads[&result] == ends + 1)
+            {
+                earlier.truncate(earlier.len() - 2);
+                return earlier.extend(direct);
+            }
+        }
+        earlier.push(stmt);
+    });
+}
+
+/// If every way through the block ends by assigning to `result`, has it assign to `target`. Gives the number of such ends.
+fn redirect(block: &mut Block, result: VarId, target: &Expr) -> Option<usize> {
+    match block.last_mut()? {
+        Stmt::If(_, then, otherwise) => {
+            Some(redirect(then, result, target)? + redirect(otherwise, result, target)?)
+        }
+        Stmt::Assign(own, value) if own.as_var() == Some(result) => {
+            *own = target.clone();
+            if identical(value, target) {
+                block.pop();
+            }
+            Some(1)
+        }
+        _ => None,
+    }
 }
 
 fn from_select(stmt: &Stmt) -> Option<Stmt> {
