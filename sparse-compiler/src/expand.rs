@@ -18,17 +18,57 @@ pub fn helper(attribute: TokenStream, item: TokenStream) -> TokenStream {
     expand(Request::new(Role::Helper, attribute, item))
 }
 
-/// Goes on with either of those, once the items that it names have been imported.
+/// Expands `#[sparse_type]`.
+pub fn marked(attribute: TokenStream, item: TokenStream) -> TokenStream {
+    expand(Request::new(Role::Type, attribute, item))
+}
+
+/// Goes on with any of those, once the items that it names have been imported.
 pub fn resume(request: TokenStream) -> TokenStream {
     syn::parse2(request).map_or_else(syn::Error::into_compile_error, expand)
 }
 
-/// A mistake in the body gives its errors beside the expansion of an empty body, so that callers still compile.
 fn expand(request: Request) -> TokenStream {
-    let item = match parse(&request.item) {
-        Ok(item) => item,
-        Err(error) => return error.into_compile_error(),
+    let item =
+        limits::check_nesting(&request.item).and_then(|()| syn::parse2(request.item.clone()));
+    let error = match (item, request.role) {
+        (Err(error), _) => error,
+        (Ok(item @ (syn::Item::Struct(_) | syn::Item::Type(_))), Role::Type) => {
+            return expand_type(request, &item);
+        }
+        (Ok(other), Role::Type) => {
+            syn::Error::new_spanned(other, "this attribute belongs on a struct or a type alias")
+        }
+        (Ok(syn::Item::Fn(item)), _) => return expand_function(request, item),
+        (Ok(other), _) => syn::Error::new_spanned(other, "this attribute belongs on a function"),
     };
+    error.into_compile_error()
+}
+
+fn expand_type(request: Request, item: &syn::Item) -> TokenStream {
+    let mut errors = Errors::default();
+    let mut findings = Findings::default();
+    let outcome = syntax::marked(&request, item, &mut findings, &mut errors);
+    let mut expansion = TokenStream::new();
+    if request.imports.is_empty() {
+        expansion.extend(rust::marked_item(item));
+    }
+    if !findings.wanted.is_empty() {
+        expansion.extend(rust::import(request, findings.wanted));
+        return expansion;
+    }
+    expansion.extend(rust::marked_tokens(
+        item,
+        outcome.is_ok(),
+        &request,
+        &findings.constants,
+    ));
+    expansion.extend(errors.into_tokens());
+    expansion
+}
+
+/// A mistake in the body gives its errors beside the expansion of an empty body, so that callers still compile.
+fn expand_function(request: Request, item: syn::ItemFn) -> TokenStream {
     let mut errors = Errors::default();
     let Ok(empty) = syntax::signature(&request, &item, &mut errors) else {
         return errors.into_tokens();
@@ -49,23 +89,13 @@ fn expand(request: Request) -> TokenStream {
             .and_then(|function| passes::run(function, &mut errors, None))
             .or_else(|Failed| passes::run(empty, &mut Errors::default(), None))
             .unwrap_or_default(),
-        Role::Helper => match function {
+        _ => match function {
             Ok(function) => rust::helper(&function, Some(item), &request, &findings.constants),
             Err(Failed) => rust::helper(&empty, None, &request, &[]),
         },
     });
     expansion.extend(findings.guesses.iter().map(rust::confirm));
+    expansion.extend(findings.standard.iter().map(rust::confirm_standard));
     expansion.extend(errors.into_tokens());
     expansion
-}
-
-fn parse(item: &TokenStream) -> syn::Result<syn::ItemFn> {
-    limits::check_nesting(item)?;
-    match syn::parse2(item.clone())? {
-        syn::Item::Fn(item) => Ok(item),
-        other => Err(syn::Error::new_spanned(
-            other,
-            "this attribute belongs on a function",
-        )),
-    }
 }

@@ -12,6 +12,8 @@
 //!
 //! A helper imports its own callees in the same way before it defines its macro, and hands them on with itself. Each path is
 //! therefore resolved where it was written, and a private callee is as good as a public one.
+//!
+//! A `#[sparse_type]` does the same. No module can share its name, so its macro has the name itself: `Point!`.
 
 use crate::serial::Role;
 use crate::syntax::text;
@@ -20,6 +22,7 @@ use quote::{ToTokens, quote};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 
 /// An item as other macros get it.
@@ -72,6 +75,24 @@ impl Definition {
         id.set_span(Span::call_site());
         id
     }
+
+    /// The id as a number.
+    pub fn key(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.id.to_string().hash(&mut hasher);
+        hasher.finish()
+    }
+}
+
+/// Whether the path is written as that of a type, whose macro has its very name. A macro can only go by Rust's conventions.
+pub fn is_type(path: &syn::Path) -> bool {
+    let last = path.segments.last();
+    last.is_some_and(|last| {
+        last.ident
+            .unraw()
+            .to_string()
+            .starts_with(char::is_uppercase)
+    })
 }
 
 impl Request {
@@ -189,6 +210,7 @@ impl ToTokens for Request {
         let role = match role {
             Role::Kernel => quote!(kernel),
             Role::Helper => quote!(helper),
+            Role::Type => quote!(marked),
         };
         tokens.extend(quote!(#role (#attribute) { #item } [#(#imports)*] #({ #(#bundles)* })*));
     }
@@ -196,10 +218,10 @@ impl ToTokens for Request {
 
 impl Parse for Request {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        let role = if input.parse::<Ident>()? == "kernel" {
-            Role::Kernel
-        } else {
-            Role::Helper
+        let role = match input.parse::<Ident>()?.to_string().as_str() {
+            "kernel" => Role::Kernel,
+            "helper" => Role::Helper,
+            _ => Role::Type,
         };
         let attribute = input.parse::<Group>()?.stream();
         let item = input.parse::<Group>()?.stream();

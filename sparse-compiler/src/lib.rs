@@ -28,5 +28,5 @@ mod serial;
 mod simplify;
 mod syntax;
 
-pub use expand::{helper, kernel, resume};
+pub use expand::{helper, kernel, marked, resume};
 pub use passes::{Listing, list};

@@ -37,7 +37,7 @@ pub fn check_nesting(item: &TokenStream) -> syn::Result<()> {
         let tokens: Vec<TokenTree> = stream.into_iter().collect();
         let closures_or_generics =
             |run: &[TokenTree]| run.iter().any(|token| is_punct(token, "|<"));
-        // A comma inside `<..>` or `|..|` does not end the nesting around it.
+        // A comma inside `<..>` or `|..|` does not end the nesting around it, and each `else` nests once more.
         let mut carried = 0;
         for run in tokens.chunk_by(|last, next| !ends_expression(last, next)) {
             let depth = outer + carried + run.iter().map(weight).sum::<usize>();
@@ -47,7 +47,11 @@ pub fn check_nesting(item: &TokenStream) -> syn::Result<()> {
             }
             let open =
                 run.last().is_some_and(|last| is_punct(last, ",")) && closures_or_generics(run);
-            carried = if open { carried + 1 } else { 0 };
+            carried = match run.last() {
+                Some(last) if is_word(last, "else") => carried + 1 + before_if(run),
+                _ if open => carried + 1,
+                _ => 0,
+            };
             pending.extend(run.iter().filter_map(|token| match token {
                 TokenTree::Group(group) => Some((group.stream(), depth + BRACKET - 1)),
                 _ => None,
@@ -61,7 +65,20 @@ fn is_punct(token: &TokenTree, among: &str) -> bool {
     matches!(token, TokenTree::Punct(punct) if among.contains(punct.as_char()))
 }
 
+fn is_word(token: &TokenTree, word: &str) -> bool {
+    matches!(token, TokenTree::Ident(ident) if ident == word)
+}
+
+/// The weight of what encloses the last `if` of a run, and so its `else` too.
+fn before_if(run: &[TokenTree]) -> usize {
+    let first = run.iter().rposition(|token| is_word(token, "if"));
+    run[..first.unwrap_or(run.len())].iter().map(weight).sum()
+}
+
 fn ends_expression(last: &TokenTree, next: &TokenTree) -> bool {
+    if is_word(last, "else") && is_word(next, "if") {
+        return true;
+    }
     let TokenTree::Group(group) = last else {
         return is_punct(last, ";,");
     };

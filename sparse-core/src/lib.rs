@@ -35,19 +35,19 @@ mod schedule;
 
 pub use kernel::{Kernel, Variant};
 pub use num_complex::{Complex32, Complex64};
-pub use number::{Element, IndexBase, Real, Scalar, SparseIndex, Value};
+pub use number::{Data, Element, IndexBase, Real, Scalar, SparseIndex, Value};
 pub use offsets::Offsets;
 pub use runtime::{
     Array, ArrayMut, Backend, Buffer, Device, DeviceScalar, Error, ErrorKind, Finding, Graph,
     Slice, SliceMut, Stream,
 };
-pub use sparse_macros::{sparse_fn, sparse_kernel};
+pub use sparse_macros::{sparse_fn, sparse_kernel, sparse_type};
 
 /// What writing and launching a kernel takes.
 pub mod prelude {
     pub use crate::{
         Array, ArrayMut, Buffer, Device, DeviceScalar, Element, Graph, IndexBase, Offsets, Real,
-        Scalar, SparseIndex, Stream, sparse_fn, sparse_kernel,
+        Scalar, SparseIndex, Stream, sparse_fn, sparse_kernel, sparse_type,
     };
 }
 
@@ -57,10 +57,12 @@ pub mod __private {
     pub use crate::host::{
         Arguments, Cells, Elements, Folds, Lane, Positions, Sizes, Source, Temporary, Weight, ops,
     };
-    pub use crate::kernel::exports::{Codes, Decode, Used, Uses, code, unmarked};
+    pub use crate::kernel::exports::{
+        Codes, Decode, Length, LengthKey, LengthOf, Used, Uses, code, same_function, unmarked,
+    };
     pub use crate::kernel::{
-        Argument, Cause, Description, Fault, Hole, Host, Links, Local, Returned, Row, Site, Task,
-        Variants, Witness, numbers, tie,
+        Argument, Cause, Description, Fault, Flattened, Hole, Host, Links, Local, Parts, Returned,
+        Row, Site, Task, Variants, Witness, numbers, tie,
     };
     pub use crate::number::{Arithmetic, Cell, Integer, Magnitude, Ordered, Type};
     pub use crate::offsets::explain_rows;
@@ -71,8 +73,8 @@ pub mod __private {
     pub use crate::schedule::{PLATFORM, Plan, Rows, Skeleton, Stage};
     pub use crate::{__sparse_if_unmarked as if_unmarked, __sparse_type_of as type_of};
     pub use crate::{
-        Array, ArrayMut, Complex32, Complex64, DeviceScalar, Element, Error, IndexBase, Kernel,
-        Real, Scalar, SparseIndex, Stream, Value,
+        Array, ArrayMut, Complex32, Complex64, Data, DeviceScalar, Element, Error, IndexBase,
+        Kernel, Real, Scalar, SparseIndex, Stream, Value,
     };
     pub use core::result::Result;
     #[cfg(feature = "half")]

@@ -14,11 +14,20 @@ pub fn sparse_kernel(attribute: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Makes a function callable from kernels, in this crate or another.
 ///
-/// It takes and returns scalars and tuples, and may read arrays. One that takes no array stays an ordinary function on
+/// It takes and returns values, slices and references. One that takes no reference stays an ordinary function on
 /// the host too, where it computes what it does in a kernel and panics where a kernel would fault.
 #[proc_macro_attribute]
 pub fn sparse_fn(attribute: TokenStream, item: TokenStream) -> TokenStream {
     sparse_compiler::helper(attribute.into(), item.into()).into()
+}
+
+/// Lets kernels and helpers use a struct or a type alias, in this crate or another.
+///
+/// A struct gets C's layout. If it is `Copy`, and made of numbers, arrays and other marked structs, buffers can hold it.
+/// Write the attribute above `#[derive(..)]`, so that kernels see which comparisons the struct has.
+#[proc_macro_attribute]
+pub fn sparse_type(attribute: TokenStream, item: TokenStream) -> TokenStream {
+    sparse_compiler::marked(attribute.into(), item.into()).into()
 }
 
 /// Goes on with one of the attributes, once the items that it names have been imported.

@@ -2,6 +2,7 @@
 
 pub mod arithmetic;
 pub mod helpers;
+pub mod shapes;
 
 /// The README and the manual, whose examples run as doctests.
 #[cfg(doctest)]

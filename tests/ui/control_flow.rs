@@ -4,7 +4,7 @@ const limit: u32 = 5;
 
 #[sparse_kernel]
 fn loops(x: &[f32], n: usize) {
-    for v in x {}
+    for v in n {}
     for (i, j) in 0..n {}
     break;
     continue 'rounds;
@@ -25,7 +25,6 @@ fn matches(n: u32, m: u32) {
     match n {
         Some(0) => {}
         0..=m => {}
-        _ if { let twice = 2 * m; twice > n } => {}
         _ => {}
     }
     match n {

@@ -3,12 +3,8 @@ use sparse_core::prelude::*;
 #[sparse_kernel]
 fn expressions(x: &[f32], y: &mut [f32]) {
     for i in 0..y.len() {
-        let twice = |v| v + v;
-        let element = &x[i];
-        let part = 0..i;
-        let point = Point { x: 1.0 };
+        let pointer = &raw const x[i];
         unsafe {}
-        if let 0 = i {}
         let fallible = i?;
         let text = "one";
         let wide = 1u128;
@@ -19,11 +15,11 @@ fn expressions(x: &[f32], y: &mut [f32]) {
 
 #[sparse_kernel]
 fn statements(x: &[f32], y: &mut [f32]) {
-    const N: usize = 3;
+    fn inner() {}
     #[cfg(debug_assertions)]
     let checked = true;
     let 0 = x.len() else {};
-    let [a, b] = [1, 2];
+    let [a, b] = [1, 2, 3];
 }
 
 #[sparse_kernel]

@@ -10,7 +10,7 @@ fn with_an_argument(_n: usize) {}
 const fn not_plain() {}
 
 #[sparse_kernel]
-fn constant_parameter<const N: usize>() {}
+fn constant_parameter<const N: (u8, u8)>() {}
 
 #[sparse_kernel]
 fn other_clause<T: Scalar>(x: T) where T::Real: Copy {}

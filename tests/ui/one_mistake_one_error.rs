@@ -3,7 +3,7 @@ use sparse_core::prelude::*;
 #[sparse_kernel]
 fn wrong(x: &[f32], y: &mut [f32]) {
     for i in 0..y.len() {
-        let v = x[i].cbrt();
+        let v = x[i].gamma();
         y[i] = v * v;
     }
 }

@@ -4,10 +4,10 @@ use sparse_core::prelude::*;
 fn patterns((a, b): (f32, f32), n: usize, n: usize) {}
 
 #[sparse_kernel]
-fn types<I: SparseIndex>(pair: (f32, f32), rows: &[[f32; 3]], flags: &[bool], position: I, short: u16) {}
+fn types<I: SparseIndex>(pairs: &[(f32, f32)], position: I, wide: u128) {}
 
-#[sparse_fn]
-fn writes(y: &mut [f32]) {}
+#[sparse_kernel]
+fn by_value<const N: usize>(unknown: [f32; N], long: [f32; 200]) {}
 
 #[sparse_kernel]
 fn promises(#[distinct] a: &[f32], #[independent] b: &[f32], #[restrict] c: &[f32]) {}

@@ -1,10 +1,7 @@
 use sparse_core::prelude::*;
 
 #[sparse_kernel]
-fn reads<T: Scalar>(x: &[T], s: &T, n: usize) {
-    let a = x;
-    let b = s;
-    let c = *n;
+fn reads<T: Scalar>(x: &[T], n: usize) {
     let d = n[0];
     let e = (n, n).2;
     let f = T::PI;

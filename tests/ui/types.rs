@@ -23,7 +23,7 @@ fn operands<T: Scalar, E: Element>(t: T, e: E, x: f32, n: u32, b: bool) {
     let _ = n.re();
     let _ = b.is_nan();
     let _ = n as bool;
-    let _ = (n, n) == (n, n);
+    let _ = [n, n] < [n, n];
     let _ = x.wrapping_add(x);
 }
 

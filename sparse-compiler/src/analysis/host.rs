@@ -83,5 +83,8 @@ impl HostValues {
 fn has_the_same_bits_everywhere(op: Op) -> bool {
     op.sign().is_some()
         || op.fold().is_some()
-        || ["sqrt", "floor", "ceil", "abs", "is_nan", "is_inf"].contains(&op.function().as_str())
+        || [
+            "sqrt", "floor", "ceil", "round", "trunc", "abs", "is_nan", "is_inf",
+        ]
+        .contains(&op.function().as_str())
 }

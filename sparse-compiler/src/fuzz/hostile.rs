@@ -40,6 +40,12 @@ const EXPRESSIONS: &[(&str, &str, &str)] = &[
         "i",
         "; } a }",
     ),
+    ("(0..", "i", ").map(|i| i + 1).sum::<usize>()"),
+    ("(|i| ", "i", ")(i)"),
+    ("", "(0..i)", ".rev().skip(1)"),
+    ("", "(0..i)", ".zip(x)"),
+    ("", "x", "[1..]"),
+    ("Some(", "i", ")"),
     ("{ assert!(0 < ", "i", "); i }"),
 ];
 
@@ -62,6 +68,12 @@ const STATEMENTS: &[&str] = &[
     "let a = (a, a);",
     "let a = [a, a];",
     "let a = x[a];",
+    "let a = Some(a);",
+    "let mut b; b = &mut b; b += a;",
+    "let mut a = a; let a = &mut a;",
+    "let a = |v| a(a(v));",
+    "let x = x.into_iter().copied(); x.clone().count();",
+    "let x = x.into_iter().zip(x); x.clone().count();",
     "y[i] += a;",
     "if a > 0 { continue; }",
 ];

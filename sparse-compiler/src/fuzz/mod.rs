@@ -1,5 +1,6 @@
 //! Holds the compiler to its promise on any input: an answer, never a panic, a hang or a stack overflow.
 
+mod everyday;
 mod hostile;
 mod meaning;
 mod mutate;
@@ -120,6 +121,21 @@ fn random_kernels_are_accepted() {
         );
     }
     assert!(refused.is_empty(), "{}", refused.join("\n"));
+}
+
+#[test]
+fn mutated_everyday_kernels_get_an_answer() {
+    for kernel in everyday::KERNELS {
+        assert!(accepts(expand::kernel, kernel), "{kernel}");
+    }
+    for seed in seeds(150) {
+        let mut random = Rng::with_seed(seed);
+        for kernel in everyday::KERNELS {
+            let mutant = mutate::mutant(&mut random, kernel.parse().unwrap());
+            accepts(expand::kernel, &mutant);
+            accepts(expand::helper, &mutant);
+        }
+    }
 }
 
 #[test]

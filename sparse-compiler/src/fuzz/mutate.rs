@@ -13,7 +13,9 @@ const EXPRESSIONS: &str = r#"
     ($ as T) ;; ($ as I) ;; ($ as bool) ;; ($ as _) ;; ($ as ($, $)) ;; $.max() ;; $.max($, $) ;; $.sqrt() ;; $.powi($) ;;
     $.abs().abs() ;; $.rev() ;; ($..$) ;; (..) ;; ($ = $) ;; ($ += 1) ;; { $ += 1; $ } ;; (continue) ;; (break) ;; (return) ;;
     (return $) ;; { continue; } ;; if $ { $ } ;; if $ { $ } else { continue } ;; if let 0 = $ { $ } else { $ } ;; match $ {} ;;
-    match $ { $ => $ } ;; match $ { 0 if $ => $, ..0 | 5.. => $, 9..=1 => $, _ => $ } ;; loop {} ;; (|| $) ;; $? ;; m!() ;; _
+    match $ { $ => $ } ;; match $ { 0 if $ => $, ..0 | 5.. => $, 9..=1 => $, _ => $ } ;; loop {} ;; (|| $) ;; $? ;; m!() ;; _ ;;
+    Some($) ;; None ;; Ok(()) ;; &mut $ ;; $[$..] ;; &mut $[..$] ;; $.iter() ;; $.first() ;; $.unwrap() ;; [&mut $; 2] ;; $.clone() ;;
+    (|$| $) ;; $.map($) ;; $.zip($) ;; $.sum() ;; $.min() ;; $.into() ;; ($ == $) ;; Default::default() ;; panic!() ;; P { $ }
 "#;
 
 const STATEMENTS: &str = r#"
@@ -23,7 +25,8 @@ const STATEMENTS: &str = r#"
     for $ in @..@ { $[$] = @; } ;; for $ in $[$]..$[$ + 1] { $ += @; } ;; for _ in 0..$ {} ;; for $ in @ {} ;; for $ in 0.. {} ;;
     for $ in (0..$).step_by(@).step_by(0).rev().rev() {} ;; while @ {} ;; while true { break; } ;; 'a: for $ in 0..1 { break 'a; } ;;
     if @ { continue; } ;; if @ { for $ in 0..$ { $[$] = @; } } ;; break; ;; continue; ;; return; ;; return @; ;; assert!(); ;;
-    assert!(@); ;; assert!(@, "{}", $); ;; assert!(,); ;; const $: usize = 1; ;; fn f() {} ;; #[cfg(any())] let $ = @; ;; unsafe {}
+    assert!(@); ;; assert!(@, "{}", $); ;; assert!(,); ;; const $: usize = 1; ;; fn f() {} ;; #[cfg(any())] let $ = @; ;; unsafe {} ;;
+    let Some($) = @ else { break }; ;; let [$, ..] = @; ;; let $: &mut [T] = @; ;; let $: Option<_> = @; ;; [$, $] = @; ;; $ = &mut $;
 "#;
 
 const TOKENS: &str = r#"

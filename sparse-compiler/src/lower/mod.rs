@@ -2,5 +2,8 @@
 
 pub mod initialise;
 pub mod jumps;
+pub mod scopes;
+pub mod split;
 #[cfg(test)]
 mod tests;
+pub mod tidy;

@@ -41,6 +41,8 @@ pub type OperatorId = usize;
 pub enum Role {
     Kernel,
     Helper,
+    /// A `#[sparse_type]`, which is read as a function that has only its generics.
+    Type,
 }
 
 #[derive(Clone)]
@@ -167,6 +169,8 @@ pub struct Site {
 pub enum Cause {
     Index,
     Position,
+    SliceOrder,
+    SliceEnd,
     BelowBase,
     Unfit,
     Division,

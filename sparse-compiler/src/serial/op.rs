@@ -42,49 +42,11 @@ pub enum Op {
     Part(&'static str),
     /// A method of `Real` whose operands and result have one type.
     Math(&'static str),
+    /// `count_ones` and `leading_zeros`, which give a `u32`, and `to_bits` and `from_bits`.
+    Bits(&'static str),
 }
 
-/// Each method with its operation and its number of arguments.
-const METHODS: [(&str, Op, usize); 25] = [
-    ("abs", Op::Abs, 0),
-    ("ceil", Op::Math("ceil"), 0),
-    ("conj", Op::Conj, 0),
-    ("cos", Op::Math("cos"), 0),
-    ("exp", Op::Math("exp"), 0),
-    ("floor", Op::Math("floor"), 0),
-    ("im", Op::Part("im"), 0),
-    ("is_inf", Op::Test("is_inf"), 0),
-    ("is_infinite", Op::Test("is_inf"), 0),
-    ("is_nan", Op::Test("is_nan"), 0),
-    ("ln", Op::Math("ln"), 0),
-    ("max", Op::Max, 1),
-    ("min", Op::Min, 1),
-    ("mul_add", Op::Math("mul_add"), 2),
-    ("norm_sqr", Op::Part("norm_sqr"), 0),
-    ("powf", Op::Math("powf"), 1),
-    ("powi", Op::Powi, 1),
-    ("re", Op::Part("re"), 0),
-    ("sin", Op::Math("sin"), 0),
-    ("sqrt", Op::Math("sqrt"), 0),
-    ("tanh", Op::Math("tanh"), 0),
-    ("wrapping_add", Op::WrappingAdd, 1),
-    ("wrapping_mul", Op::WrappingMul, 1),
-    ("wrapping_neg", Op::Neg, 0),
-    ("wrapping_sub", Op::WrappingSub, 1),
-];
-
 impl Op {
-    pub fn method(name: &str) -> Option<(Self, usize)> {
-        METHODS
-            .iter()
-            .find(|method| method.0 == name)
-            .map(|&(_, op, args)| (op, args))
-    }
-
-    pub fn method_names() -> String {
-        METHODS.map(|method| method.0).join(", ")
-    }
-
     /// The operator's sign, which is the same in Rust and in C.
     pub fn sign(self) -> Option<&'static str> {
         Some(match self {
@@ -114,7 +76,9 @@ impl Op {
     /// The function that does it, in `sparse-core`'s `ops.rs` and in its HIP prelude alike.
     pub fn function(self) -> String {
         match self {
-            Self::Test(name) | Self::Part(name) | Self::Math(name) => name.to_owned(),
+            Self::Test(name) | Self::Part(name) | Self::Math(name) | Self::Bits(name) => {
+                name.to_owned()
+            }
             Self::WrappingAdd => "add".to_owned(),
             Self::WrappingSub => "sub".to_owned(),
             Self::WrappingMul => "mul".to_owned(),
@@ -155,7 +119,7 @@ impl Op {
             Self::Shl | Self::Shr | Self::WrappingAdd | Self::WrappingSub | Self::WrappingMul => {
                 Need::Integer
             }
-            Self::Eq | Self::Ne | Self::Len => Need::Value,
+            Self::Eq | Self::Ne | Self::Len | Self::Bits(_) => Need::Value,
             Self::Lt | Self::Le | Self::Gt | Self::Ge => Need::Comparable,
             Self::Test(_) | Self::Conj => Need::Element,
             Self::Part(_) => Need::Scalar,
@@ -227,6 +191,7 @@ pub enum Need {
     Comparable,
     Bits,
     Integer,
+    Unsigned,
     Scalar,
     Real,
 }
@@ -244,6 +209,7 @@ impl Need {
                 Self::Comparable => matches!(class, Signed | Unsigned | Real | Bool),
                 Self::Bits => matches!(class, Signed | Unsigned | Bool),
                 Self::Integer => matches!(class, Signed | Unsigned),
+                Self::Unsigned => class == Unsigned,
                 Self::Scalar => matches!(class, Real | Scalar),
                 Self::Real => class == Real,
             }
@@ -259,6 +225,7 @@ impl Need {
             Self::Ordered | Self::Comparable => "an integer or a `Real`",
             Self::Bits => "an integer or a `bool`",
             Self::Integer => "an integer",
+            Self::Unsigned => "an unsigned integer",
             Self::Scalar => "a `Scalar`",
             Self::Real => "a `Real`",
         }

@@ -16,15 +16,18 @@ pub enum Prim {
     U64,
     F16,
     Bf16,
+    I16,
+    U16,
+    Isize,
     Usize,
     Bool,
 }
 
-/// The elements in the order of the variants, the 16-bit floats last; then what only scalars can be.
-const PRIMS: [Prim; 14] = {
+/// The elements in the order of the variants, the 16-bit floats last; then the types that no bound expands to.
+const PRIMS: [Prim; 17] = {
     use Prim::*;
     [
-        F32, F64, C32, C64, I8, U8, I32, U32, I64, U64, F16, Bf16, Usize, Bool,
+        F32, F64, C32, C64, I8, U8, I32, U32, I64, U64, F16, Bf16, I16, U16, Isize, Usize, Bool,
     ]
 };
 
@@ -51,12 +54,36 @@ impl Prim {
         Some(match self {
             Self::I8 => (i8::MIN.into(), i8::MAX.into()),
             Self::U8 => (0, u8::MAX.into()),
+            Self::I16 => (i16::MIN.into(), i16::MAX.into()),
+            Self::U16 => (0, u16::MAX.into()),
             Self::I32 => (i32::MIN.into(), i32::MAX.into()),
             Self::U32 => (0, u32::MAX.into()),
-            Self::I64 => (i64::MIN.into(), i64::MAX.into()),
+            Self::I64 | Self::Isize => (i64::MIN.into(), i64::MAX.into()),
             Self::U64 | Self::Usize => (0, u64::MAX.into()),
             _ => return None,
         })
+    }
+
+    pub fn bytes(self) -> u64 {
+        match self {
+            Self::I8 | Self::U8 | Self::Bool => 1,
+            Self::I16 | Self::U16 | Self::F16 | Self::Bf16 => 2,
+            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I64 | Self::U64 | Self::Isize | Self::Usize | Self::F64 | Self::C32 => 8,
+            Self::C64 => 16,
+        }
+    }
+
+    /// For a signed integer type, the unsigned one of its size. Any other type is its own.
+    pub fn unsigned(self) -> Self {
+        match self {
+            Self::I8 => Self::U8,
+            Self::I16 => Self::U16,
+            Self::I32 => Self::U32,
+            Self::I64 => Self::U64,
+            Self::Isize => Self::Usize,
+            other => other,
+        }
     }
 
     /// Whether it comes from a crate, not from the language.
@@ -133,8 +160,10 @@ impl Ty {
     pub fn class(&self, generics: &[Generic]) -> Class {
         match self {
             Self::Prim(Prim::Bool) => Class::Bool,
-            Self::Prim(Prim::I8 | Prim::I32 | Prim::I64) => Class::Signed,
-            Self::Prim(Prim::U8 | Prim::U32 | Prim::U64 | Prim::Usize) => Class::Unsigned,
+            Self::Prim(Prim::I8 | Prim::I16 | Prim::I32 | Prim::I64 | Prim::Isize) => Class::Signed,
+            Self::Prim(Prim::U8 | Prim::U16 | Prim::U32 | Prim::U64 | Prim::Usize) => {
+                Class::Unsigned
+            }
             Self::Prim(Prim::F32 | Prim::F64) | Self::RealOf(_) => Class::Real,
             Self::Prim(Prim::C32 | Prim::C64) => Class::Scalar,
             Self::Prim(Prim::F16 | Prim::Bf16) => Class::Element,

@@ -1,106 +1,81 @@
-//! Assignments, plain and compound.
+//! Assignments: plain, compound and destructuring.
 
 use super::expr::bare;
 use super::infer::Literal;
-use super::{Binding, Lowered, Lowering};
-use crate::serial::{Access, Expr, ExprKind, Op, Stmt, Ty};
+use super::place::{Place, Root, Selector};
+use super::{Lowered, Lowering};
+use crate::serial::{Expr, Len, Op, Ty};
 use proc_macro2::Span;
 use syn::Expr as E;
 
 impl Lowering<'_> {
     pub(super) fn assign(&mut self, target: &E, op: Option<Op>, value: &E, span: Span) -> Lowered {
         let value = self.value(value)?;
-        self.assign_value(target, op, value, span)
-            .map(|()| Expr::unit(span))
+        match op {
+            Some(_) => self.assign_to_place(target, op, value)?,
+            None => self.destructure(target, value)?,
+        }
+        Ok(Expr::unit(span))
     }
 
-    fn assign_value(&mut self, target: &E, op: Option<Op>, value: Expr, span: Span) -> Lowered<()> {
-        match (bare(target), op) {
-            (E::Infer(_), None) => self.discard(value),
-            (E::Tuple(targets), None) => {
-                let types: Vec<Ty> = targets
-                    .elems
-                    .iter()
-                    .map(|_| self.types.fresh(Literal::None))
-                    .collect();
-                self.expect(&value, &Ty::Tuple(types.clone()))?;
-                let members: Vec<Expr> = self
-                    .members(value, &types)
-                    .into_iter()
-                    .map(|member| self.reusable("value", member))
-                    .collect();
-                for (target, member) in targets.elems.iter().zip(members) {
-                    self.assign_value(target, None, member, span)?;
-                }
+    /// All parts of the value are computed before the first is assigned.
+    fn destructure(&mut self, target: &E, value: Expr) -> Lowered<()> {
+        let mut parts = Vec::new();
+        let ty = match bare(target) {
+            E::Infer(_) => {
+                self.discard(value);
+                return Ok(());
             }
-            _ => {
-                let mut value = [value];
-                let mut place = self.after(&mut value, |this| this.place(target))?;
-                let [mut value] = value;
-                if let Some(op) = op {
-                    let changed = self.apply(op, vec![place.clone(), value.clone()], span)?;
-                    if let ExprKind::Load(access) = place.kind {
-                        self.out.push(Stmt::Update(access, op, value));
-                        return Ok(());
-                    }
-                    // The place is read after the value is evaluated.
-                    let ordered = place.may_fault() && value.may_fault();
-                    value = if ordered {
-                        place
-                            .clone()
-                            .op(op, self.function.bind("value", value, &mut self.out))
-                    } else {
-                        changed
-                    };
-                    value.span = span;
+            E::Tuple(tuple) => {
+                let mut members = Vec::new();
+                for (number, target) in tuple.elems.iter().enumerate() {
+                    let ty = self.types.fresh(Literal::None);
+                    members.push(ty.clone());
+                    parts.push((target, Selector::Member(number), ty));
                 }
-                self.expect(&value, &place.ty)?;
-                place.span = span;
-                self.out.push(match place.kind {
-                    ExprKind::Load(access) => Stmt::Store(access, value),
-                    _ => Stmt::Assign(place, value),
-                });
+                Ty::Tuple(members)
             }
+            E::Array(list) => {
+                let element = self.types.fresh(Literal::None);
+                for (number, target) in (0..).zip(&list.elems) {
+                    let index = Expr::usize(number, value.span);
+                    parts.push((target, Selector::Index(index), element.clone()));
+                }
+                Ty::Array(Box::new(element), Len::Literal(list.elems.len() as u64))
+            }
+            E::Struct(fields) => {
+                let ty = self.marked_type(&fields.path)?;
+                for field in &fields.fields {
+                    let number = self.field_number(&ty, &field.member)?;
+                    let member = self.types.members(&ty).remove(number);
+                    parts.push((&field.expr, Selector::Member(number), member));
+                }
+                ty
+            }
+            _ => return self.assign_to_place(target, None, value),
+        };
+        let value = self.coerce(value, &ty)?;
+        let whole = Place::of(self.stable("value", value));
+        for (target, selector, ty) in parts {
+            let part = self.read(&whole.then(selector, ty));
+            self.destructure(target, part)?;
         }
         Ok(())
     }
 
-    /// What can be assigned to, as the expression that reads it.
-    fn place(&mut self, target: &E) -> Lowered {
-        let place = match bare(target) {
-            E::Path(path)
-                if !matches!(
-                    path.path.get_ident().and_then(|ident| self.lookup(ident)),
-                    Some(Binding::Var(_))
-                ) =>
-            {
-                None
-            }
-            E::Path(_) | E::Index(_) | E::Field(_) | E::Unary(_) => Some(self.value(target)?),
-            _ => None,
+    fn assign_to_place(&mut self, target: &E, op: Option<Op>, value: Expr) -> Lowered<()> {
+        let mut value = [value];
+        let place = self.after(&mut value, |this| this.place(target))?;
+        let is_deferred = |root: &Expr| {
+            root.as_var()
+                .is_some_and(|var| self.deferred.contains(&var))
         };
-        let mistake = match place.as_ref().map(|place| (&place.kind, place.root())) {
-            Some((ExprKind::Load(Access { array, .. }), _)) => {
-                let array = &self.function.arrays[*array];
-                (!array.mutable).then(|| {
-                    format!(
-                        "`{}` is read-only: make it a `&mut` parameter of the kernel",
-                        array.name
-                    )
-                })
-            }
-            Some((kind, Some(var))) => {
-                let initialises = matches!(kind, ExprKind::Var(_)) && self.deferred.contains(&var);
-                let var = &mut self.function.vars[var];
-                var.assigned = true;
-                (!var.mutable && !initialises)
-                    .then(|| format!("`{0}` is not mutable: declare it as `mut {0}`", var.name))
-            }
-            _ => Some("assign to a variable, to an element `a[i]`, or to `*scalar`".to_owned()),
-        };
-        match (place, mistake) {
-            (Some(place), None) => Ok(place),
-            (_, mistake) => Err(self.errors.on(target, mistake.unwrap_or_default())),
+        let initialises =
+            place.steps.is_empty() && matches!(&place.root, Root::Local(root) if is_deferred(root));
+        if !initialises {
+            self.check_mutable(&place, target)?;
         }
+        let [value] = value;
+        self.write(&place, op, value)
     }
 }

@@ -1,264 +1,205 @@
 //! `if`, `match`, `&&` and `||`.
 
-use super::expr::bare;
-use super::finish::Postponed;
-use super::infer::Literal;
+use super::condition::Step;
+use super::judge::Postponed;
+use super::pattern::is_constant;
 use super::stmt::never;
-use super::{Binding, Lowered, Lowering};
+use super::{Lowered, Lowering};
+use crate::errors::Failed;
 use crate::limits;
-use crate::serial::{Block, Expr, ExprKind, Need, Op, Stmt, Ty};
+use crate::serial::{Block, Expr, ExprKind, Op, Stmt, Ty};
 use proc_macro2::Span;
-use syn::Pat;
-use syn::ext::IdentExt;
-use syn::spanned::Spanned;
+use syn::{Expr as E, Pat};
 
-/// Statements, and the value that follows them.
-type Arm = (Block, Expr);
+/// A chain of more arms is a statement, even if it could be an expression.
+const MOST_SELECTS: usize = 8;
 
-impl Lowering<'_> {
-    fn arm(&mut self, lower: impl FnOnce(&mut Self) -> Lowered) -> Lowered<Arm> {
-        let (statements, value) = self.nested(lower);
-        value.map(|value| (statements, value))
+/// One way through a choice.
+struct Arm {
+    /// What must hold for it to be taken. The last arm needs none.
+    steps: Vec<Step>,
+    statements: Block,
+    value: Expr,
+}
+
+impl Arm {
+    fn of(value: Expr) -> Self {
+        Self {
+            steps: Vec::new(),
+            statements: Vec::new(),
+            value,
+        }
     }
 
-    pub(super) fn branch(&mut self, branch: &syn::ExprIf, span: Span) -> Lowered {
-        let condition = self.condition(&branch.cond);
-        let then = self.arm(|this| this.block(&branch.then_branch));
-        let otherwise = self.arm(|this| {
-            branch
-                .else_branch
-                .as_ref()
-                .map_or(Ok(Expr::unit(span)), |(_, other)| this.expr(other))
-        });
-        self.choose(vec![(condition?, then?)], otherwise?, span)
+    fn is_expression(&self) -> bool {
+        self.statements.is_empty() && self.steps.iter().all(|step| step.statements.is_empty())
+    }
+}
+
+impl Lowering<'_> {
+    fn arm(&mut self, lower: impl FnOnce(&mut Self, &mut Vec<Step>) -> Lowered) -> Lowered<Arm> {
+        let mut steps = Vec::new();
+        let (statements, value) = self.nested(|this| lower(this, &mut steps));
+        Ok(Arm {
+            steps,
+            statements,
+            value: value?,
+        })
+    }
+
+    pub(super) fn branch(&mut self, mut branch: &syn::ExprIf, span: Span) -> Lowered {
+        let mut arms = Vec::new();
+        loop {
+            arms.push(self.arm(|this, steps| {
+                let condition = this.steps(&branch.cond, steps);
+                let value = this.block(&branch.then_branch);
+                condition.and(value)
+            }));
+            match branch.else_branch.as_ref().map(|(_, other)| &**other) {
+                Some(E::If(next)) => branch = next,
+                Some(last) => break arms.push(self.arm(|this, _| this.expr(last))),
+                None => break arms.push(Ok(Arm::of(Expr::unit(span)))),
+            }
+        }
+        let arms = arms.into_iter().collect::<Lowered<_>>()?;
+        self.choose(arms, span)
     }
 
     pub(super) fn logical(&mut self, op: Op, binary: &syn::ExprBinary) -> Lowered {
-        let (left, right) = (
-            self.condition(&binary.left),
-            self.arm(|this| this.condition(&binary.right)),
-        );
-        self.short_circuit(op, left?, right?)
-    }
-
-    fn short_circuit(&mut self, op: Op, left: Expr, right: Arm) -> Lowered {
-        if right.0.is_empty() {
-            return Ok(left.op(op, right.1));
+        let left = self.condition(&binary.left);
+        let right = self.arm(|this, _| this.condition(&binary.right));
+        let (left, right) = (left?, right?);
+        if right.statements.is_empty() {
+            return Ok(left.op(op, right.value));
         }
-        let (span, decided) = (left.span, (Vec::new(), Expr::bool(op == Op::Or, left.span)));
-        let (then, otherwise) = if op == Op::And {
-            (right, decided)
-        } else {
-            (decided, right)
+        let span = left.span;
+        let decided = Arm::of(Expr::bool(op == Op::Or, span));
+        let mut arms = match op {
+            Op::And => vec![right, decided],
+            _ => vec![decided, right],
         };
-        self.choose(vec![(left, then)], otherwise, span)
+        arms[0].steps.push(Step {
+            statements: Vec::new(),
+            condition: left,
+        });
+        self.choose(arms, span)
     }
 
     /// A chain of `else if`. It stays an expression if no arm needs statements.
-    fn choose(&mut self, mut arms: Vec<(Expr, Arm)>, mut last: Arm, span: Span) -> Lowered {
-        let values: Vec<Expr> = arms
-            .iter()
-            .map(|(_, arm)| arm)
-            .chain([&last])
-            .map(|arm| arm.1.clone())
-            .filter(|value| value.ty != Ty::Never)
-            .collect();
-        values
-            .iter()
-            .try_for_each(|value| self.expect(value, &values[0].ty))?;
+    fn choose(&mut self, mut arms: Vec<Arm>, span: Span) -> Lowered {
+        let values = arms.iter().map(|arm| &arm.value);
+        let values = Vec::from_iter(values.filter(|value| value.ty != Ty::Never));
+        for value in &values {
+            self.expect(value, &values[0].ty)?;
+        }
         let ty = values
             .first()
-            .map_or(Ty::Never, |value| self.types.head(&value.ty));
-        if !ty.is_void()
-            && last.0.is_empty()
-            && arms.len() < 8
-            && arms.iter().all(|(_, arm)| arm.0.is_empty())
-        {
-            let select = |otherwise, (condition, (_, then))| {
-                Expr::new(
-                    ExprKind::Select(Box::new([condition, then, otherwise])),
-                    ty.clone(),
-                    span,
-                )
-            };
-            return Ok(arms.into_iter().rev().fold(last.1, select));
+            .map_or(Ty::Never, |first| self.types.head(&first.ty));
+        let always_ends = values.len() == arms.len();
+        if let Some(first) = arms[0].steps.first_mut() {
+            self.out.append(&mut first.statements);
         }
-        let result =
-            (!ty.is_void()).then(|| self.function.mutable_temporary("value", ty.clone(), span));
-        self.out.extend(result.map(|var| Stmt::Let(var, None)));
-        for (statements, value) in arms.iter_mut().map(|(_, arm)| arm).chain([&mut last]) {
-            if !matches!(value.kind, ExprKind::Nothing) {
-                statements.push(match result {
-                    Some(var) => Stmt::Assign(self.function.read(var, span), value.clone()),
-                    None => Stmt::Discard(value.clone()),
+        if !ty.is_void()
+            && always_ends
+            && arms.len() <= MOST_SELECTS
+            && arms.iter().all(Arm::is_expression)
+        {
+            let last = arms.pop().ok_or(Failed)?.value;
+            return Ok(arms.into_iter().rfold(last, |otherwise, mut arm| {
+                let parts = [arm.steps.remove(0).condition, arm.value, otherwise];
+                Expr::new(ExprKind::Select(Box::new(parts)), ty.clone(), span)
+            }));
+        }
+        let result = (!ty.is_void()).then(|| self.variable("value", ty.clone(), span));
+        let var = result.as_ref().and_then(Expr::as_var);
+        self.out.extend(var.map(|var| Stmt::Let(var, None)));
+        let mut chain = Vec::new();
+        for mut arm in arms.into_iter().rev() {
+            if !matches!(arm.value.kind, ExprKind::Nothing) {
+                arm.statements.push(match &result {
+                    Some(result) => Stmt::Assign(result.clone(), arm.value),
+                    None => Stmt::Discard(arm.value),
                 });
             }
+            chain = self.guarded(arm.steps, arm.statements, chain, span);
         }
-        let chain = arms
-            .into_iter()
-            .rev()
-            .fold(last.0, |otherwise, (condition, (then, _))| {
-                vec![Stmt::If(condition, then, otherwise)]
-            });
         self.out.extend(chain);
         Ok(match result {
-            Some(var) => self.function.read(var, span),
+            Some(result) => result,
             None if ty == Ty::Never => never(span),
             None => Expr::unit(span),
         })
     }
 
+    /// Runs `then` if all the steps hold, and else `otherwise`.
+    fn guarded(
+        &mut self,
+        mut steps: Vec<Step>,
+        mut then: Block,
+        otherwise: Block,
+        span: Span,
+    ) -> Block {
+        if steps.len() > 1 && !otherwise.is_empty() {
+            let (mut block, is_open) =
+                self.apart(|this| this.new_variable("is_open", Expr::bool(true, span)));
+            then.insert(0, Stmt::Assign(is_open.clone(), Expr::bool(false, span)));
+            block.extend(self.guarded(steps, then, Vec::new(), span));
+            block.push(Stmt::If(is_open, otherwise, Vec::new()));
+            return block;
+        }
+        let mut otherwise = otherwise;
+        while let Some(mut step) = steps.pop() {
+            let choice = Stmt::If(step.condition, then, std::mem::take(&mut otherwise));
+            step.statements.push(choice);
+            then = step.statements;
+        }
+        then
+    }
+
     pub(super) fn choice(&mut self, choice: &syn::ExprMatch, span: Span) -> Lowered {
         if !(1..=limits::ARMS).contains(&choice.arms.len()) {
-            return Err(self.errors.on(
-                choice.match_token,
-                format!(
-                    "a `match` has from 1 to {} arms: for more, look the value up in an array",
-                    limits::ARMS
-                ),
-            ));
+            let most = limits::ARMS;
+            let message = format!(
+                "a `match` has from 1 to {most} arms: for more, look the value up in an array"
+            );
+            return Err(self.errors.on(choice.match_token, message));
         }
         for arm in &choice.arms[..choice.arms.len() - 1] {
             if let (Pat::Ident(name), None) = (&arm.pat, &arm.guard)
                 && name.subpat.is_none()
                 && !is_constant(&name.ident)
             {
-                let message = "this name would take every value, so that no later arm runs: a constant in a pattern is in capitals, or has a path";
-                return Err(self.errors.on(name, message));
+                return Err(self.errors.on(name, TAKES_EVERY_VALUE));
             }
         }
         let subject = self.value(&choice.expr)?;
-        self.require(&subject.ty, Need::Bits, "`match`", subject.span);
-        let subject = self.reusable("matched", subject);
-        let (mut arms, mut covered) = (Vec::new(), Vec::new());
-        let mut outcome = Ok(());
+        let subject = self.stable("matched", subject);
+        let mut covers = Vec::new();
+        let mut arms = Vec::new();
         for arm in &choice.arms {
-            let names = self.frame.names.len();
-            match self.match_arm(arm, &subject, &mut covered) {
-                Ok(arm) => arms.push(arm),
-                Err(failed) => outcome = Err(failed),
-            }
-            self.frame.names.truncate(names);
+            arms.push(self.arm(|this, steps| {
+                this.no_attributes(&arm.attrs)?;
+                let cover = this.match_step(&arm.pat, &subject, steps)?;
+                match &arm.guard {
+                    Some((_, guard)) => this.steps(guard, steps)?,
+                    None => covers.push(cover),
+                }
+                this.expr(&arm.body)
+            }));
         }
-        outcome?;
+        let mut arms: Vec<Arm> = arms.into_iter().collect::<Lowered<_>>()?;
         self.postponed.push(Postponed::Exhaustive {
-            ty: subject.ty,
-            covered,
+            covers,
+            message: "this `match` may not cover every value: add an arm `_ => ...`",
             span,
         });
-        // What follows an arm that takes everything never runs, but its type still counts.
-        let (_, last) = arms.pop().ok_or(crate::errors::Failed)?;
-        self.choose(arms, last, span)
-    }
-
-    fn match_arm(
-        &mut self,
-        arm: &syn::Arm,
-        subject: &Expr,
-        covered: &mut Vec<(i128, i128)>,
-    ) -> Lowered<(Expr, Arm)> {
-        self.no_attributes(&arm.attrs)?;
-        let mut ranges = Vec::new();
-        let mut condition = self.test(&arm.pat, subject, &mut ranges)?;
-        match &arm.guard {
-            None => covered.extend(ranges),
-            Some((_, guard)) => match self.arm(|this| this.condition(guard))? {
-                (statements, guard) if statements.is_empty() => {
-                    condition = condition.op(Op::And, guard)
-                }
-                _ => {
-                    return Err(self.errors.on(
-                        guard,
-                        "a guard is a plain condition: compute this before the `match`",
-                    ));
-                }
-            },
-        }
-        Ok((condition, self.arm(|this| this.expr(&arm.body))?))
-    }
-
-    /// The condition under which the pattern matches. `ranges` gets the values that it is known to match.
-    fn test(&mut self, pattern: &Pat, subject: &Expr, ranges: &mut Vec<(i128, i128)>) -> Lowered {
-        let value = match pattern {
-            Pat::Paren(inner) => return self.test(&inner.pat, subject, ranges),
-            Pat::Ident(name) if is_constant(&name.ident) && name.subpat.is_none() => self.constant(&name.ident.clone().into()),
-            Pat::Ident(name) if name.by_ref.is_none() && name.mutability.is_none() => {
-                let var = match subject.as_var() {
-                    Some(var) => var,
-                    None => self.function.bind("matched", subject.clone(), &mut self.out).as_var().ok_or(crate::errors::Failed)?,
-                };
-                self.frame.bind(&name.ident, Binding::Var(var));
-                let anything: Pat = syn::parse_quote!(_);
-                return self.test(name.subpat.as_ref().map_or(&anything, |(_, inner)| inner), subject, ranges);
-            }
-            Pat::Wild(_) => {
-                ranges.push((i128::MIN, i128::MAX));
-                return Ok(Expr::bool(true, subject.span));
-            }
-            Pat::Or(cases) if cases.cases.len() <= limits::ARMS => {
-                let tests = cases.cases.iter().map(|case| self.test(case, subject, ranges)).collect::<Lowered<Vec<_>>>()?;
-                return tests.into_iter().reduce(|a, b| a.op(Op::Or, b)).ok_or(crate::errors::Failed);
-            }
-            Pat::Range(range) => return self.range_test(range, subject, ranges),
-            Pat::Lit(literal) => self.literal(&literal.lit)?,
-            Pat::Path(path) => self.path(path)?,
-            _ => return Err(self.errors.on(pattern, "a pattern is an integer, a constant, a range, a name or `_`, or some of those joined by `|`")),
-        };
-        self.expect(&value, &subject.ty)?;
-        ranges.extend(known(&value).map(|value| (value, value)));
-        Ok(subject.clone().op(Op::Eq, value))
-    }
-
-    fn range_test(
-        &mut self,
-        range: &syn::ExprRange,
-        subject: &Expr,
-        ranges: &mut Vec<(i128, i128)>,
-    ) -> Lowered {
-        let integer = self.types.fresh(Literal::Integer);
-        self.unify(&subject.ty, &integer, range.span())?;
-        let mut end = |bound: &Option<Box<syn::Expr>>| match bound.as_deref().map(bare) {
-            Some(bound) => match self.typed(bound, &subject.ty)? {
-                value if value.is_constant() => Ok(Some(value)),
-                _ => Err(self.errors.on(
-                    bound,
-                    "the ends of a pattern are literals or constants: compare in a guard instead",
-                )),
-            },
-            None => Ok(None),
-        };
-        let (low, high) = (end(&range.start)?, end(&range.end)?);
-        let closed = matches!(range.limits, syn::RangeLimits::Closed(_));
-        let last = high.as_ref().map_or(Some(i128::MAX), |high| {
-            known(high).map(|high| high.saturating_sub((!closed).into()))
-        });
-        ranges.extend(low.as_ref().map_or(Some(i128::MIN), known).zip(last));
-        let tests = [
-            low.map(|low| subject.clone().op(Op::Ge, low)),
-            high.map(|high| {
-                subject
-                    .clone()
-                    .op(if closed { Op::Le } else { Op::Lt }, high)
-            }),
-        ];
-        Ok(tests
-            .into_iter()
-            .flatten()
-            .reduce(|a, b| a.op(Op::And, b))
-            .unwrap_or_else(|| Expr::bool(true, subject.span)))
+        // The last arm is reached only by values that it matches.
+        let last = arms.last_mut().ok_or(Failed)?;
+        let before = last.steps.drain(..).flat_map(|step| step.statements);
+        last.statements.splice(..0, before);
+        self.choose(arms, span)
     }
 }
 
-/// A macro cannot see what a name in a pattern means, so it goes by Rust's conventions.
-fn is_constant(name: &syn::Ident) -> bool {
-    let name = name.unraw().to_string();
-    !name.chars().any(char::is_lowercase) && name.chars().any(char::is_uppercase)
-}
-
-fn known(value: &Expr) -> Option<i128> {
-    match value.kind {
-        ExprKind::Int(value) => Some(value),
-        ExprKind::Bool(value) => Some(value.into()),
-        _ => None,
-    }
-}
+const TAKES_EVERY_VALUE: &str = "this name would take every value, so that no later arm runs: \
+    a constant in a pattern is in capitals, or has a path";

@@ -1,7 +1,7 @@
 //! Expressions by their kind; literals, operators and casts.
 
-use super::finish::Postponed;
 use super::infer::Literal;
+use super::judge::{Postponed, Relation};
 use super::jump::Construct;
 use super::{Lowered, Lowering};
 use crate::limits;
@@ -17,6 +17,44 @@ pub fn bare(expr: &E) -> &E {
         E::Group(inner) => bare(&inner.expr),
         _ => expr,
     }
+}
+
+/// The span of the first token.
+pub fn start_of(expr: &E) -> Span {
+    match expr {
+        E::Assign(syn::ExprAssign { left: first, .. })
+        | E::Binary(syn::ExprBinary { left: first, .. })
+        | E::Call(syn::ExprCall { func: first, .. })
+        | E::Cast(syn::ExprCast { expr: first, .. })
+        | E::Field(syn::ExprField { base: first, .. })
+        | E::Index(syn::ExprIndex { expr: first, .. })
+        | E::MethodCall(syn::ExprMethodCall {
+            receiver: first, ..
+        })
+        | E::Try(syn::ExprTry { expr: first, .. }) => start_of(first),
+        E::Block(block) => block.block.brace_token.span.join(),
+        E::ForLoop(inner) => inner.for_token.span,
+        E::If(branch) => branch.if_token.span,
+        E::Loop(inner) => inner.loop_token.span,
+        E::Match(choice) => choice.match_token.span,
+        E::Paren(inner) => inner.paren_token.span.join(),
+        E::While(inner) => inner.while_token.span,
+        _ => expr.span(),
+    }
+}
+
+/// Those that stand before it. A `for` loop looks at its own.
+pub fn attributes(expr: &E) -> &[syn::Attribute] {
+    macro_rules! of {
+        ($($kind:ident)*) => {
+            match expr {
+                $(E::$kind(inner) => &inner.attrs,)*
+                _ => &[],
+            }
+        };
+    }
+    of!(Array Assign Binary Block Break Call Cast Closure Continue Field Group If Index Let Lit Loop Macro Match MethodCall
+        Paren Path Range Reference Repeat Return Struct Try Tuple Unary While)
 }
 
 /// The operator, and whether it also assigns.
@@ -52,7 +90,7 @@ impl Lowering<'_> {
 
     pub(super) fn typed(&mut self, expr: &E, ty: &Ty) -> Lowered {
         let value = self.value(expr)?;
-        self.expect(&value, ty).map(|()| value)
+        self.coerce(value, ty)
     }
 
     pub(super) fn condition(&mut self, expr: &E) -> Lowered {
@@ -60,12 +98,18 @@ impl Lowering<'_> {
     }
 
     pub(super) fn expr(&mut self, expr: &E) -> Lowered {
+        self.no_attributes(attributes(expr))?;
+        self.deeper(|this| this.expr_by_kind(expr))
+    }
+
+    /// Runs `lower`, which makes one more expression, unless that passes a limit.
+    pub(super) fn deeper<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
         self.size += 1;
         if self.size > limits::INLINED_SIZE || self.depth == limits::INLINED_NESTING {
             return Err(self.too_large());
         }
         self.depth += 1;
-        let value = self.expr_by_kind(expr);
+        let value = lower(self);
         self.depth -= 1;
         value
     }
@@ -83,25 +127,15 @@ impl Lowering<'_> {
     }
 
     fn expr_by_kind(&mut self, expr: &E) -> Lowered {
-        let tokens = quote::quote!(#expr);
-        if let Some(proc_macro2::TokenTree::Punct(first)) = tokens.clone().into_iter().next()
-            && first.as_char() == '#'
-            && !matches!(expr, E::ForLoop(_))
-        {
-            let leading = |input: syn::parse::ParseStream| {
-                let attributes = input.call(syn::Attribute::parse_outer)?;
-                input.parse::<proc_macro2::TokenStream>()?;
-                Ok(attributes)
-            };
-            self.no_attributes(
-                &syn::parse::Parser::parse2(leading, tokens.clone()).unwrap_or_default(),
-            )?;
-        }
-        let span = tokens.span();
+        let span = start_of(expr);
         let instead = match bare(expr) {
             E::Lit(literal) => return self.literal(&literal.lit),
-            E::Path(path) => return self.path(path),
-            E::Unary(unary) => return self.unary(unary, span),
+            E::Unary(unary) if !matches!(unary.op, UnOp::Deref(_)) => {
+                return self.unary(unary, span);
+            }
+            E::Path(_) | E::Index(_) | E::Field(_) | E::Unary(_) => {
+                return self.place_by_kind(expr).map(|place| self.read(&place));
+            }
             E::Binary(binary) => match operator(&binary.op) {
                 Some((op @ (Op::And | Op::Or), _)) => return self.logical(op, binary),
                 Some((op, true)) => {
@@ -116,8 +150,6 @@ impl Lowering<'_> {
             },
             E::Assign(assign) => return self.assign(&assign.left, None, &assign.right, span),
             E::Cast(cast) => return self.cast(cast),
-            E::Index(index) => return self.index(index, span),
-            E::Field(field) => return self.field(field, span),
             E::Tuple(tuple) => return self.tuple(tuple, span),
             E::Array(list) => return self.list(list, span),
             E::Repeat(repeat) => {
@@ -125,7 +157,7 @@ impl Lowering<'_> {
                 let ty = Ty::Array(Box::new(element.ty.clone()), len);
                 return self.compound(ExprKind::Repeat(Box::new(element)), ty, span);
             }
-            E::MethodCall(call) => return self.method(call, span),
+            E::MethodCall(call) => return self.method(call),
             E::Call(call) => return self.call(call, span),
             E::Macro(call) => return self.macro_call(&call.mac),
             E::Block(block) if block.label.is_none() => return self.block(&block.block),
@@ -144,20 +176,14 @@ impl Lowering<'_> {
             E::Break(exit) => return self.break_from(exit, span),
             E::Continue(exit) => return self.continue_with(exit, span),
             E::Return(exit) => return self.return_from(exit, span),
-            E::Closure(_) => "closures are not in the kernel language: write a `#[sparse_fn]`",
-            E::Reference(_) | E::RawAddr(_) => {
-                "references are not in the kernel language: use the value, or index the array"
-            }
-            E::Range(_) => {
-                "a range belongs in a `for` loop; to take part of an array, slice it at the call"
-            }
-            E::Struct(_) => {
-                "structs are not in the kernel language: use a tuple, or `T::from_parts(re, im)` for a complex number"
-            }
+            E::Try(attempt) => return self.question_mark(attempt),
+            E::Closure(closure) => return self.closure(closure, span),
+            E::Reference(reference) => return self.reference(reference),
+            E::Range(range) => return self.range(range, span),
+            E::Struct(fields) => return self.struct_literal(fields, span),
+            E::RawAddr(_) => "pointers are not in the kernel language: write `&` or `&mut`",
             E::Unsafe(_) => "`unsafe` is not in the kernel language: remove it",
-            E::Let(_) => {
-                "`if let` and `while let` are not in the kernel language: compare, or use `match`"
-            }
+            E::Let(_) => "`let` belongs in the condition of an `if` or a `while`",
             _ => {
                 "this is not in the kernel language: use numbers, indexing, `if`, `match`, `for` and `while`"
             }
@@ -201,11 +227,6 @@ impl Lowering<'_> {
     }
 
     fn unary(&mut self, unary: &syn::ExprUnary, span: Span) -> Lowered {
-        if let UnOp::Deref(_) = unary.op {
-            return self
-                .scalar_access(unary, span)
-                .map(|access| self.function.load(access));
-        }
         let operand = self.value(&unary.expr)?;
         match (unary.op, &operand.kind) {
             // One literal, so that the most negative value is in range.
@@ -228,6 +249,11 @@ impl Lowering<'_> {
     }
 
     pub(super) fn apply(&mut self, op: Op, operands: Vec<Expr>, span: Span) -> Lowered {
+        let is_compound = |operand: &Expr| self.types.class(&operand.ty) == Class::Compound;
+        if op.compares() && operands.iter().any(is_compound) {
+            return self.compare(op, operands, span);
+        }
+        let operands = Vec::from_iter(operands.into_iter().map(|operand| self.data(operand)));
         let what = format!(
             "`{}`",
             op.sign().map_or_else(|| op.function(), str::to_owned)
@@ -250,6 +276,7 @@ impl Lowering<'_> {
         }
         let ty = match op {
             Op::Test(_) => Ty::BOOL,
+            Op::Bits(_) => Ty::Prim(Prim::U32),
             Op::Abs | Op::Part(_) => self.real_part(&first, span),
             _ if op.compares() => Ty::BOOL,
             _ => first,
@@ -260,20 +287,17 @@ impl Lowering<'_> {
     pub(super) fn real_part(&mut self, whole: &Ty, span: Span) -> Ty {
         match self.types.head(whole) {
             Ty::Hole(_) if self.types.literal(whole) != Literal::Integer => {
-                let part = self.types.fresh(Literal::None);
-                self.postponed.push(Postponed::RealPart {
-                    whole: whole.clone(),
-                    part: part.clone(),
-                    span,
-                });
-                part
+                self.related(whole, Relation::RealPart, span)
             }
             known => known.real(&self.function.generics),
         }
     }
 
     fn cast(&mut self, cast: &syn::ExprCast) -> Lowered {
-        let (value, target) = (self.value(&cast.expr)?, self.local_type(&cast.ty)?);
+        let value = self.value(&cast.expr)?;
+        let value = self.data(value);
+        let target = self.written_type(&cast.ty)?;
+        let target = self.types.head(&target);
         // As in Rust, a literal takes the type that it is cast to, if it can.
         let mut literal = &value;
         while let ExprKind::Op(Op::Neg | Op::Not, operand) = &literal.kind {
@@ -281,7 +305,7 @@ impl Lowering<'_> {
         }
         let takes_it = match literal.kind {
             ExprKind::Int(_) => target.range().is_some(),
-            ExprKind::Float(_) => target.class(&self.function.generics) == Class::Real,
+            ExprKind::Float(_) => self.types.class(&target) == Class::Real,
             _ => false,
         };
         if takes_it && self.types.literal(&value.ty) != Literal::None {

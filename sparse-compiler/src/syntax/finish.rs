@@ -1,38 +1,17 @@
-//! The end of inference: what had to wait for it is judged, and the types are written into the IR.
+//! The end of inference: the types are written into the IR, and `lower` brings that into its promised form.
 
-use super::infer::{Literal, too_large};
+use super::infer::too_large;
 use super::{Lowered, Lowering};
-use crate::lower::initialise;
+use crate::lower::{initialise, scopes, split, tidy};
 use crate::serial::{
-    Cause, Class, Expr, ExprKind, Function, Need, Op, Operator, OperatorId, Prim, Ty,
-    visit_exprs_mut,
+    Block, Cause, Class, Expr, ExprKind, Fold, Function, Named, Op, Operator, OperatorId, Param,
+    Prim, Stmt, Ty, visit_exprs_mut,
 };
 use proc_macro2::Span;
 
-pub enum Postponed {
-    Need {
-        ty: Ty,
-        need: Need,
-        what: String,
-        span: Span,
-    },
-    /// `part` is the type of `whole.abs()`.
-    RealPart { whole: Ty, part: Ty, span: Span },
-    Exhaustive {
-        ty: Ty,
-        covered: Vec<(i128, i128)>,
-        span: Span,
-    },
-}
-
 impl Lowering<'_> {
     pub(super) fn finish(mut self) -> Lowered<Function> {
-        let postponed = std::mem::take(&mut self.postponed);
-        self.relate_parts(&postponed);
-        self.types.default_all();
-        postponed
-            .into_iter()
-            .for_each(|question| self.judge(question));
+        self.judge_all();
         self.errors.check()?;
 
         let mut holes = Vec::new();
@@ -44,7 +23,13 @@ impl Lowering<'_> {
                 &mut holes,
             );
         }
+        self.function.result = self.settle(
+            self.function.result.clone(),
+            self.function.syntax.ident.span(),
+            &mut holes,
+        );
         self.errors.check()?;
+        self.check_scopes(&body)?;
         let mut operators = std::mem::take(&mut self.function.operators);
         let kept = self.merge_operators(&mut operators);
         let mut settle = |expr: &mut Expr| {
@@ -64,9 +49,9 @@ impl Lowering<'_> {
             constant.ty = self.settle(constant.ty.clone(), Span::call_site(), &mut holes);
         }
         self.errors.check()?;
-        initialise::run(&mut self.function, &mut body);
+        self.normalize(&mut body, None);
         for operator in &mut operators {
-            initialise::run(&mut self.function, &mut operator.body);
+            self.normalize(&mut operator.body, Some(&mut operator.result));
         }
         Ok(Function {
             body,
@@ -75,6 +60,13 @@ impl Lowering<'_> {
             holes: holes.len(),
             ..self.function
         })
+    }
+
+    /// `result` is evaluated after the block.
+    fn normalize(&mut self, block: &mut Block, mut result: Option<&mut Expr>) {
+        split::run(&mut self.function, block, result.as_deref_mut());
+        tidy::run(&self.function, &self.written, block, result);
+        initialise::run(&mut self.function, block);
     }
 
     /// Keeps one operator for each helper and type. Gives, for each call's own, the one that stands for it.
@@ -95,86 +87,17 @@ impl Lowering<'_> {
         kept
     }
 
-    /// In source order, so that `x.abs().abs()` finds the inner one done.
-    fn relate_parts(&mut self, postponed: &[Postponed]) {
-        for last_round in [false, true] {
-            for question in postponed {
-                let Postponed::RealPart { whole, part, span } = question else {
-                    continue;
-                };
-                let real = match self.types.head(whole) {
-                    Ty::Hole(_) if !last_round => continue,
-                    Ty::Hole(_)
-                        if self.types.is_foreign(whole)
-                            && self.types.literal(whole) != Literal::Integer =>
-                    {
-                        self.types.mark_foreign(part);
-                        continue;
-                    }
-                    // Literals alone make it, so it is not complex.
-                    known_or_literal => known_or_literal.real(&self.function.generics),
-                };
-                if self.unify(&real, part, *span).is_err() {
-                    return;
-                }
+    fn check_scopes(&mut self, body: &[Stmt]) -> Lowered<()> {
+        let mut in_scope = vec![false; self.function.vars.len()];
+        for param in &self.function.params {
+            if let Param::Value(var) = *param {
+                in_scope[var] = true;
             }
         }
-    }
-
-    fn judge(&mut self, question: Postponed) {
-        match question {
-            Postponed::Need {
-                ty,
-                need,
-                what,
-                span,
-            } => {
-                let known = self.types.head(&ty);
-                let class = known.class(&self.function.generics);
-                if !need.is_met_by(class) || (need == Need::Element && known == Ty::USIZE) {
-                    let hint = match known {
-                        Ty::Param(_) => ": narrow its bound",
-                        Ty::Prim(Prim::F16 | Prim::Bf16) => ": convert it with `as f32`",
-                        _ => "",
-                    };
-                    self.errors.at(
-                        span,
-                        format!(
-                            "{what} needs {}, and this is {}{hint}",
-                            need.describe(),
-                            self.types.describe(&ty)
-                        ),
-                    );
-                }
-            }
-            Postponed::Exhaustive {
-                ty,
-                mut covered,
-                span,
-            } => {
-                let ty = self.types.head(&ty);
-                let (min, max) = if ty == Ty::BOOL {
-                    (0, 1)
-                } else {
-                    ty.range().unwrap_or((i64::MIN.into(), u64::MAX.into()))
-                };
-                covered.sort_unstable();
-                let reached = covered.into_iter().fold(min, |next, (low, high)| {
-                    if low <= next {
-                        next.max(high.saturating_add(1))
-                    } else {
-                        next
-                    }
-                });
-                if reached <= max {
-                    self.errors.at(
-                        span,
-                        "this `match` may not cover every value: add an arm `_ => ...`",
-                    );
-                }
-            }
-            Postponed::RealPart { .. } => {}
-        }
+        let message = "this uses a reference, a closure or an iterator after the end of the branch or loop that made it: \
+                       make it further out";
+        scopes::first_escape(body, &mut in_scope)
+            .map_or(Ok(()), |span| Err(self.errors.at(span, message)))
     }
 
     /// The final type, with the holes that remain numbered from zero.
@@ -212,11 +135,15 @@ impl Lowering<'_> {
         }
     }
 
-    /// Checks a literal or a cast against its type, and makes an integer division one that can fault.
+    /// Checks a literal or a cast against its type, spells a constant out, and makes an integer division one that can fault.
     fn complete(&mut self, expr: &mut Expr) {
         let generics = &self.function.generics;
         let shown = || expr.ty.show(generics);
         match &expr.kind {
+            ExprKind::Named(named) => *expr = spelled_out(*named, &expr.ty, expr.span),
+            ExprKind::Cast(value) if value.ty == expr.ty && expr.ty.range().is_some() => {
+                *expr = (**value).clone()
+            }
             ExprKind::Int(value)
                 if !(expr
                     .ty
@@ -264,4 +191,34 @@ impl Lowering<'_> {
             _ => {}
         }
     }
+}
+
+/// The constant as a literal where there is one. A tuple or an array has it in each part.
+fn spelled_out(named: Named, ty: &Ty, span: Span) -> Expr {
+    let range = if *ty == Ty::BOOL {
+        Some((0, 1))
+    } else {
+        ty.range()
+    };
+    let literal = range.and_then(|(least, greatest)| match named {
+        Named::Associated("ZERO") | Named::Identity(Fold::Sum) => Some(0),
+        Named::Associated("ONE") => Some(1),
+        Named::Associated("MIN") | Named::Identity(Fold::Max) => Some(least),
+        Named::Associated("MAX") | Named::Identity(Fold::Min) => Some(greatest),
+        _ => None,
+    });
+    let kind = match (ty, literal) {
+        (Ty::Tuple(members), _) => ExprKind::Tuple(
+            members
+                .iter()
+                .map(|ty| spelled_out(named, ty, span))
+                .collect(),
+        ),
+        (Ty::Array(element, _), _) => ExprKind::Repeat(Box::new(spelled_out(named, element, span))),
+        (Ty::Hole(_), _) if named == Named::Associated("ZERO") => ExprKind::Nothing,
+        (Ty::Prim(Prim::Bool), Some(literal)) => ExprKind::Bool(literal != 0),
+        (_, Some(literal)) => ExprKind::Int(literal),
+        (_, None) => ExprKind::Named(named),
+    };
+    Expr::new(kind, ty.clone(), span)
 }

@@ -1,7 +1,12 @@
 //! Type inference by unification.
+//!
+//! A [`Ty::Hole`] is a number in a table here. It stands for a type that is not known yet, or for one of the [`Kind`]s that
+//! the serial IR has no name for. [`Inference::resolve`] turns those into tuples.
 
+use super::kind::Kind;
 use crate::limits;
 use crate::serial::{Class, Generic, Len, Prim, Ty};
+use std::collections::BTreeSet;
 
 /// What is known of a type that has no name yet.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,11 +22,18 @@ struct Unknown {
     literal: Literal,
     /// It meets a constant, so rustc may know more of it than the body shows.
     foreign: bool,
+    /// The kind and the members, if it is known after all.
+    named: Option<(Kind, Vec<Ty>)>,
 }
+
+const DIFFERENT_TARGETS: &str = "one variable or result cannot stand for two different arrays, closures or iterators: \
+    use each in a branch of its own";
 
 pub struct Inference {
     generics: Vec<Generic>,
     unknowns: Vec<Unknown>,
+    /// Types that need not become known, such as the `T` of a `None`.
+    spares: Vec<Ty>,
 }
 
 impl Inference {
@@ -29,6 +41,7 @@ impl Inference {
         Self {
             generics,
             unknowns: Vec::new(),
+            spares: Vec::new(),
         }
     }
 
@@ -37,8 +50,67 @@ impl Inference {
             bound_to: None,
             literal,
             foreign: false,
+            named: None,
         });
         Ty::Hole(self.unknowns.len() - 1)
+    }
+
+    /// A type to be inferred, which is `()` if nothing tells it.
+    pub fn spare(&mut self) -> Ty {
+        let ty = self.fresh(Literal::None);
+        self.spares.push(ty.clone());
+        ty
+    }
+
+    pub fn named(&mut self, kind: Kind, members: Vec<Ty>) -> Ty {
+        let number = self.unknowns.len();
+        let ty = self.fresh(Literal::None);
+        self.unknowns[number].named = Some((kind, members));
+        ty
+    }
+
+    fn entry(&self, ty: &Ty) -> Option<&(Kind, Vec<Ty>)> {
+        match self.head(ty) {
+            Ty::Hole(number) => self.unknowns[number].named.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub fn kind(&self, ty: &Ty) -> Option<&Kind> {
+        self.entry(ty).map(|(kind, _)| kind)
+    }
+
+    /// Those of a tuple, or of any [`Kind`].
+    pub fn members(&self, ty: &Ty) -> Vec<Ty> {
+        match (self.head(ty), self.entry(ty)) {
+            (Ty::Tuple(members), _) => members,
+            (_, Some((_, members))) => members.clone(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether `test` holds for the type or for any part of it. One that is larger than the limit has no parts.
+    pub fn any_part(&self, ty: &Ty, test: &dyn Fn(&Ty) -> bool) -> bool {
+        let parts = match self.head(ty) {
+            _ if self.resolve(ty).is_none() => Vec::new(),
+            Ty::Array(element, _) => vec![*element],
+            _ => self.members(ty),
+        };
+        test(&self.head(ty)) || parts.iter().any(|part| self.any_part(part, test))
+    }
+
+    /// Whether it holds no reference, slice, closure or iterator.
+    pub fn is_data(&self, ty: &Ty) -> bool {
+        !self.any_part(ty, &|part| {
+            self.kind(part).is_some_and(|kind| !kind.is_data())
+        })
+    }
+
+    pub fn class(&self, ty: &Ty) -> Class {
+        match self.kind(ty) {
+            Some(_) => Class::Compound,
+            None => self.head(ty).class(&self.generics),
+        }
     }
 
     pub fn foreign(&mut self) -> Ty {
@@ -48,12 +120,17 @@ impl Inference {
     }
 
     pub fn mark_foreign(&mut self, ty: &Ty) {
+        if self.resolve(ty).is_none() {
+            return;
+        }
         match self.head(ty) {
-            Ty::Hole(unknown) => self.unknowns[unknown].foreign = true,
-            known => known
-                .members()
-                .iter()
-                .for_each(|member| self.mark_foreign(member)),
+            Ty::Hole(unknown) if self.kind(ty).is_none() => self.unknowns[unknown].foreign = true,
+            Ty::Array(element, _) => self.mark_foreign(&element),
+            known => {
+                for member in self.members(&known) {
+                    self.mark_foreign(&member);
+                }
+            }
         }
     }
 
@@ -80,7 +157,7 @@ impl Inference {
         ty.clone()
     }
 
-    /// The type with all that is known filled in; `None` if it is larger than the limit.
+    /// The type of the serial IR, with all that is known filled in; `None` if it is larger than the limit.
     pub fn resolve(&self, ty: &Ty) -> Option<Ty> {
         self.resolve_within(ty, &mut { limits::TYPE_SIZE })
     }
@@ -88,10 +165,10 @@ impl Inference {
     fn resolve_within(&self, ty: &Ty, room: &mut usize) -> Option<Ty> {
         *room = room.checked_sub(1)?;
         Some(match self.head(ty) {
-            Ty::Tuple(members) => Ty::Tuple(
-                members
+            whole if matches!(whole, Ty::Tuple(_)) || self.kind(&whole).is_some() => Ty::Tuple(
+                self.members(&whole)
                     .iter()
-                    .map(|m| self.resolve_within(m, room))
+                    .map(|member| self.resolve_within(member, room))
                     .collect::<Option<_>>()?,
             ),
             Ty::Array(element, len) => {
@@ -103,13 +180,17 @@ impl Inference {
 
     /// Makes the two types one, or words why they differ.
     pub fn unify(&mut self, found: &Ty, expected: &Ty) -> Result<(), String> {
-        let (Some(found), Some(expected)) = (self.resolve(found), self.resolve(expected)) else {
+        if self.resolve(found).is_none() || self.resolve(expected).is_none() {
             return Err(too_large());
-        };
+        }
+        let (found, expected) = (self.head(found), self.head(expected));
         if found == Ty::Never || self.join(&found, &expected) {
             return Ok(());
         }
-        let class = |ty: &Ty| ty.class(&self.generics);
+        if !self.is_data(&found) && self.show(&found) == self.show(&expected) {
+            return Err(DIFFERENT_TARGETS.to_owned());
+        }
+        let class = |ty: &Ty| self.class(ty);
         let either = |test: &dyn Fn(&Ty) -> bool| test(&found) || test(&expected);
         let hint = if either(&|ty| matches!(class(ty), Class::Compound | Class::Bool)) {
             ""
@@ -133,14 +214,55 @@ impl Inference {
         match self.literal(ty) {
             Literal::Integer => "an integer".to_owned(),
             Literal::Float => "a float".to_owned(),
-            Literal::None => format!(
-                "`{}`",
-                self.resolve(ty).unwrap_or(Ty::Hole(0)).show(&self.generics)
-            ),
+            Literal::None if self.resolve(ty).is_none() => "`_`".to_owned(),
+            Literal::None => format!("`{}`", self.show(ty)),
         }
     }
 
+    /// As the user would write it.
+    fn show(&self, ty: &Ty) -> String {
+        let members = Vec::from_iter(self.members(ty).iter().map(|member| self.show(member)));
+        match (self.head(ty), self.kind(ty)) {
+            (_, Some(Kind::Struct(known))) => known.name.clone(),
+            (_, Some(Kind::Option)) => format!("Option<{}>", members[1]),
+            (_, Some(Kind::Result)) => format!("Result<{}, {}>", members[1], members[2]),
+            (_, Some(Kind::Ordering)) => "Ordering".to_owned(),
+            (_, Some(Kind::Range)) => format!("Range<{}>", members[0]),
+            (_, Some(Kind::RangeInclusive)) => format!("RangeInclusive<{}>", members[0]),
+            (_, Some(Kind::RangeFrom)) => format!("RangeFrom<{}>", members[0]),
+            (_, Some(Kind::Reference(place))) => format!("&{}", self.show_element(&place.ty())),
+            (_, Some(Kind::Slice(_, element))) => format!("&[{}]", self.show_element(element)),
+            (_, Some(Kind::Callable(_))) => "impl Fn".to_owned(),
+            (_, Some(Kind::Iterator(_))) => "impl Iterator".to_owned(),
+            (Ty::Tuple(_), _) => format!("({})", members.join(", ")),
+            (Ty::Array(element, Len::Literal(len)), _) => {
+                format!("[{}; {len}]", self.show(&element))
+            }
+            (Ty::Array(element, _), _) => format!("[{}; _]", self.show(&element)),
+            (number, _) => number.show(&self.generics),
+        }
+    }
+
+    /// What a reference refers to is not counted in its size, so further references are left out.
+    fn show_element(&self, ty: &Ty) -> String {
+        if self.is_data(ty) && self.resolve(ty).is_some() {
+            return self.show(ty);
+        }
+        "_".to_owned()
+    }
+
     fn join(&mut self, a: &Ty, b: &Ty) -> bool {
+        match (self.kind(a), self.kind(b)) {
+            (Some(first), Some(second)) => {
+                let tuple = |ty: &Ty| Ty::Tuple(self.members(ty));
+                return first.is_same(second) && self.join(&tuple(a), &tuple(b));
+            }
+            (Some(_), None) => return self.join(b, a),
+            (None, Some(_)) => {
+                return matches!(self.head(a), Ty::Hole(unknown) if self.bind(unknown, self.head(b)));
+            }
+            (None, None) => {}
+        }
         match (self.head(a), self.head(b)) {
             (a, b) if a == b => true,
             // The younger unknown points at the older, which keeps chains short.
@@ -163,9 +285,8 @@ impl Inference {
             literal, foreign, ..
         } = self.unknowns[unknown];
         let fits = match (literal, &ty) {
-            (Literal::None, _) => self
-                .resolve(&ty)
-                .is_some_and(|whole| !contains(&whole, unknown)),
+            (Literal::None, _) => self.resolve(&ty).is_some() && !self.contains(&ty, unknown),
+            _ if self.kind(&ty).is_some() => false,
             (_, Ty::Hole(other)) if self.unknowns[*other].literal == Literal::None => {
                 self.unknowns[*other].literal = literal;
                 true
@@ -183,6 +304,26 @@ impl Inference {
         fits
     }
 
+    /// Whether the unknown is part of the type, or of what that refers to.
+    fn contains(&self, ty: &Ty, unknown: usize) -> bool {
+        let mut pending = vec![ty.clone()];
+        let mut seen = BTreeSet::new();
+        while let Some(ty) = pending.pop() {
+            match self.head(&ty) {
+                Ty::Hole(number) if number == unknown => return true,
+                Ty::Hole(number) if !seen.insert(number) => continue,
+                Ty::Array(element, _) => pending.push(*element),
+                _ => pending.extend(self.members(&ty)),
+            }
+            match self.kind(&ty) {
+                Some(Kind::Reference(place)) => pending.push(place.ty()),
+                Some(Kind::Slice(_, element)) => pending.push(element.clone()),
+                _ => {}
+            }
+        }
+        false
+    }
+
     /// Gives Rust's default to a literal that nothing else can type.
     pub fn default(&mut self, ty: &Ty) {
         if let Ty::Hole(unknown) = self.head(ty)
@@ -198,6 +339,11 @@ impl Inference {
 
     pub fn default_all(&mut self) {
         (0..self.unknowns.len()).for_each(|unknown| self.default(&Ty::Hole(unknown)));
+        for spare in std::mem::take(&mut self.spares) {
+            if self.class(&spare) == Class::Hole && !self.is_foreign(&spare) {
+                self.join(&spare, &Ty::UNIT);
+            }
+        }
     }
 }
 
@@ -206,8 +352,4 @@ pub fn too_large() -> String {
         "this type has more than {} parts: use a local array, or several variables",
         limits::TYPE_SIZE
     )
-}
-
-fn contains(ty: &Ty, unknown: usize) -> bool {
-    *ty == Ty::Hole(unknown) || ty.members().iter().any(|member| contains(member, unknown))
 }

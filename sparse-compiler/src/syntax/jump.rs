@@ -1,6 +1,7 @@
 //! `return`, `break` and `continue`, and the constructs that they leave. `lower::jumps` says what they become.
 
 use super::infer::Literal;
+use super::kind::Kind;
 use super::stmt::never;
 use super::{Lowered, Lowering};
 use crate::limits;
@@ -55,7 +56,9 @@ impl Lowering<'_> {
             jumps: Rc::default(),
         };
         self.frame.targets.push(target.clone());
-        let (statements, result) = self.nested(lower);
+        let names = self.frame.names.len();
+        let (statements, result) = self.apart(lower);
+        self.frame.names.truncate(names);
         self.frame.targets.pop();
         (target, statements, result)
     }
@@ -68,13 +71,18 @@ impl Lowering<'_> {
         ty: &Ty,
         lower: impl FnOnce(&mut Self) -> Lowered,
     ) -> Lowered {
-        let (target, mut statements, value) = self.with_target(construct, label, ty.clone(), lower);
+        let loaded = self.loaded.len();
+        let (target, mut statements, value) =
+            self.with_target(construct, label, ty.clone(), |this| {
+                let value = lower(this)?;
+                this.coerce(value, ty)
+            });
         let value = value?;
-        self.expect(&value, ty)?;
         let Some(flag) = target.jumps.borrow().left.clone() else {
             self.out.extend(statements);
             return Ok(value);
         };
+        self.loaded.truncate(loaded);
         let span = value.span;
         let (last, ()) = self.nested(|this| this.hand_over(&target, value));
         statements.extend(last);
@@ -100,7 +108,9 @@ impl Lowering<'_> {
             Construct::Loop => self.types.fresh(Literal::None),
             _ => Ty::UNIT,
         };
+        let loaded = self.loaded.len();
         let (target, mut body, outcome) = self.with_target(construct, label, ty, lower);
+        self.loaded.truncate(loaded);
         outcome?;
         let jumps = target.jumps.borrow();
         if let Some(flag) = &jumps.continued {
@@ -114,10 +124,17 @@ impl Lowering<'_> {
         Ok((body, self.result_of(&target, span)))
     }
 
-    /// Lowers the condition of a `while`.
-    pub(super) fn in_condition<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> (Block, T) {
-        let (_, statements, result) = self.with_target(Construct::Condition, None, Ty::UNIT, lower);
-        (statements, result)
+    /// Lowers the condition of a `while`. The names that it binds stay in scope.
+    pub(super) fn in_condition<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        self.frame.targets.push(Target {
+            construct: Construct::Condition,
+            label: None,
+            ty: Ty::UNIT,
+            jumps: Rc::default(),
+        });
+        let result = lower(self);
+        self.frame.targets.pop();
+        result
     }
 
     /// Declares the variable that the jumps leave their value in, and gives it.
@@ -148,7 +165,11 @@ impl Lowering<'_> {
 
     fn leave(&mut self, target: &Target, value: Option<&syn::Expr>, span: Span) -> Lowered {
         let value = value.map_or(Ok(Expr::unit(span)), |value| self.expr(value))?;
-        self.expect(&value, &target.ty)?;
+        self.leave_with(target, value, span)
+    }
+
+    fn leave_with(&mut self, target: &Target, value: Expr, span: Span) -> Lowered {
+        let value = self.coerce(value, &target.ty)?;
         if value.ty == Ty::Never {
             return Ok(value);
         }
@@ -170,6 +191,28 @@ impl Lowering<'_> {
             Some(function) => self.leave(&function, exit.expr.as_deref(), span),
             None => Err(self.errors.at(span, "`return` belongs in a body")),
         }
+    }
+
+    /// `value?`, which returns a `None` or an `Err`.
+    pub(super) fn question_mark(&mut self, attempt: &syn::ExprTry) -> Lowered {
+        let span = attempt.question_token.span;
+        let value = self.value(&attempt.expr)?;
+        let value = self.stable("tried", value);
+        let function = self.frame.targets.first().cloned();
+        let (failure, function) = match (self.kind(&value), function) {
+            (Some(Kind::Option), Some(function)) => (self.option(None, span), function),
+            (Some(Kind::Result), Some(function)) => {
+                (self.result(false, self.member(&value, 2), span), function)
+            }
+            _ => {
+                let message = "`?` needs an `Option` or a `Result`";
+                return Err(self.mistake_with(&value.ty, attempt, message));
+            }
+        };
+        let (exit, outcome) = self.nested(|this| this.leave_with(&function, failure, span));
+        let has_failed = self.member(&value, 0).negation();
+        self.out.push(Stmt::If(has_failed, exit, Vec::new()));
+        outcome.map(|_| self.member(&value, 1))
     }
 
     pub(super) fn break_from(&mut self, exit: &syn::ExprBreak, span: Span) -> Lowered {

@@ -1,11 +1,15 @@
 //! `for`, `while` and `loop`.
 
-use super::expr::bare;
+use super::arithmetic::{literal, minus, operands, same};
+use super::iterator::Iter;
 use super::jump::Construct;
-use super::{Lowered, Lowering, text};
-use crate::serial::{Adapter, Cause, Expr, For, Mark, Need, Op, Source, Stmt, Ty};
+use super::pattern::Aliases;
+use super::slice::Counter;
+use super::{Binding, Lowered, Lowering, text};
+use crate::serial::{Block, Expr, For, Mark, Op, Source, Stmt, Ty, VarId};
 use proc_macro2::Span;
-use syn::{Expr as E, Pat};
+use syn::Pat;
+use syn::ext::IdentExt;
 
 /// What the attribute asks of a loop, if it is a mark.
 pub fn mark(attr: &syn::Attribute) -> Option<Mark> {
@@ -28,87 +32,123 @@ impl Lowering<'_> {
             let message = "a loop is marked either `#[serial]` or `#[ordered]`";
             return Err(self.errors.on(second, message));
         }
+        let header = match &self.frame.library {
+            Some(call) => call.to_string(),
+            None => format!("for {} in {}", text::of(&inner.pat), text::of(&inner.expr)),
+        };
         Ok(Source {
-            header: format!("for {} in {}", text::of(&inner.pat), text::of(&inner.expr)),
+            header,
             mark: marks.first().and_then(mark),
             // `body` clears this again for the loops that are nested.
-            is_outermost: self.is_kernel() && self.frame.inlined.is_none(),
+            is_outermost: self.is_kernel() && self.frame.is_annotated(),
         })
     }
 
     pub(super) fn for_loop(&mut self, inner: &syn::ExprForLoop) -> Lowered {
         let span = inner.for_token.span;
         let source = self.source(inner)?;
-        let range = self.range(&inner.expr, span);
-        let ty = range
-            .as_ref()
-            .map_or_else(|_| self.types.foreign(), |range| range.start.ty.clone());
-        let mut var = 0;
-        let (body, value) =
-            self.repeatable(Construct::Repetition, inner.label.as_ref(), span, |this| {
-                var = match &*inner.pat {
-                    Pat::Ident(name)
-                        if name.by_ref.is_none()
-                            && name.subpat.is_none()
-                            && name.mutability.is_none() =>
-                    {
-                        this.declare(&name.ident, false, ty)
-                    }
-                    Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none() => {
-                        let var = this.declare(&name.ident, false, ty.clone());
-                        let copy = this.declare(&name.ident, true, ty);
-                        this.out
-                            .push(Stmt::Let(copy, Some(this.function.read(var, span))));
-                        var
-                    }
-                    Pat::Wild(_) => this.function.temporary("round", ty, span),
-                    other => {
-                        return Err(range.as_ref().map_or_else(
-                            |failed| *failed,
-                            |_| this.errors.on(other, "a loop's variable is a name or `_`"),
-                        ));
-                    }
-                };
-                this.loop_body(&inner.body)
-            })?;
-        self.out.push(Stmt::For(Box::new(For {
-            var,
-            body,
-            source,
-            ..range?
-        })));
+        self.last_length = None;
+        let iter = self
+            .value(&inner.expr)
+            .and_then(|value| self.iterate(value));
+        let ty = match &iter {
+            Ok(iter) => iter.start.ty.clone(),
+            Err(_) => self.types.foreign(),
+        };
+        let var = self.function.temporary("k", ty, span);
+        let counters = self.counters.len();
+        let iter = iter.map(|iter| self.count_with(iter, var, span));
+        let repeated = self.repeatable(Construct::Repetition, inner.label.as_ref(), span, |this| {
+            let bound = this.bind_item(&inner.pat, iter.as_ref().map_err(|failed| *failed), var);
+            this.loop_body(&inner.body).and(bound)
+        });
+        self.counters.truncate(counters);
+        let (body, value) = repeated?;
+        self.push_loop(iter?, var, body, source, span);
         Ok(value)
     }
 
-    /// A loop over the range, as yet with no variable and no body.
-    fn range(&mut self, range: &E, span: Span) -> Lowered<For> {
-        match bare(range) {
-            E::Range(syn::ExprRange { start: Some(start), end: Some(end), limits, .. }) => {
-                let mut bounds = [self.value(start)?];
-                let ty = bounds[0].ty.clone();
-                let end = self.after(&mut bounds, |this| this.typed(end, &ty))?;
-                self.require(&ty, Need::Integer, "a loop's range", end.span);
-                let [start] = bounds;
-                Ok(For { inclusive: matches!(limits, syn::RangeLimits::Closed(_)), ..For::plain(0, start, end, Vec::new(), span) })
-            }
-            E::MethodCall(call) if call.method == "rev" && call.args.is_empty() => {
-                let mut range = self.range(&call.receiver, span)?;
-                range.adapters.push(Adapter::Rev);
-                Ok(range)
-            }
-            E::MethodCall(call) if call.method == "step_by" && call.args.len() == 1 => {
-                let mut range = self.range(&call.receiver, span)?;
-                range.start = self.reusable("start", range.start);
-                range.end = self.reusable("end", range.end);
-                let step = self.typed(&call.args[0], &Ty::USIZE)?;
-                let step = self.reusable("step", step);
-                let site = self.function.site(Cause::ZeroStep, "", call.method.span());
-                self.out.push(Stmt::Check(step.clone().op(Op::Ne, Expr::usize(0, span)), Vec::new(), site));
-                range.adapters.push(Adapter::StepBy(step));
-                Ok(range)
-            }
-            _ => Err(self.errors.on(range, "a loop runs over `a..b` or `a..=b`, with `.rev()` or `.step_by(n)` if you like: loop over indices, and index")),
+    /// Notes what the loop counts with. `for j in 0..row.len()` becomes a loop over the row's part of the array, in which
+    /// `j` stands for `k - start`, so that `row[j]` is `val[k]` as in a ragged loop.
+    fn count_with(&mut self, mut iter: Iter, var: VarId, span: Span) -> Iter {
+        if iter.is_inclusive || !self.is_stable(&iter.end) {
+            return iter;
         }
+        let mut counter = Counter {
+            value: self.function.read(var, span),
+            end: iter.end.clone(),
+        };
+        let is_plain =
+            iter.item.is_none() && iter.adapters.is_empty() && literal(&iter.start) == Some(0);
+        if let Some((end, start)) = operands(&counter.end, Op::Sub)
+            && is_plain
+            && literal(start).is_none()
+            && self
+                .last_length
+                .as_ref()
+                .is_some_and(|len| same(len, &counter.end))
+        {
+            let start = start.clone();
+            counter.value = minus(&counter.value, &start);
+            iter.start = start.clone();
+            iter.end = end.clone();
+            iter = iter.with_item(move |_, counter| Ok(minus(&counter, &start)));
+        }
+        self.counters.push(counter);
+        iter
+    }
+
+    /// Binds a loop's pattern to the item of one round. The loop's variable takes the name that stands for it, if one does.
+    fn bind_item(&mut self, pattern: &Pat, iter: Lowered<&Iter>, var: VarId) -> Lowered<()> {
+        let counter = self.function.read(var, self.function.vars[var].span);
+        let item = iter.and_then(|iter| iter.item_at(self, counter));
+        let item = item.inspect_err(|_| self.bind_after_mistake(pattern))?;
+        if let Pat::Ident(
+            name @ syn::PatIdent {
+                mutability: None,
+                by_ref: None,
+                subpat: None,
+                ..
+            },
+        ) = pattern
+            && item.as_var().is_none()
+            && self
+                .counters
+                .last()
+                .is_some_and(|counter| same(&counter.value, &item))
+        {
+            self.frame.bind(&name.ident, Binding::Value(item));
+            return Ok(());
+        }
+        let first = self.frame.names.len();
+        self.bind_always(pattern, item, Aliases::OfStableValues)?;
+        let mut names = self.frame.names[first..].iter();
+        let alias = names.find(
+            |name| matches!(&name.binding, Binding::Value(value) if value.as_var() == Some(var)),
+        );
+        if let Some(alias) = alias {
+            self.function.vars[var].name = alias.ident.unraw().to_string();
+            self.function.vars[var].span = alias.ident.span();
+        } else if iter?.item.is_none() && matches!(pattern, Pat::Wild(_)) {
+            self.function.vars[var].name = "round".to_owned();
+        }
+        Ok(())
+    }
+
+    pub(super) fn push_loop(
+        &mut self,
+        iter: Iter,
+        var: VarId,
+        body: Block,
+        source: Source,
+        span: Span,
+    ) {
+        self.out.push(Stmt::For(Box::new(For {
+            inclusive: iter.is_inclusive,
+            adapters: iter.adapters,
+            source,
+            ..For::plain(var, iter.start, iter.end, body, span)
+        })));
     }
 
     fn loop_body(&mut self, body: &syn::Block) -> Lowered<()> {
@@ -120,18 +160,21 @@ impl Lowering<'_> {
         let mut tested = Expr::bool(true, span);
         let label = inner.label.as_ref();
         let (body, value) = self.repeatable(Construct::Repetition, label, span, |this| {
-            let (first, condition) = this.in_condition(|this| this.condition(&inner.cond));
-            match &condition {
-                Ok(condition) if first.is_empty() => tested = condition.clone(),
-                Ok(condition) => {
-                    let ends = condition.clone().negation();
-                    this.out.extend(first);
+            let mut steps = Vec::new();
+            let (bindings, outcome) =
+                this.apart(|this| this.in_condition(|this| this.steps(&inner.cond, &mut steps)));
+            for (number, step) in steps.into_iter().enumerate() {
+                if number == 0 && step.statements.is_empty() {
+                    tested = step.condition;
+                } else {
+                    let ends = step.condition.negation();
+                    this.out.extend(step.statements);
                     this.out
                         .push(Stmt::If(ends, vec![Stmt::Break(span)], Vec::new()));
                 }
-                Err(_) => {}
             }
-            this.loop_body(&inner.body).and(condition).map(drop)
+            this.out.extend(bindings);
+            this.loop_body(&inner.body).and(outcome)
         })?;
         self.out.push(Stmt::While(tested, body));
         Ok(value)

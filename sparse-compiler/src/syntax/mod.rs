@@ -1,36 +1,66 @@
 //! From syntax to the typed IR: names are resolved, types inferred, and values that need statements flattened.
+//!
+//! What Rust has and the serial IR has not is taken apart on the way. `kind` says how structs, `Option`s, references, slices,
+//! closures and iterators are held, and `library` has their methods.
 
+mod arithmetic;
 mod assign;
 mod branch;
 mod call;
+mod closure;
+mod compare;
 mod compound;
+mod condition;
+mod coverage;
 mod expr;
 mod finish;
+mod generics;
 mod infer;
 mod inline;
+mod iterator;
+mod judge;
 mod jump;
+mod kind;
+mod library;
 mod loops;
+mod macros;
+mod marked;
+mod matching;
+mod memory;
+mod parts;
 mod path;
+mod pattern;
+mod place;
+mod reference;
 mod scope;
 mod signature;
+mod slice;
 mod stmt;
+#[cfg(test)]
+mod tests;
 pub mod text;
 mod types;
 
+pub use arithmetic::same;
 pub use inline::not_marked;
+pub use marked::marked;
 pub use scope::Guess;
 pub use signature::signature;
-pub use types::element_type;
+pub use types::{bare, element_type, is_number};
 
 use crate::errors::{Errors, Failed};
 use crate::import::{Import, Request};
-use crate::serial::{
-    Block, Effects, Expr, ExprKind, Function, Param, Role, Stmt, Ty, VarId, visit_mut,
-};
+use crate::serial::{Block, Effects, Expr, ExprKind, Function, Role, Stmt, Ty, VarId, visit_mut};
+use arithmetic::{Loaded, can_fault};
 use infer::Inference;
 use jump::Construct;
+use memory::Memory;
 use proc_macro2::{Ident, Span};
+use quote::ToTokens;
 use scope::{Binding, Frame};
+use slice::Counter;
+use std::collections::BTreeSet;
+use std::fmt::Display;
 
 type Lowered<T = Expr> = Result<T, Failed>;
 
@@ -42,23 +72,22 @@ pub struct Findings {
     /// The constants that it names, not counting those of its helpers.
     pub constants: Vec<syn::Path>,
     pub guesses: Vec<Guess>,
+    /// The functions that it takes for the standard library's, each as it is written and by its path in `core`.
+    pub standard: Vec<(syn::Path, &'static str)>,
 }
 
-/// Fills in the body of a function that [`signature`] made.
+/// Reads the whole function, of which [`signature`] gave the outline.
 pub fn body(
-    function: Function,
+    outline: Function,
     item: &syn::ItemFn,
     request: &Request,
     findings: &mut Findings,
     errors: &mut Errors,
 ) -> Lowered<Function> {
-    let result = function.result.clone();
+    let function = signature::empty(request.role, item, outline.generics);
     let mut lowering = Lowering::new(function, item, request, findings, errors);
-    lowering.bind_parameters();
-    // The signature may have named some.
-    for constant in &lowering.function.constants {
-        lowering.findings.constants.push(constant.path.clone());
-    }
+    lowering.signature()?;
+    let result = lowering.function.result.clone();
     let value = lowering.leavable(Construct::Function, None, &result, |this| {
         let value = this.block(&item.block);
         for inner in this.out.iter_mut().flat_map(Stmt::blocks_mut) {
@@ -89,8 +118,25 @@ struct Lowering<'e> {
     out: Block,
     /// The variables that were declared with no value, so that an assignment may be their first.
     deferred: Vec<VarId>,
+    /// The variables that the user declared.
+    written: BTreeSet<VarId>,
     /// What can be judged only once types are known.
-    postponed: Vec<finish::Postponed>,
+    postponed: Vec<judge::Postponed>,
+    /// The parameters that are references.
+    memories: Vec<Memory>,
+    /// The open loops, innermost last.
+    counters: Vec<Counter>,
+    loaded: Vec<Loaded>,
+    /// What the latest `len()` of a slice gave.
+    last_length: Option<Expr>,
+    /// The variables that never change, but were computed from one that does.
+    snapshots: BTreeSet<VarId>,
+    /// Whether a name in capitals is a constant in the pattern that is being read.
+    has_constant_patterns: bool,
+    /// How many checks the user's closures have added so far.
+    checks_in_closures: usize,
+    /// Whether only the signature is read, with no import.
+    is_outline: bool,
     /// Whether a call of an associative helper stays a call.
     keeps_operators: bool,
     /// For each of the function's operators, the id of its helper.
@@ -109,10 +155,6 @@ impl<'e> Lowering<'e> {
         findings: &'e mut Findings,
         errors: &'e mut Errors,
     ) -> Self {
-        let mut frame = Frame::of(item);
-        for (number, generic) in function.generics.iter().enumerate() {
-            frame.types.push((generic.ident.clone(), Ty::Param(number)));
-        }
         Self {
             types: Inference::new(function.generics.clone()),
             keeps_operators: function.role == Role::Kernel,
@@ -120,35 +162,22 @@ impl<'e> Lowering<'e> {
             request,
             findings,
             errors,
-            frame,
+            frame: Frame::of(item),
             out: Vec::new(),
             deferred: Vec::new(),
+            written: BTreeSet::new(),
             postponed: Vec::new(),
+            memories: Vec::new(),
+            counters: Vec::new(),
+            loaded: Vec::new(),
+            last_length: None,
+            snapshots: BTreeSet::new(),
+            has_constant_patterns: true,
+            checks_in_closures: 0,
+            is_outline: false,
             operator_ids: Vec::new(),
             depth: 0,
             size: 0,
-        }
-    }
-
-    fn bind_parameters(&mut self) {
-        let inputs = self.function.syntax.inputs.clone();
-        for (input, param) in inputs.iter().zip(self.function.params.clone()) {
-            let syn::FnArg::Typed(input) = input else {
-                continue;
-            };
-            let syn::Pat::Ident(syn::PatIdent { ident, .. }) = &*input.pat else {
-                continue;
-            };
-            match param {
-                Param::Array(array) => self.frame.bind(ident, Binding::Array(array)),
-                // A parameter never changes, so that bounds can be made of it; a `mut` one is copied.
-                Param::Value(var) if self.function.vars[var].mutable => {
-                    let value = self.function.read(var, ident.span());
-                    let copy = self.declare(ident, true, value.ty.clone());
-                    self.out.push(Stmt::Let(copy, Some(value)));
-                }
-                Param::Value(var) => self.frame.bind(ident, Binding::Var(var)),
-            }
         }
     }
 
@@ -156,12 +185,21 @@ impl<'e> Lowering<'e> {
         self.function.role == Role::Kernel
     }
 
+    /// Runs `lower`, and hands back the statements that it made. They must become part of the current block.
+    fn apart<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> (Block, T) {
+        let outer = std::mem::take(&mut self.out);
+        let result = lower(self);
+        (std::mem::replace(&mut self.out, outer), result)
+    }
+
     /// Runs `lower` in a scope of its own, and hands back the statements that it made.
     fn nested<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> (Block, T) {
-        let (outer, names) = (std::mem::take(&mut self.out), self.frame.names.len());
-        let result = lower(self);
+        let names = self.frame.names.len();
+        let loaded = self.loaded.len();
+        let made = self.apart(lower);
         self.frame.names.truncate(names);
-        (std::mem::replace(&mut self.out, outer), result)
+        self.loaded.truncate(loaded);
+        made
     }
 
     /// Lowers one more operand. If it needs statements, the `earlier` ones are evaluated before them, as in Rust.
@@ -170,16 +208,14 @@ impl<'e> Lowering<'e> {
         earlier: &mut [Expr],
         lower: impl FnOnce(&mut Self) -> Lowered<T>,
     ) -> Lowered<T> {
-        let (statements, result) = self.nested(lower);
+        let (statements, result) = self.apart(lower);
         if !statements.is_empty() {
             let effects = Effects::of(&statements);
             for operand in earlier
                 .iter_mut()
-                .filter(|operand| operand.may_fault() || effects.disturbs(operand))
+                .filter(|operand| can_fault(operand) || effects.disturbs(operand))
             {
-                *operand = self
-                    .function
-                    .bind("operand", operand.clone(), &mut self.out);
+                *operand = self.stable("operand", operand.clone());
             }
             self.out.extend(statements);
         }
@@ -197,15 +233,6 @@ impl<'e> Lowering<'e> {
         outcome.map(|()| values)
     }
 
-    /// `value` as something that can be read many times.
-    fn reusable(&mut self, name: &str, value: Expr) -> Expr {
-        match value.kind {
-            ExprKind::Int(_) | ExprKind::Constant(_) => value,
-            ExprKind::Var(var) if !self.function.vars[var].mutable => value,
-            _ => self.function.bind(name, value, &mut self.out),
-        }
-    }
-
     fn discard(&mut self, value: Expr) {
         if !matches!(value.kind, ExprKind::Nothing) {
             self.out.push(Stmt::Discard(value));
@@ -214,6 +241,23 @@ impl<'e> Lowering<'e> {
 
     fn expect(&mut self, value: &Expr, ty: &Ty) -> Lowered<()> {
         self.unify(&value.ty, ty, value.span)
+    }
+
+    /// The value as one of the type: a reference is followed where a number is due.
+    fn coerce(&mut self, mut value: Expr, ty: &Ty) -> Lowered {
+        if self.types.unify(&value.ty, ty).is_err() {
+            value = self.data(value);
+            self.expect(&value, ty)?;
+        }
+        Ok(value)
+    }
+
+    /// Reports a mistake with a value of type `ty`, unless that only stands in for an earlier mistake.
+    fn mistake_with(&mut self, ty: &Ty, tokens: impl ToTokens, message: impl Display) -> Failed {
+        match self.errors.check() {
+            Err(failed) if self.types.is_foreign(ty) => failed,
+            _ => self.errors.on(tokens, message),
+        }
     }
 
     fn unify(&mut self, found: &Ty, expected: &Ty, span: Span) -> Lowered<()> {

@@ -1,7 +1,8 @@
-//! Names: variables, the types' own constants, and the user's.
+//! Names that are no variables: variants, the types' own constants, and the user's.
 
+use super::kind::blank;
 use super::{Binding, Lowered, Lowering, text};
-use crate::serial::{Class, Constant, Expr, ExprKind, Named, Need, Prim, Storage, Ty};
+use crate::serial::{Class, Constant, Expr, ExprKind, Fold, Named, Need, Ty};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
@@ -15,6 +16,12 @@ const OF_REAL: [&str; 7] = [
     "MIN",
     "MIN_POSITIVE",
 ];
+/// What only the library's own text may name.
+const IDENTITIES: [(&str, Fold); 3] = [
+    ("EMPTY_SUM", Fold::Sum),
+    ("EMPTY_MIN", Fold::Min),
+    ("EMPTY_MAX", Fold::Max),
+];
 
 pub fn last_name(path: &syn::Path) -> String {
     path.segments
@@ -23,40 +30,44 @@ pub fn last_name(path: &syn::Path) -> String {
         .unwrap_or_default()
 }
 
+/// The path without its last segment.
+pub fn owner_of(path: &syn::Path) -> syn::Path {
+    let mut owner = path.clone();
+    owner.segments.pop();
+    owner.segments.pop_punct();
+    owner
+}
+
+/// `Some`, `None`, `Ok` or `Err`, if the path is one of those.
+pub fn variant(path: &syn::Path) -> Option<&'static str> {
+    let name = last_name(path);
+    let is_standard = ["", "Option", "Result"].contains(&last_name(&owner_of(path)).as_str());
+    ["Some", "None", "Ok", "Err"]
+        .into_iter()
+        .find(|known| is_standard && *known == name)
+}
+
 impl Lowering<'_> {
     /// The number type that the path's last segment belongs to, as in `T::ZERO` or `<f32>::MAX`.
     pub(super) fn owner(&mut self, path: &syn::ExprPath) -> Lowered<Option<Ty>> {
-        if let Some(qself) = &path.qself {
-            return self.written_type(&qself.ty).map(Some);
+        match &path.qself {
+            Some(qself) => self.written_type(&qself.ty).map(Some),
+            None => Ok(self.number_type(&owner_of(&path.path))),
         }
-        let mut owner = path.path.clone();
-        owner.segments.pop();
-        owner.segments.pop_punct();
-        Ok(self.named_type(&owner))
     }
 
     pub(super) fn path(&mut self, path: &syn::ExprPath) -> Lowered {
         let span = path.span();
-        match path
-            .path
-            .get_ident()
-            .and_then(|ident| self.lookup(ident))
-            .filter(|_| path.qself.is_none())
-        {
+        match self.local_named(path) {
             Some(Binding::Var(var)) => return Ok(self.function.read(var, span)),
             Some(Binding::Value(value)) => return Ok(Expr { span, ..value }),
-            Some(Binding::Array(array)) => {
-                let array = &self.function.arrays[array];
-                let message = match array.storage {
-                    Storage::Scalar => format!("`{0}` is a reference: write `*{0}`", array.name),
-                    _ => format!(
-                        "`{0}` is an array: write `{0}[index]` or `{0}.len()`",
-                        array.name
-                    ),
-                };
-                return Err(self.errors.on(path, message));
-            }
             None => {}
+        }
+        if variant(&path.path) == Some("None") {
+            return Ok(self.option(None, span));
+        }
+        if let Some(sign) = self.ordering_named(&path.path) {
+            return Ok(self.ordering(sign, span));
         }
         if let Some(ty) = self.owner(path)? {
             let ty = self.types.head(&ty);
@@ -77,31 +88,28 @@ impl Lowering<'_> {
     }
 
     fn associated(&self, ty: &Ty, name: &str) -> Option<ExprKind> {
-        let class = ty.class(&self.function.generics);
+        let class = self.types.class(ty);
         let among = |names: &[&'static str]| {
-            names
-                .iter()
-                .find(|known| **known == name)
-                .map(|known| ExprKind::Named(Named::Associated(known)))
+            let known = names.iter().find(|known| **known == name)?;
+            Some(ExprKind::Named(Named::Associated(known)))
         };
-        match (ty.range(), name) {
-            (Some((min, _)), "MIN") => Some(ExprKind::Int(min)),
-            (Some((_, max)), "MAX") => Some(ExprKind::Int(max)),
+        let is_library = self.frame.library.is_some();
+        let identity = IDENTITIES
+            .iter()
+            .find(|(known, _)| is_library && *known == name);
+        match (ty.range(), name, identity) {
+            (_, _, Some((_, fold))) => Some(ExprKind::Named(Named::Identity(*fold))),
+            (Some((min, _)), "MIN", _) => Some(ExprKind::Int(min)),
+            (Some((_, max)), "MAX", _) => Some(ExprKind::Int(max)),
+            (_, "ZERO", _) if is_library => {
+                Some(blank(ty.clone(), proc_macro2::Span::call_site()).kind)
+            }
             _ if matches!(class, Class::Real | Class::Hole) => {
                 among(&OF_ELEMENT).or_else(|| among(&OF_REAL))
             }
-            _ if Need::Element.is_met_by(class)
-                && *ty != Ty::Prim(Prim::Usize)
-                && !self.is_index(ty) =>
-            {
-                among(&OF_ELEMENT)
-            }
+            _ if Need::Element.is_met_by(class) => among(&OF_ELEMENT),
             _ => None,
         }
-    }
-
-    fn is_index(&self, ty: &Ty) -> bool {
-        matches!(ty, Ty::Param(param) if self.function.generics[*param].bound == crate::serial::Bound::SparseIndex)
     }
 
     /// Any name that is not the function's own is taken for a `const`; if it is none, rustc says so.
@@ -130,15 +138,27 @@ impl Lowering<'_> {
         )
     }
 
-    /// The path by which the annotated function reaches a constant. That of a helper is among the helper's exports.
+    /// The path by which the annotated function reaches a constant. That of an imported item is among its exports.
     fn reachable(&self, path: &syn::Path) -> syn::Path {
         let exported = self.frame.inlined.as_ref().and_then(|helper| {
             let wanted = text::of(path);
             let constants = &helper.definition.constants;
-            let name = &constants.iter().find(|link| link.path == wanted)?.target;
-            let exports = &helper.exports;
+            let number = constants.iter().position(|link| link.path == wanted)?;
+            let name = &constants[number].target;
+            let key = helper.definition.key();
+            let exports = match helper.definition.item {
+                Some(syn::Item::Fn(_)) => &helper.exports,
+                _ => &quote::quote!(__sk::LengthOf::<#key, #number, _>),
+            };
             syn::parse2(quote::quote!(#exports::#name)).ok()
         });
         exported.unwrap_or_else(|| path.clone())
+    }
+
+    /// Notes a type that the user had to import, so that the import stays in use.
+    pub(super) fn mention(&mut self, ty: syn::Path) {
+        if self.frame.is_annotated() {
+            self.function.imported.push(ty);
+        }
     }
 }

@@ -15,7 +15,7 @@ use super::Lowering;
 use super::jump::Target;
 use crate::import::Definition;
 use crate::location::Location;
-use crate::serial::{ArrayId, Expr, Ty, VarId};
+use crate::serial::{Expr, Stmt, Ty, VarId};
 use proc_macro2::extra::DelimSpan;
 use proc_macro2::{Ident, TokenStream};
 use std::ops::RangeInclusive;
@@ -25,7 +25,6 @@ use syn::ext::IdentExt;
 #[derive(Clone)]
 pub enum Binding {
     Var(VarId),
-    Array(ArrayId),
     /// Another name for a value that does not change while the name is in scope.
     Value(Expr),
 }
@@ -33,8 +32,8 @@ pub enum Binding {
 #[derive(Clone)]
 pub struct Name {
     text: String,
-    ident: Ident,
-    binding: Binding,
+    pub ident: Ident,
+    pub binding: Binding,
 }
 
 /// That `name` means `candidates[chosen]`, of the variables that are spelled like it.
@@ -45,7 +44,7 @@ pub struct Guess {
     pub chosen: usize,
 }
 
-/// The names of the function whose text is being read: the annotated one, or a helper that is being inlined.
+/// The names of the function whose text is being read: the annotated one, or a helper or a method that is being inlined.
 #[derive(Clone, Default)]
 pub struct Frame {
     /// Innermost last.
@@ -55,6 +54,8 @@ pub struct Frame {
     /// What `return`, `break` and `continue` can leave, innermost last.
     pub targets: Vec<Target>,
     pub inlined: Option<Inlined>,
+    /// In the text of one of the library's methods, the user's call that led there.
+    pub library: Option<Rc<str>>,
     /// The function's parameter list and its body.
     own_text: Vec<RangeInclusive<Location>>,
 }
@@ -94,6 +95,17 @@ impl Frame {
             .any(|name| self.is_own(&name.ident) == self.is_own(ident))
     }
 
+    /// What the name means if no macro has hidden it.
+    pub fn innermost(&self, ident: &Ident) -> Option<Binding> {
+        let name = self.spelled_like(ident).pop()?;
+        Some(name.binding.clone())
+    }
+
+    /// Whether the text is that of the annotated function.
+    pub fn is_annotated(&self) -> bool {
+        self.inlined.is_none() && self.library.is_none()
+    }
+
     fn spelled_like(&self, ident: &Ident) -> Vec<&Name> {
         let text = ident.unraw().to_string();
         self.names.iter().filter(|name| name.text == text).collect()
@@ -111,8 +123,8 @@ impl Lowering<'_> {
         let frame = &self.frame;
         let candidates = frame.spelled_like(ident);
         let last = candidates.len().checked_sub(1)?;
-        if last == 0 {
-            return Some(candidates[0].binding.clone());
+        if last == 0 || frame.library.is_some() {
+            return Some(candidates[last].binding.clone());
         }
         let is_own = frame.is_own(ident);
         let are_own = Vec::from_iter(candidates.iter().map(|name| frame.is_own(&name.ident)));
@@ -129,10 +141,41 @@ impl Lowering<'_> {
         Some(candidates[chosen].binding.clone())
     }
 
+    pub(super) fn local_named(&mut self, path: &syn::ExprPath) -> Option<Binding> {
+        let name = path.path.get_ident().filter(|_| path.qself.is_none())?;
+        self.lookup(name)
+    }
+
+    pub(super) fn is_variable(&self, path: &syn::ExprPath) -> bool {
+        let name = path.path.get_ident().filter(|_| path.qself.is_none());
+        name.is_some_and(|name| self.frame.innermost(name).is_some())
+    }
+
+    /// Runs `lower` among the names of another text.
+    pub(super) fn in_frame<T>(&mut self, frame: Frame, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.frame, frame);
+        let result = lower(self);
+        self.frame = outer;
+        result
+    }
+
+    /// Adds `let mut name = value;` for a variable that the user cannot name, and gives the variable.
+    pub(super) fn new_variable(&mut self, name: &str, value: Expr) -> Expr {
+        let span = value.span;
+        let var = self
+            .function
+            .mutable_temporary(name, value.ty.clone(), span);
+        self.out.push(Stmt::Let(var, Some(value)));
+        self.function.read(var, span)
+    }
+
     pub(super) fn declare(&mut self, ident: &Ident, mutable: bool, ty: Ty) -> VarId {
         let name = ident.unraw().to_string();
         let var = self.function.temporary(&name, ty, ident.span());
         self.function.vars[var].mutable = mutable;
+        if self.frame.library.is_none() {
+            self.written.insert(var);
+        }
         self.frame.bind(ident, Binding::Var(var));
         var
     }

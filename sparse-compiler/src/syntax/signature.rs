@@ -1,26 +1,24 @@
 //! A function's type parameters, parameters and result.
 
-use super::{Binding, Findings, Lowered, Lowering};
+use super::kind::Kind;
+use super::pattern::Aliases;
+use super::types::bare;
+use super::{Binding, Findings, Lowered, Lowering, generics};
 use crate::errors::Errors;
 use crate::import::Request;
 use crate::limits;
-use crate::serial::{Array, Bound, Class, Function, Generic, Param, Promise, Storage, Ty};
+use crate::serial::{
+    Bound, Class, Constant, Expr, ExprKind, Function, Generic, Len, Param, Promise, Role, Storage,
+    Ty,
+};
+use proc_macro2::Span;
 use syn::ext::IdentExt;
-use syn::{FnArg, GenericParam, Pat, Type, TypeParamBound, WherePredicate};
+use syn::{FnArg, Pat, Type};
 
-/// Bounds that every number has, and that may therefore be written beside the one that counts.
-const IMPLIED_BOUNDS: [&str; 8] = [
-    "Copy",
-    "Clone",
-    "Send",
-    "Sync",
-    "Debug",
-    "Default",
-    "PartialEq",
-    "Sized",
-];
+const SINGLE_POSITION: &str = "a `SparseIndex` is only for arrays: a single position is a `usize`";
+const NO_DATA: &str = "a parameter is a value or one reference, `&T` or `&[T]`, and holds no other reference, closure or iterator";
 
-/// The function with an empty body.
+/// The outline of the function: its body is empty, and a marked type counts as a number, since it is not imported yet.
 pub fn signature(request: &Request, item: &syn::ItemFn, errors: &mut Errors) -> Lowered<Function> {
     let sig = &item.sig;
     if sig.constness.is_some()
@@ -40,12 +38,28 @@ pub fn signature(request: &Request, item: &syn::ItemFn, errors: &mut Errors) -> 
             format!("a function takes at most {} parameters", limits::PARAMETERS),
         ));
     }
-    let function = Function {
-        role: request.role,
+    let function = empty(
+        request.role,
+        item,
+        generics::declared(&sig.generics, errors)?,
+    );
+    let mut findings = Findings::default();
+    let mut lowering = Lowering::new(function, item, request, &mut findings, errors);
+    lowering.is_outline = true;
+    lowering.signature()?;
+    lowering.check_attribute();
+    lowering.count_variants()?;
+    Ok(lowering.outline())
+}
+
+/// A function with no parameter, result or statement.
+pub fn empty(role: Role, item: &syn::ItemFn, generics: Vec<Generic>) -> Function {
+    Function {
+        role,
         attrs: item.attrs.clone(),
         vis: item.vis.clone(),
-        syntax: sig.clone(),
-        generics: generics(&sig.generics, errors)?,
+        syntax: item.sig.clone(),
+        generics,
         params: Vec::new(),
         result: Ty::UNIT,
         vars: Vec::new(),
@@ -56,107 +70,92 @@ pub fn signature(request: &Request, item: &syn::ItemFn, errors: &mut Errors) -> 
         holes: 0,
         imported: Vec::new(),
         body: Vec::new(),
-    };
-    let mut findings = Findings::default();
-    let mut lowering = Lowering::new(function, item, request, &mut findings, errors);
-    let mut outcome = Ok(());
-    for input in &sig.inputs {
-        outcome = lowering.parameter(input).and(outcome);
     }
-    if let syn::ReturnType::Type(_, ty) = &sig.output {
-        outcome = lowering.result(ty).and(outcome);
-    }
-    outcome
-        .inspect(|()| lowering.check_attribute())
-        .and_then(|()| lowering.count_variants())
-        .map(|()| lowering.function)
-}
-
-pub fn generics(generics: &syn::Generics, errors: &mut Errors) -> Lowered<Vec<Generic>> {
-    let mut written = Vec::new();
-    for param in &generics.params {
-        match param {
-            GenericParam::Type(param) => {
-                written.push((&param.ident, Vec::from_iter(&param.bounds)))
-            }
-            other => return Err(errors.on(
-                other,
-                "only type parameters are allowed; for a size, use a `const` item or a parameter",
-            )),
-        }
-    }
-    for predicate in generics
-        .where_clause
-        .iter()
-        .flat_map(|clause| &clause.predicates)
-    {
-        if let WherePredicate::Type(clause) = predicate
-            && let Type::Path(ty) = &clause.bounded_ty
-            && let Some((_, bounds)) = written
-                .iter_mut()
-                .find(|(ident, _)| ty.path.is_ident(*ident))
-        {
-            bounds.extend(&clause.bounds);
-        } else {
-            return Err(errors.on(
-                predicate,
-                "a `where` clause may only give the type parameters their bounds",
-            ));
-        }
-    }
-    let choices = "one of `Real`, `Scalar`, `Element` and `SparseIndex`";
-    let mut resolve = |ident: &syn::Ident, bounds: Vec<&TypeParamBound>| {
-        let mut found = Vec::new();
-        for bound in bounds {
-            let name = match bound {
-                TypeParamBound::Trait(bound) => bound
-                    .path
-                    .segments
-                    .last()
-                    .filter(|last| last.arguments.is_none())
-                    .map(|last| last.ident.to_string()),
-                TypeParamBound::Lifetime(_) => continue,
-                _ => None,
-            };
-            match name
-                .as_deref()
-                .map(|name| (Bound::named(name), IMPLIED_BOUNDS.contains(&name)))
-            {
-                Some((Some(bound), _)) => found.push(bound),
-                Some((None, true)) => {}
-                _ => return Err(errors.on(
-                    bound,
-                    format!(
-                        "this bound has no meaning in a kernel: write {choices}, by its own name"
-                    ),
-                )),
-            }
-        }
-        let narrowest = found
-            .iter()
-            .copied()
-            .min_by_key(|bound| bound.members().len());
-        let includes = |wide: &Bound, narrow: Bound| {
-            narrow
-                .members()
-                .iter()
-                .all(|prim| wide.members().contains(prim))
-        };
-        match narrowest.filter(|&narrow| found.iter().all(|wide| includes(wide, narrow))) {
-            Some(bound) => Ok(Generic {
-                ident: ident.clone(),
-                bound,
-            }),
-            None => Err(errors.on(ident, format!("`{ident}` needs {choices} as its bound"))),
-        }
-    };
-    written
-        .into_iter()
-        .map(|(ident, bounds)| resolve(ident, bounds))
-        .collect()
 }
 
 impl Lowering<'_> {
+    /// Declares the parameters and binds their names.
+    pub(super) fn signature(&mut self) -> Lowered<()> {
+        let sig = self.function.syntax.clone();
+        self.frame.types = self.type_parameters(|_| Ty::USIZE);
+        for param in sig.generics.const_params() {
+            self.const_parameter(param)?;
+        }
+        let mut outcome = Ok(());
+        for input in &sig.inputs {
+            outcome = self.parameter(input).and(outcome);
+        }
+        if let syn::ReturnType::Type(_, ty) = &sig.output {
+            outcome = self.result_type_of(ty).and(outcome);
+        }
+        if self.function.params.len() > limits::PARAMETERS {
+            let most = limits::PARAMETERS;
+            let message = format!(
+                "the parameters hold more than {most} numbers and arrays: pass a long array as `&[T]`"
+            );
+            return Err(self.errors.on(&sig.ident, message));
+        }
+        outcome
+    }
+
+    /// What each stands for, with `index` for one that is a `SparseIndex`.
+    fn type_parameters(&self, index: fn(usize) -> Ty) -> Vec<(syn::Ident, Ty)> {
+        let meaning = |(number, generic): (usize, &Generic)| match generic.bound {
+            Bound::SparseIndex => (generic.ident.clone(), index(number)),
+            _ => (generic.ident.clone(), Ty::Param(number)),
+        };
+        self.function
+            .generics
+            .iter()
+            .enumerate()
+            .map(meaning)
+            .collect()
+    }
+
+    /// The type as memory holds it, where a `SparseIndex` is not a `usize`.
+    pub(super) fn stored_type(&mut self, ty: &Type) -> Lowered<Ty> {
+        let stored = self.type_parameters(Ty::Param);
+        let seen = std::mem::replace(&mut self.frame.types, stored);
+        let ty = self.written_type(ty);
+        self.frame.types = seen;
+        ty
+    }
+
+    pub(super) fn is_index(&self, ty: &Ty) -> bool {
+        matches!(ty, Ty::Param(param) if self.function.generics[*param].bound == Bound::SparseIndex)
+    }
+
+    /// The type of something that is passed by value.
+    pub(super) fn passed_type(&mut self, written: &Type) -> Lowered<Ty> {
+        let ty = self.stored_type(written)?;
+        if self.types.any_part(&ty, &|part| self.is_index(part)) {
+            return Err(self.errors.on(written, SINGLE_POSITION));
+        }
+        if self.types.resolve(&ty).is_none() {
+            return Err(self.errors.on(written, super::infer::too_large()));
+        }
+        Ok(ty)
+    }
+
+    /// It is a constant like any other, which only the function itself can name.
+    pub(super) fn const_parameter(&mut self, param: &syn::ConstParam) -> Lowered<()> {
+        let ty = self.written_type(&param.ty)?;
+        if !matches!(
+            self.types.class(&ty),
+            Class::Signed | Class::Unsigned | Class::Bool
+        ) {
+            return Err(self
+                .errors
+                .on(&param.ty, "a const parameter is an integer or a `bool`"));
+        }
+        let kind = ExprKind::Constant(self.function.constants.len());
+        let value = Expr::new(kind, ty.clone(), param.ident.span());
+        let path = param.ident.clone().into();
+        self.function.constants.push(Constant { path, ty });
+        self.frame.bind(&param.ident, Binding::Value(value));
+        Ok(())
+    }
+
     fn parameter(&mut self, input: &FnArg) -> Lowered<()> {
         let (input, pattern) = match input {
             FnArg::Typed(input) => match &*input.pat {
@@ -171,78 +170,74 @@ impl Lowering<'_> {
                     .on(receiver, "write a free function, not a method"));
             }
         };
-        if self.frame.has(&pattern.ident) {
-            return Err(self
-                .errors
-                .on(&pattern.ident, "another parameter has this name"));
+        let name = &pattern.ident;
+        if self.frame.has(name) {
+            return Err(self.errors.on(name, "another parameter has this name"));
         }
-        let param = if let Type::Reference(reference) = super::types::bare(&input.ty) {
-            let array = self.array_parameter(&pattern.ident, reference)?;
-            let binding = Binding::Array(self.function.arrays.len());
-            self.frame.bind(&pattern.ident, binding);
-            self.function.arrays.push(array);
-            Param::Array(self.function.arrays.len() - 1)
-        } else {
-            let ty = self.written_type(&input.ty)?;
-            if self.is_kernel() && ty.class(&self.function.generics) == Class::Compound {
-                return Err(self.errors.on(
-                    &input.ty,
-                    "a kernel takes numbers one by one, or as an array `&[T]`",
-                ));
+        let first = self.function.params.len();
+        let value = match bare(&input.ty) {
+            Type::Reference(reference) => self.memory_parameter(name, reference)?,
+            written => {
+                let ty = self.passed_type(written)?;
+                if self
+                    .types
+                    .any_part(&ty, &|part| self.types.class(part) == Class::Hole)
+                {
+                    return Err(self.errors.on(written, NO_DATA));
+                }
+                self.value_parameter(&name.unraw().to_string(), ty, name.span(), written)?
             }
-            Param::Value(self.declare(&pattern.ident, pattern.mutability.is_some(), ty))
         };
-        self.function.params.push(param);
+        // A parameter never changes, so that bounds can be made of it; a `mut` one is copied.
+        match value.as_var() {
+            Some(var) if pattern.mutability.is_none() => self.frame.bind(name, Binding::Var(var)),
+            _ => self.bind_name(name, pattern.mutability.is_some(), value, Aliases::Never),
+        }
+        let param = self.function.params.get(first).copied();
         input
             .attrs
             .iter()
             .try_for_each(|attr| self.promise(attr, param))
     }
 
-    fn array_parameter(
-        &mut self,
-        ident: &syn::Ident,
-        reference: &syn::TypeReference,
-    ) -> Lowered<Array> {
-        let (element, storage) = match super::types::bare(&reference.elem) {
-            Type::Slice(slice) => match self.index_type(&slice.elem) {
-                Some(index) => (index, Storage::Positions),
-                None => (self.written_type(&slice.elem)?, Storage::Elements),
-            },
-            scalar => (self.written_type(scalar)?, Storage::Scalar),
-        };
-        let mutable = reference.mutability.is_some();
-        let mistake = if element.class(&self.function.generics) == Class::Compound {
-            Some("a reference is to a slice of numbers, `&[T]`, or to one number, `&T`")
-        } else if storage == Storage::Elements && (element == Ty::USIZE || element == Ty::BOOL) {
-            Some(
-                "arrays do not hold `usize` or `bool`: use a `SparseIndex` for positions, and `u8` for flags",
-            )
-        } else if !self.is_kernel() && (mutable || storage == Storage::Scalar) {
-            Some(
-                "a `#[sparse_fn]` takes values and `&[T]`: return what it computes, and store that in the kernel",
-            )
-        } else {
-            None
-        };
-        match mistake {
-            Some(message) => Err(self.errors.on(reference, message)),
-            None => Ok(Array {
-                name: ident.unraw().to_string(),
-                element,
-                storage,
-                mutable,
-                promise: None,
-            }),
+    /// A kernel gets each number in the value as a parameter of its own.
+    fn value_parameter(&mut self, name: &str, ty: Ty, span: Span, written: &Type) -> Lowered {
+        if !self.is_kernel() || self.types.class(&ty) != Class::Compound {
+            let var = self.function.temporary(name, ty, span);
+            self.function.params.push(Param::Value(var));
+            return Ok(self.function.read(var, span));
         }
+        let types = match self.types.head(&ty) {
+            // `signature` reports that.
+            _ if self.function.params.len() > limits::PARAMETERS => Vec::new(),
+            Ty::Array(element, Len::Literal(len)) => vec![*element; len as usize],
+            Ty::Array(..) => {
+                let message = "an array that is passed by value has a literal length: pass this one as `&[T]`";
+                return Err(self.errors.on(written, message));
+            }
+            _ => self.types.members(&ty),
+        };
+        let mut parts = Vec::new();
+        for (number, part) in types.into_iter().enumerate() {
+            let field = match self.types.kind(&ty) {
+                Some(Kind::Struct(known)) => known.fields[number].clone(),
+                _ => number.to_string(),
+            };
+            parts.push(self.value_parameter(&format!("{name}_{field}"), part, span, written)?);
+        }
+        let kind = match self.types.head(&ty) {
+            Ty::Array(..) => ExprKind::List(parts),
+            _ => ExprKind::Tuple(parts),
+        };
+        Ok(Expr::new(kind, ty, span))
     }
 
-    fn promise(&mut self, attr: &syn::Attribute, param: Param) -> Lowered<()> {
+    fn promise(&mut self, attr: &syn::Attribute, param: Option<Param>) -> Lowered<()> {
         let is_kernel = self.is_kernel();
         let array = match param {
-            Param::Array(array) => Some(&mut self.function.arrays[array])
+            Some(Param::Array(array)) => Some(&mut self.function.arrays[array])
                 .filter(|array| is_kernel && array.storage != Storage::Scalar),
-            Param::Value(_) => None,
+            _ => None,
         };
         let (promise, array, place) =
             match &attr.meta {
@@ -271,28 +266,56 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn result(&mut self, ty: &Type) -> Lowered<()> {
-        self.function.result = self.written_type(ty)?;
+    fn result_type_of(&mut self, written: &Type) -> Lowered<()> {
+        if !self.is_kernel() && !self.memories.is_empty() {
+            self.function.result = self.written_type(written)?;
+            return Ok(());
+        }
+        self.function.result = self.passed_type(written)?;
+        let erased = self
+            .types
+            .resolve(&self.function.result)
+            .filter(|ty| !ty.has_hole());
         if self.is_kernel()
-            && self
-                .function
-                .result
-                .leaves()
+            && erased
+                .and_then(|ty| ty.leaves())
                 .is_none_or(|leaves| leaves > limits::RESULTS)
         {
+            let most = limits::RESULTS;
             let message = format!(
-                "a kernel returns a number, a `bool` or a tuple of at most {}: write the rest to a `&mut [T]`",
-                limits::RESULTS
+                "a kernel returns at most {most} numbers, and no array: write the rest to a `&mut [T]`"
             );
-            return Err(self.errors.on(ty, message));
+            return Err(self.errors.on(written, message));
         }
         Ok(())
+    }
+
+    /// The function with the types of the serial IR. What is left to inference is `()`.
+    fn outline(mut self) -> Function {
+        let types = &self.types;
+        let erase = |ty: &mut Ty| {
+            *ty = types
+                .resolve(ty)
+                .filter(|ty| !ty.has_hole())
+                .unwrap_or(Ty::UNIT)
+        };
+        erase(&mut self.function.result);
+        self.function
+            .vars
+            .iter_mut()
+            .for_each(|var| erase(&mut var.ty));
+        self.function
+            .constants
+            .iter_mut()
+            .for_each(|constant| erase(&mut constant.ty));
+        self.function
     }
 
     fn check_attribute(&mut self) {
         let attribute = &self.request.attribute;
         let function = &self.function;
-        let is_like_result = |param: &Param| matches!(*param, Param::Value(var) if function.vars[var].ty == function.result);
+        let result = self.types.resolve(&function.result);
+        let is_like_result = |param: &Param| matches!(*param, Param::Value(var) if self.types.resolve(&function.vars[var].ty) == result);
         let message = if attribute.is_empty() {
             return;
         } else if self.is_kernel() {

@@ -1,10 +1,10 @@
-//! Blocks, `let` and `assert!`.
+//! Blocks and `let`.
 
 use super::infer::Literal;
+use super::pattern::Aliases;
 use super::{Lowered, Lowering};
-use crate::serial::{Cause, Expr, ExprKind, Stmt, Ty};
+use crate::serial::{Expr, ExprKind, Stmt, Ty};
 use syn::Pat;
-use syn::parse::ParseStream;
 use syn::spanned::Spanned;
 
 impl Lowering<'_> {
@@ -37,7 +37,12 @@ impl Lowering<'_> {
             syn::Stmt::Macro(stmt) => self
                 .no_attributes(&stmt.attrs)
                 .and_then(|()| self.macro_call(&stmt.mac))
-                .map(|_| false),
+                .map(|value| {
+                    let diverges = value.ty == Ty::Never;
+                    self.discard(value);
+                    diverges
+                }),
+            syn::Stmt::Item(syn::Item::Const(item)) => self.local_constant(item).map(|()| false),
             syn::Stmt::Item(item) => Err(self.errors.on(item, "declare this outside the function")),
             syn::Stmt::Expr(expr, semicolon) => {
                 let value = self.expr(expr)?;
@@ -72,126 +77,83 @@ impl Lowering<'_> {
 
     fn local(&mut self, local: &syn::Local) -> Lowered<()> {
         self.no_attributes(&local.attrs)?;
-        let value = match &local.init {
-            Some(syn::LocalInit {
-                diverge: Some((word, _)),
-                ..
-            }) => Err(self.errors.on(
-                word,
-                "`let ... else` is not in the kernel language: use `if`",
-            )),
-            Some(init) => self.value(&init.expr).map(Some),
-            None => Ok(None),
+        let Some(init) = &local.init else {
+            let ty = self.types.fresh(Literal::None);
+            return self.declare_for_later(&local.pat, ty);
         };
-        // After a mistake the names are still declared, so that their uses give no further errors.
-        let ty = match &value {
-            Ok(Some(value)) => value.ty.clone(),
-            Ok(None) => self.types.fresh(Literal::None),
-            Err(_) => self.types.foreign(),
-        };
-        self.pattern(&local.pat, ty, value.clone().unwrap_or(None))?;
-        value.map(drop)
+        let value = self.value(&init.expr);
+        let value = value.inspect_err(|_| self.bind_after_mistake(&local.pat))?;
+        match &init.diverge {
+            Some((_, otherwise)) => self.let_else(&local.pat, value, otherwise),
+            None => self.bind_always(&local.pat, value, Aliases::Never),
+        }
     }
 
-    fn pattern(&mut self, pattern: &Pat, ty: Ty, value: Option<Expr>) -> Lowered<()> {
+    fn let_else(&mut self, pattern: &Pat, value: Expr, otherwise: &syn::Expr) -> Lowered<()> {
+        let subject = self.stable("matched", value);
+        let tested = self.test(pattern, &subject);
+        let (matches, _) = tested.inspect_err(|_| self.bind_after_mistake(pattern))?;
+        let (exit, ending) = self.nested(|this| this.expr(otherwise));
+        self.out
+            .push(Stmt::If(matches.negation(), exit, Vec::new()));
+        self.bind(pattern, subject, Aliases::OfStableValues)?;
+        if ending?.ty != Ty::Never {
+            let message = "this `else` must end in `return`, `break`, `continue` or `panic!`";
+            return Err(self.errors.on(otherwise, message));
+        }
+        Ok(())
+    }
+
+    /// A `let` with no value.
+    fn declare_for_later(&mut self, pattern: &Pat, ty: Ty) -> Lowered<()> {
         match pattern {
             Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none() => {
                 let var = self.declare(&name.ident, name.mutability.is_some(), ty);
-                if value.is_none() {
-                    self.deferred.push(var);
-                }
-                self.out.push(Stmt::Let(var, value));
+                self.deferred.push(var);
+                self.out.push(Stmt::Let(var, None));
             }
-            Pat::Wild(_) => value.into_iter().for_each(|value| self.discard(value)),
-            Pat::Paren(inner) => self.pattern(&inner.pat, ty, value)?,
+            Pat::Wild(_) => {}
+            Pat::Paren(inner) => self.declare_for_later(&inner.pat, ty)?,
             Pat::Type(typed) => {
-                let span = value
-                    .as_ref()
-                    .map_or_else(|| typed.span(), |value| value.span);
-                let written = self
-                    .local_type(&typed.ty)
-                    .unwrap_or_else(|_| self.types.foreign());
-                let outcome = self.unify(&ty, &written, span);
-                self.pattern(&typed.pat, written, value.filter(|_| outcome.is_ok()))?;
+                let written = self.written_type(&typed.ty);
+                let written = written.unwrap_or_else(|_| self.types.foreign());
+                self.declare_for_later(&typed.pat, written)?;
             }
             Pat::Tuple(tuple) => {
-                let types: Vec<Ty> = tuple
-                    .elems
-                    .iter()
-                    .map(|_| self.types.fresh(Literal::None))
-                    .collect();
-                if self
-                    .unify(&ty, &Ty::Tuple(types.clone()), tuple.span())
-                    .is_err()
-                {
-                    types
-                        .iter()
-                        .for_each(|member| self.types.mark_foreign(member));
-                }
-                let mut members = value
-                    .map(|value| self.members(value, &types))
-                    .unwrap_or_default()
-                    .into_iter();
-                for (pattern, ty) in tuple.elems.iter().zip(types) {
-                    self.pattern(pattern, ty, members.next())?;
+                let members = tuple.elems.iter().map(|_| self.types.fresh(Literal::None));
+                let members = Vec::from_iter(members);
+                let outcome = self.unify(&ty, &Ty::Tuple(members.clone()), tuple.span());
+                outcome.inspect_err(|_| self.bind_after_mistake(pattern))?;
+                for (pattern, ty) in tuple.elems.iter().zip(members) {
+                    self.declare_for_later(pattern, ty)?;
                 }
             }
             _ => {
-                return Err(self
-                    .errors
-                    .on(pattern, "a `let` binds a name, `_`, or a tuple of those"));
+                self.bind_after_mistake(pattern);
+                let message = "a `let` with no value binds a name, `_`, or a tuple of those";
+                return Err(self.errors.on(pattern, message));
             }
         }
         Ok(())
     }
 
-    /// The members of a tuple. Those of a written-out one stay themselves, so that the planner sees what names are bound to.
-    pub(super) fn members(&mut self, tuple: Expr, types: &[Ty]) -> Vec<Expr> {
-        if let ExprKind::Tuple(members) = tuple.kind {
-            return members;
+    /// A `const` in a block, which is known from there on.
+    fn local_constant(&mut self, item: &syn::ItemConst) -> Lowered<()> {
+        self.no_attributes(&item.attrs)?;
+        let value = self.value(&item.expr);
+        let outcome = value.and_then(|value| self.annotated(value, &item.ty));
+        let mut value = outcome
+            .clone()
+            .unwrap_or_else(|_| self.placeholder(item.ident.span()));
+        let range = self.types.head(&value.ty).range();
+        let known = super::arithmetic::evaluate(&value).zip(range);
+        if let Some((known, _)) =
+            known.filter(|(known, (least, greatest))| (least..=greatest).contains(&known))
+        {
+            value.kind = ExprKind::Int(known);
         }
-        let tuple = self.reusable("tuple", tuple);
-        let field = |(n, ty): (u32, &Ty)| {
-            Expr::new(
-                ExprKind::Field(Box::new(tuple.clone()), n),
-                ty.clone(),
-                tuple.span,
-            )
-        };
-        (0..).zip(types).map(field).collect()
-    }
-
-    pub(super) fn macro_call(&mut self, call: &syn::Macro) -> Lowered {
-        if !call.path.is_ident("assert") {
-            return Err(self.errors.on(
-                &call.path,
-                "the only macro in the kernel language is `assert!(condition)`",
-            ));
-        }
-        let arguments = |input: ParseStream| {
-            let condition: syn::Expr = input.parse()?;
-            let message = if input.parse::<Option<syn::Token![,]>>()?.is_some() {
-                input.parse::<Option<syn::LitStr>>()?
-            } else {
-                None
-            };
-            input.parse::<Option<syn::Token![,]>>()?;
-            Ok((condition, message))
-        };
-        let Ok((condition, message)) = call.parse_body_with(arguments) else {
-            return Err(self.errors.on(
-                call,
-                "write `assert!(condition)` or `assert!(condition, \"a fixed message\")`",
-            ));
-        };
-        let text = message.map_or_else(
-            || quote::quote!(#condition).to_string(),
-            |message| message.value(),
-        );
-        let (condition, span) = (self.condition(&condition)?, call.path.span());
-        let site = self.function.site(Cause::Assertion, &text, span);
-        self.out.push(Stmt::Check(condition, Vec::new(), site));
-        Ok(Expr::unit(span))
+        self.bind_name(&item.ident, false, value, Aliases::OfStableValues);
+        outcome.map(drop)
     }
 }
 

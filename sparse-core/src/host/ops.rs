@@ -7,6 +7,7 @@ pub use super::along::Along;
 pub use super::prefetch::prefetch;
 pub use super::steps::Steps;
 use crate::kernel::{Fault, Returned, Witness};
+pub use crate::number::free::*;
 use crate::number::{Arithmetic, Integer, Magnitude, Ordered};
 use crate::runtime::Outcome;
 use crate::{Element, Real, Scalar, Value};
@@ -32,6 +33,8 @@ operations! {
     abs<T: Magnitude>(a: T) -> T::Output = T::magnitude(a);
     shl<T: Integer, N: Integer>(a: T, n: N) -> T = T::shift_left(a, N::exact(n) as u32);
     shr<T: Integer, N: Integer>(a: T, n: N) -> T = T::shift_right(a, N::exact(n) as u32);
+    count_ones<T: Integer>(a: T) -> u32 = T::ones(a);
+    leading_zeros<T: Integer>(a: T) -> u32 = T::high_zeros(a);
     invert<T: Not>(a: T) -> T::Output = !a;
     bit_and<T: BitAnd<Output = T>>(a: T, b: T) -> T = a & b;
     bit_or<T: BitOr<Output = T>>(a: T, b: T) -> T = a | b;

@@ -3,7 +3,7 @@
 use crate::number::Type;
 use crate::offsets::Analysis;
 use crate::runtime::{Mode, Region, Use};
-use crate::{Array, ArrayMut, Buffer, DeviceScalar, Element, SparseIndex, Value};
+use crate::{Array, ArrayMut, Buffer, DeviceScalar, SparseIndex, Value};
 
 /// One argument of a call.
 #[derive(Clone, Copy)]
@@ -46,7 +46,7 @@ impl<'a> Argument<'a> {
     }
 
     /// For `&[T]`.
-    pub fn array<T: Element>(array: &'a impl Array<T>) -> Self {
+    pub fn array<T: Value>(array: &'a impl Array<T>) -> Self {
         Self::memory::<T>(array.region(), false)
     }
 
@@ -61,7 +61,7 @@ impl<'a> Argument<'a> {
     }
 
     /// For `&mut [T]` and `&mut [I]`.
-    pub fn array_mut<T: Element>(array: &'a mut impl ArrayMut<T>) -> Self {
+    pub fn array_mut<T: Value>(array: &'a mut impl ArrayMut<T>) -> Self {
         Self::memory::<T>((*array).region(), true)
     }
 
@@ -95,17 +95,19 @@ impl<'a> Argument<'a> {
     }
 
     fn memory<T: Value>(region: Region<'a>, writes: bool) -> Self {
+        Self::numbers(region, T::TYPE, size_of::<T>(), writes)
+    }
+
+    /// The region as an array of numbers of `width` bytes.
+    #[inline]
+    pub(super) fn numbers(region: Region<'a>, ty: Type, width: usize, writes: bool) -> Self {
         let content = Content::Memory {
             address: region.address(),
-            len: region.bytes() / size_of::<T>(),
+            len: region.bytes() / width,
             writes,
         };
         Self {
-            slot: Slot {
-                ty: T::TYPE,
-                width: size_of::<T>(),
-                content,
-            },
+            slot: Slot { ty, width, content },
             region: Some(region),
             analysis: None,
         }

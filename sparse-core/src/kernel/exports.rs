@@ -17,6 +17,39 @@ pub trait Uses<const N: usize> {
 /// The exports of the `N`th helper that the one with `Exports` calls.
 pub type Used<Exports, const N: usize> = <Exports as Uses<N>>::Exports;
 
+/// Names length `N` among those that the text of the marked type with this id takes from constants.
+pub struct LengthKey<const ID: u64, const N: usize>;
+
+/// Implemented once for each key, where the type stands. `Holder` is a type of that crate, as Rust asks of such an `impl`.
+pub trait Length<Holder> {
+    /// The constant's value.
+    const LEN: usize;
+}
+
+/// `LengthOf::<ID, N, _>::LEN` is that length, in any crate: with only one `impl`, rustc infers the holder.
+pub struct LengthOf<const ID: u64, const N: usize, Holder>(PhantomData<Holder>);
+
+impl<const ID: u64, const N: usize, Holder> LengthOf<ID, N, Holder>
+where
+    LengthKey<ID, N>: Length<Holder>,
+{
+    /// The constant's value.
+    pub const LEN: usize = <LengthKey<ID, N>>::LEN;
+}
+
+/// A pair whose members have one type.
+#[diagnostic::on_unimplemented(
+    message = "a kernel can call this function only if it is marked `#[sparse_fn]`",
+    label = "this is not the standard library's function of that name"
+)]
+pub trait Same {}
+
+#[diagnostic::do_not_recommend]
+impl<T> Same for (T, T) {}
+
+/// Compiles only if both are one function.
+pub const fn same_function(_: &impl Same) {}
+
 /// Stands in for the module of a function that is not marked.
 pub mod unmarked {
     pub use crate::__sparse_no_tokens as tokens;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Argument, Fault, Kernel, Links, Returned, Slot, Variant};
+use super::{Argument, Fault, Kernel, Links, Parts, Returned, Slot, Variant};
 use crate::host::{Arguments, Lane, Sizes};
 use crate::number::Type;
 use crate::runtime::{Outcome, Use, Work};
@@ -52,7 +52,7 @@ impl Kernel {
     /// The same for a kernel that returns a value, which waits.
     #[doc(hidden)]
     #[track_caller]
-    pub fn evaluate<R: Returned>(
+    pub fn evaluate<R: Parts<Tuple: Returned>>(
         &'static self,
         stream: &Stream,
         types: &[Type],
@@ -61,7 +61,8 @@ impl Kernel {
         host: Host,
     ) -> Result<R, Error> {
         let outcome = self.wait(stream, types, base, arguments, host)?;
-        Ok(R::read(&mut outcome.as_chunks().0.iter().copied()))
+        let mut slots = outcome.as_chunks().0.iter().copied();
+        Ok(R::join(Returned::read(&mut slots)))
     }
 
     #[track_caller]
@@ -89,7 +90,10 @@ impl Kernel {
         host: Host,
         submit: impl FnOnce(&[Use<'_>], Work) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        let (variant, base) = (self.variant_for(types, base)?, base.unwrap_or_default());
+        let (variant, base) = (
+            self.variant_for(types, base, host)?,
+            base.unwrap_or_default(),
+        );
         self.check_offsets(arguments, base)?;
         self.check_locals(variant)?;
         let gpu = stream.device().gpu();
@@ -143,6 +147,7 @@ impl Kernel {
         &'static self,
         types: &[Type],
         base: Option<IndexBase>,
+        host: Host,
     ) -> Result<&'static Variant, Error> {
         let mut row = 0;
         for (members, ty) in self.0.generics.iter().zip(types) {
@@ -151,15 +156,11 @@ impl Kernel {
                 + member
                     .ok_or_else(|| self.refuse(format!("it has no variant for `{}`", ty.name)))?;
         }
-        let (row, variants) = (
-            base.map_or(row, |base| 2 * row + base.first()),
-            self.variants(),
-        );
-        let found = variants.binary_search_by_key(&row, |variant| variant.row).map_err(|_| {
+        let row = base.map_or(row, |base| 2 * row + base.first());
+        self.variant_at(row, host).ok_or_else(|| {
             let name = self.0.rows[row].name;
             self.refuse(format!("there is no variant `{name}`, since `as` would turn a complex number into a real one"))
-        });
-        Ok(&variants[found?])
+        })
     }
 
     fn check_offsets(&self, arguments: &[Argument<'_>], base: IndexBase) -> Result<(), Error> {

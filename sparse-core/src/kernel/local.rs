@@ -1,6 +1,6 @@
 //! The types of a kernel's variables, constants and results, as HIP spells and stores them.
 
-use super::Witness;
+use super::{Argument, Witness};
 use crate::Value;
 use crate::number::Wide;
 
@@ -27,6 +27,8 @@ pub trait Local: Copy + 'static {
     fn hip_type() -> String;
     /// An expression for the value in HIP.
     fn hip_value(self) -> String;
+    /// Calls `visit` with each of its numbers, in order.
+    fn visit_numbers(self, visit: &mut impl FnMut(Argument<'static>));
 }
 
 /// How many numbers a value of the witness's type holds.
@@ -39,6 +41,10 @@ impl<T: Value> Local for T {
 
     fn zeroed() -> Self {
         T::default()
+    }
+
+    fn visit_numbers(self, visit: &mut impl FnMut(Argument<'static>)) {
+        visit(Argument::value(self));
     }
 
     fn hip_type() -> String {
@@ -73,6 +79,12 @@ impl<T: Local, const N: usize> Local for [T; N] {
 
     fn zeroed() -> Self {
         [T::zeroed(); N]
+    }
+
+    fn visit_numbers(self, visit: &mut impl FnMut(Argument<'static>)) {
+        for element in self {
+            element.visit_numbers(visit);
+        }
     }
 
     fn hip_type() -> String {
@@ -115,6 +127,12 @@ macro_rules! tuple_local {
             #[allow(clippy::unused_unit)]
             fn zeroed() -> Self {
                 ($($member::zeroed(),)*)
+            }
+
+            #[allow(unused_variables)]
+            fn visit_numbers(self, visit: &mut impl FnMut(Argument<'static>)) {
+                let ($($member,)*) = self;
+                $($member.visit_numbers(visit);)*
             }
 
             fn hip_type() -> String {

@@ -2,24 +2,28 @@
 
 mod argument;
 pub mod exports;
+mod flattened;
 mod launch;
 mod links;
 mod local;
+mod parts;
 mod site;
 mod variant;
 mod witness;
 
 pub use argument::Argument;
 pub(crate) use argument::{Content, Slot};
+pub use flattened::Flattened;
 pub use launch::{Host, Task};
 pub use links::Links;
 pub use local::{Local, Returned, numbers};
+pub use parts::Parts;
 pub use site::{Cause, Fault, Site};
 pub use variant::Variant;
 pub use witness::{Hole, Witness, tie};
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use crate::schedule::Stage;
 
@@ -40,6 +44,8 @@ pub struct Description {
     pub generics: &'static [&'static [&'static str]],
     /// Every choice of those and of the base. The last choice varies fastest.
     pub rows: &'static [Row],
+    /// If so, only a launch can tell the values that complete a row.
+    pub has_const_parameters: bool,
     /// The stages, in order.
     pub stages: &'static [Stage],
     /// The checks, by the numbers that the code gives them.
@@ -60,12 +66,19 @@ pub struct Row {
 
 /// A kernel's variants, made when first asked for.
 #[derive(Default)]
-pub struct Variants(OnceLock<Vec<Variant>>);
+pub struct Variants {
+    listed: OnceLock<Vec<Variant>>,
+    /// Those of a kernel with const parameters, each with the address of the code that was launched.
+    launched: Mutex<Vec<(usize, &'static Variant)>>,
+}
 
 impl Variants {
     /// None yet.
     pub const fn new() -> Self {
-        Self(OnceLock::new())
+        Self {
+            listed: OnceLock::new(),
+            launched: Mutex::new(Vec::new()),
+        }
     }
 }
 
@@ -90,13 +103,44 @@ impl Kernel {
         self.0.explanation
     }
 
-    /// Every expansion, one for each choice of types and index base.
+    /// Every expansion, one for each choice of types and index base. A kernel with const parameters lists none, since each
+    /// launch chooses their values.
     pub fn variants(&'static self) -> &'static [Variant] {
-        (self.0.variants)().0.get_or_init(|| {
-            (0..self.0.rows.len())
-                .filter_map(|row| Variant::new(&self.0, row))
+        let rows = if self.0.has_const_parameters {
+            &[]
+        } else {
+            self.0.rows
+        };
+        (self.0.variants)().listed.get_or_init(|| {
+            let links = rows.iter().map(|row| row.link).enumerate();
+            links
+                .filter_map(|(row, link)| Variant::new(&self.0, row, link))
                 .collect()
         })
+    }
+
+    /// The expansion for a row. `host` knows the values of the const parameters.
+    fn variant_at(&'static self, row: usize, host: Host) -> Option<&'static Variant> {
+        if !self.0.has_const_parameters {
+            let variants = self.variants();
+            let found = variants.binary_search_by_key(&row, |variant| variant.row);
+            return found.ok().map(|place| &variants[place]);
+        }
+        // Functions with one address have one code, and so the same constants.
+        let address = host as usize;
+        let mut launched = (self.0.variants)()
+            .launched
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, variant)) = launched
+            .iter()
+            .find(|(own, variant)| *own == address && variant.row == row)
+        {
+            return Some(variant);
+        }
+        let variant = Box::leak(Box::new(Variant::new(&self.0, row, Some(host))?));
+        launched.push((address, variant));
+        Some(variant)
     }
 
     /// The expansion with a name such as `gthr_c64_i64_base0`.

@@ -22,6 +22,10 @@ pub enum Cause {
     Index,
     /// The same, for an index that was loaded from an array of positions.
     Position,
+    /// The start of a slice, and its end.
+    SliceOrder,
+    /// The end of a slice, and the length that it is above.
+    SliceEnd,
     /// A stored position, and its index.
     BelowBase,
     /// A position that the index type cannot hold.
@@ -62,6 +66,12 @@ impl Site {
                 "index {} is out of range for `{name}` (length {second}, {base})",
                 stored(first)
             ),
+            Cause::SliceOrder => {
+                format!("a slice of `{name}` starts at {first} but ends at {second}")
+            }
+            Cause::SliceEnd => {
+                format!("a slice of `{name}` ends at {first}, past its length {second}")
+            }
             Cause::BelowBase => format!(
                 "index {} in `{name}` is below the base (element {second}, {base})",
                 first as i64

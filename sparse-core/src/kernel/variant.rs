@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::OnceLock;
 
-use super::{Description, Links, Site, Task};
+use super::{Description, Host, Links, Site, Task};
 use crate::IndexBase;
 use crate::runtime::{Device, Error, ErrorKind, Function, Origin, Program};
 use crate::schedule::{self, Shape, Stage};
@@ -21,9 +21,13 @@ pub struct Variant {
 
 impl Variant {
     /// `None` if it would convert a complex number to a real one.
-    pub(super) fn new(kernel: &'static Description, row: usize) -> Option<Self> {
+    pub(super) fn new(
+        kernel: &'static Description,
+        row: usize,
+        link: Option<Host>,
+    ) -> Option<Self> {
         let mut links = Links::default();
-        if let Some(link) = kernel.rows[row].link {
+        if let Some(link) = link {
             link(Task::Link(&mut links)).ok()?;
         }
         links.is_valid().then(|| Self {

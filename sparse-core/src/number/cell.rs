@@ -1,7 +1,7 @@
 //! Elements in memory that several threads may touch at once.
 
 use num_complex::Complex;
-use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
 
 /// A type whose memory can be shared through relaxed atomics. `Atomic` has the size and alignment of the type itself.
 pub trait Cell: Copy {
@@ -39,19 +39,21 @@ macro_rules! cells {
     )*};
 }
 cells!(i8: AtomicU8 u8, u8: AtomicU8 u8);
+cells!(i16: AtomicU16 u16, u16: AtomicU16 u16);
 cells!(i32: AtomicU32 u32, u32: AtomicU32 u32, f32: AtomicU32 u32);
-cells!(i64: AtomicU64 u64, u64: AtomicU64 u64, usize: AtomicU64 u64, f64: AtomicU64 u64);
+cells!(i64: AtomicU64 u64, u64: AtomicU64 u64, f64: AtomicU64 u64);
+cells!(isize: AtomicU64 u64, usize: AtomicU64 u64);
 
-#[cfg(feature = "half")]
-use std::sync::atomic::AtomicU16;
 #[cfg(feature = "half")]
 cells!(half::f16: AtomicU16 u16, half::bf16: AtomicU16 u16);
 
 impl Cell for bool {
     type Atomic = AtomicU8;
+    #[inline(always)]
     fn load(cell: &AtomicU8) -> Self {
         u8::load(cell) != 0
     }
+    #[inline(always)]
     fn store(cell: &AtomicU8, value: Self) {
         u8::store(cell, value.into());
     }

@@ -4,7 +4,7 @@ use super::{Integer, Value};
 use num_complex::{Complex32, Complex64};
 use std::fmt::Display;
 
-/// A type that arrays hold: `f32`, `f64`, `Complex32`, `Complex64`, `i8`, `u8`, `i32`, `u32`, `i64` and `u64`; with the
+/// What the bound `Element` expands to: `f32`, `f64`, `Complex32`, `Complex64`, `i8`, `u8`, `i32`, `u32`, `i64` and `u64`; with the
 /// feature `half`, also `f16` and `bf16`.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not an element type of the kernel language")]
 pub trait Element: Value {

@@ -9,6 +9,10 @@ pub trait Integer: Arithmetic + Ordered {
     fn exact(a: Self) -> i128;
     /// The low bits of `value`.
     fn wrap(value: i128) -> Self;
+    /// How many bits are set.
+    fn ones(a: Self) -> u32;
+    /// How many of the highest bits are clear.
+    fn high_zeros(a: Self) -> u32;
     /// `a << count`, the count taken modulo the width.
     fn shift_left(a: Self, count: u32) -> Self;
     /// `a >> count`, the count taken modulo the width.
@@ -66,6 +70,14 @@ macro_rules! integers {
             fn wrap(value: i128) -> Self {
                 value as Self
             }
+            #[inline(always)]
+            fn ones(a: Self) -> u32 {
+                a.count_ones()
+            }
+            #[inline(always)]
+            fn high_zeros(a: Self) -> u32 {
+                a.leading_zeros()
+            }
             forward! {
                 shift_left(u32) -> Self = Self::wrapping_shl;
                 shift_right(u32) -> Self = Self::wrapping_shr;
@@ -76,7 +88,7 @@ macro_rules! integers {
         }
     )*};
 }
-integers!(i8 u8 i32 u32 i64 u64 usize);
+integers!(i8 u8 i16 u16 i32 u32 i64 u64 isize usize);
 
 macro_rules! signed_integers {
     ($($t:ident)*) => {$(
@@ -89,4 +101,4 @@ macro_rules! signed_integers {
         }
     )*};
 }
-signed_integers!(i8 i32 i64);
+signed_integers!(i8 i16 i32 i64 isize);

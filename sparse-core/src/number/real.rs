@@ -1,6 +1,6 @@
 //! What only real floating-point numbers have.
 
-use super::{Ordered, Scalar};
+use super::{Functions, Ordered, Scalar};
 use std::fmt::{Display, LowerExp};
 use std::ops::Rem;
 
@@ -50,7 +50,7 @@ macro_rules! define {
 /// A real floating-point type: `f32` or `f64`.
 #[diagnostic::on_unimplemented(message = "this needs a real floating-point number, not `{Self}`")]
 pub trait Real:
-    Scalar<Real = Self> + Ordered + Rem<Output = Self> + Into<f64> + Display + LowerExp
+    Scalar<Real = Self> + Ordered + Functions + Rem<Output = Self> + Into<f64> + Display + LowerExp
 {
     /// Positive infinity.
     const INFINITY: Self;

@@ -27,7 +27,7 @@ pub trait Convert: Sized {
     fn narrow(wide: Wide) -> Self;
 }
 
-/// A type that a kernel takes by value or holds in a `DeviceScalar`: any [`Element`](super::Element), `usize` or `bool`.
+/// One number: any [`Element`](super::Element), `i16`, `u16`, `isize`, `usize` or `bool`.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a number type of the kernel language")]
 pub trait Value:
     Convert + Cell + Copy + Default + Debug + PartialEq + Send + Sync + 'static
@@ -66,7 +66,7 @@ macro_rules! plain_values {
         }
     )*};
 }
-plain_values!(i8 u8 i32 u32 i64 u64 usize f32 f64);
+plain_values!(i8 u8 i16 u16 i32 u32 i64 u64 isize usize f32 f64);
 
 macro_rules! primitive_conversions {
     ($($t:ident)* => $widen:expr) => {$(
@@ -86,8 +86,8 @@ macro_rules! primitive_conversions {
         }
     )*};
 }
-primitive_conversions!(i8 i32 i64 => Wide::Signed);
-primitive_conversions!(u8 u32 u64 usize => Wide::Unsigned);
+primitive_conversions!(i8 i16 i32 i64 isize => Wide::Signed);
+primitive_conversions!(u8 u16 u32 u64 usize => Wide::Unsigned);
 primitive_conversions!(f32 f64 => |re| Wide::Float(re, 0.0));
 
 impl Convert for bool {

@@ -6,13 +6,17 @@ use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
 
 use super::{Device, Error, Region};
-use crate::Element;
+use crate::Data;
 
 /// Keeps [`Array`] to this crate's types, whose regions launchers trust.
 pub trait Sealed {}
 
 /// Elements on a device that a kernel can read: a buffer, a slice of one, or offsets.
-pub trait Array<T: Element>: Sealed {
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an array of `{T}` on a device",
+    note = "a `Vec` or a slice is on the host: copy it with `stream.upload(&values)?`, and pass that buffer"
+)]
+pub trait Array<T: Data>: Sealed {
     /// The number of elements.
     #[inline]
     fn len(&self) -> usize {
@@ -56,7 +60,11 @@ pub trait Array<T: Element>: Sealed {
 }
 
 /// Elements on a device that a kernel can write: a buffer, or a mutable slice of one.
-pub trait ArrayMut<T: Element>: Array<T> {
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a writable array of `{T}` on a device",
+    note = "a `Vec` or a slice is on the host: copy it with `stream.upload(&values)?`, pass that buffer, and `download` it"
+)]
+pub trait ArrayMut<T: Data>: Array<T> {
     /// A mutable view of `range`, or an error if it reaches outside the array.
     fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<SliceMut<'_, T>, Error> {
         SliceMut::of(self.region(), range)
@@ -119,7 +127,7 @@ fn narrow<T>(whole: Region<'_>, range: impl RangeBounds<usize>) -> Result<Region
 }
 
 /// The `Debug` form of every array. Elements are left out, since reading them would wait.
-pub(super) fn describe<T: Element>(
+pub(super) fn describe<T: Data>(
     f: &mut fmt::Formatter<'_>,
     kind: &str,
     array: &impl Array<T>,
@@ -133,13 +141,13 @@ pub(super) fn describe<T: Element>(
 
 impl<T> Sealed for Slice<'_, T> {}
 
-impl<T: Element> Array<T> for Slice<'_, T> {
+impl<T: Data> Array<T> for Slice<'_, T> {
     fn region(&self) -> Region<'_> {
         self.region
     }
 }
 
-impl<T: Element> fmt::Debug for Slice<'_, T> {
+impl<T: Data> fmt::Debug for Slice<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         describe(f, "Slice", self)
     }
@@ -147,15 +155,15 @@ impl<T: Element> fmt::Debug for Slice<'_, T> {
 
 impl<T> Sealed for SliceMut<'_, T> {}
 
-impl<T: Element> Array<T> for SliceMut<'_, T> {
+impl<T: Data> Array<T> for SliceMut<'_, T> {
     fn region(&self) -> Region<'_> {
         self.region
     }
 }
 
-impl<T: Element> ArrayMut<T> for SliceMut<'_, T> {}
+impl<T: Data> ArrayMut<T> for SliceMut<'_, T> {}
 
-impl<T: Element> fmt::Debug for SliceMut<'_, T> {
+impl<T: Data> fmt::Debug for SliceMut<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         describe(f, "SliceMut", self)
     }
@@ -163,7 +171,7 @@ impl<T: Element> fmt::Debug for SliceMut<'_, T> {
 
 impl<A: Sealed> Sealed for &A {}
 
-impl<T: Element, A: Array<T>> Array<T> for &A {
+impl<T: Data, A: Array<T>> Array<T> for &A {
     fn region(&self) -> Region<'_> {
         A::region(self)
     }
@@ -175,7 +183,7 @@ impl<T: Element, A: Array<T>> Array<T> for &A {
 
 impl<A: Sealed> Sealed for &mut A {}
 
-impl<T: Element, A: Array<T>> Array<T> for &mut A {
+impl<T: Data, A: Array<T>> Array<T> for &mut A {
     fn region(&self) -> Region<'_> {
         A::region(self)
     }
@@ -185,4 +193,4 @@ impl<T: Element, A: Array<T>> Array<T> for &mut A {
     }
 }
 
-impl<T: Element, A: ArrayMut<T>> ArrayMut<T> for &mut A {}
+impl<T: Data, A: ArrayMut<T>> ArrayMut<T> for &mut A {}

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::array::describe;
 use super::memory::Memory;
 use super::{Array, ArrayMut, Device, Error, Region, Sealed, Stream};
-use crate::{Element, Value};
+use crate::Data;
 
 /// Elements on a device, made by [`Stream::upload`](crate::Stream::upload) or
 /// [`Stream::zeros`](crate::Stream::zeros).
@@ -19,9 +19,10 @@ pub struct Buffer<T> {
     element: PhantomData<T>,
 }
 
-impl<T: Element> Buffer<T> {
+impl<T: Data> Buffer<T> {
     /// `memory` has room for `len` elements.
     pub(super) fn new(memory: Arc<Memory>, len: usize) -> Self {
+        const { assert!(size_of::<T>() > 0, "a buffer's elements must not be empty") };
         Buffer {
             memory,
             len,
@@ -59,15 +60,15 @@ impl<T: Element> Buffer<T> {
 
 impl<T> Sealed for Buffer<T> {}
 
-impl<T: Element> Array<T> for Buffer<T> {
+impl<T: Data> Array<T> for Buffer<T> {
     fn region(&self) -> Region<'_> {
         self.memory.region(self.len * size_of::<T>())
     }
 }
 
-impl<T: Element> ArrayMut<T> for Buffer<T> {}
+impl<T: Data> ArrayMut<T> for Buffer<T> {}
 
-impl<T: Element> fmt::Debug for Buffer<T> {
+impl<T: Data> fmt::Debug for Buffer<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         describe(f, "Buffer", self)
     }
@@ -80,7 +81,7 @@ pub struct DeviceScalar<T> {
     value: PhantomData<T>,
 }
 
-impl<T: Value> DeviceScalar<T> {
+impl<T: Data> DeviceScalar<T> {
     /// `memory` has room for one value.
     pub(super) fn new(memory: Arc<Memory>) -> Self {
         DeviceScalar {
@@ -110,7 +111,7 @@ impl<T: Value> DeviceScalar<T> {
     }
 }
 
-impl<T: Value> fmt::Debug for DeviceScalar<T> {
+impl<T: Data> fmt::Debug for DeviceScalar<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("DeviceScalar")
             .field("value", &format_args!("{}", std::any::type_name::<T>()))

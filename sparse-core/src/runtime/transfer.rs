@@ -1,20 +1,23 @@
 //! Making buffers, and moving values into, between and out of them.
 
+use std::mem::MaybeUninit;
+
 use super::stream::Queue;
 use super::work::Command;
 use super::{Array, ArrayMut, Buffer, DeviceScalar, Error, Region, Stream, misdirected};
-use crate::{Element, Value};
+use crate::Data;
+use crate::number::normalise_all;
 
 impl Stream {
     /// A buffer that holds a copy of `values`.
-    pub fn upload<T: Element>(&self, values: &[T]) -> Result<Buffer<T>, Error> {
+    pub fn upload<T: Data>(&self, values: &[T]) -> Result<Buffer<T>, Error> {
         let mut buffer = self.uninit(values.len())?;
         self.write(&mut buffer, values)?;
         Ok(buffer)
     }
 
     /// A buffer of `len` zeros. Inside a capture it is the graph that zeroes it, at each launch.
-    pub fn zeros<T: Element>(&self, len: usize) -> Result<Buffer<T>, Error> {
+    pub fn zeros<T: Data>(&self, len: usize) -> Result<Buffer<T>, Error> {
         let buffer = self.uninit(len)?;
         self.zero_new(buffer.region())?;
         Ok(buffer)
@@ -22,37 +25,34 @@ impl Stream {
 
     /// A buffer of `len` unspecified elements.
     #[doc(hidden)]
-    pub fn uninit<T: Element>(&self, len: usize) -> Result<Buffer<T>, Error> {
+    pub fn uninit<T: Data>(&self, len: usize) -> Result<Buffer<T>, Error> {
         Ok(Buffer::new(self.allocate::<T>(len)?, len))
     }
 
     /// Waits for the stream and gives the elements of `array`, or reports a fault.
-    pub fn download<T: Element>(&self, array: &impl Array<T>) -> Result<Vec<T>, Error> {
+    pub fn download<T: Data>(&self, array: &impl Array<T>) -> Result<Vec<T>, Error> {
         let mut values = Vec::<T>::new();
         values
             .try_reserve_exact(array.len())
             .map_err(|_| Error::out_of_memory(array.region().bytes(), "the host"))?;
         // SAFETY: the vector has room for the array, `fetch` fills all of that when it succeeds,
-        // and any bytes are a valid `Element`.
+        // and any bytes are valid `Data` once they are normalised.
         unsafe {
             self.fetch("download", array.region(), values.as_mut_ptr().cast())?;
+            normalise_all(values.as_mut_ptr(), array.len());
             values.set_len(array.len());
         }
         Ok(values)
     }
 
     /// Refills `array` with `values`, of the same length. They are not read after this returns.
-    pub fn write<T: Element>(
-        &self,
-        array: &mut impl ArrayMut<T>,
-        values: &[T],
-    ) -> Result<(), Error> {
+    pub fn write<T: Data>(&self, array: &mut impl ArrayMut<T>, values: &[T]) -> Result<(), Error> {
         check_lengths("write", array.len(), values.len())?;
         self.send("write", array.region(), values)
     }
 
     /// Refills `to` with the elements of `from`, of the same length, without waiting.
-    pub fn copy<T: Element>(
+    pub fn copy<T: Data>(
         &self,
         to: &mut impl ArrayMut<T>,
         from: &impl Array<T>,
@@ -72,13 +72,13 @@ impl Stream {
     }
 
     /// Sets every element of `array` to zero, without waiting.
-    pub fn clear<T: Element>(&self, array: &mut impl ArrayMut<T>) -> Result<(), Error> {
+    pub fn clear<T: Data>(&self, array: &mut impl ArrayMut<T>) -> Result<(), Error> {
         misdirected::note_launch(self.identity());
         self.zero(array.region())
     }
 
     /// A device scalar that holds `value`.
-    pub fn scalar<T: Value>(&self, value: T) -> Result<DeviceScalar<T>, Error> {
+    pub fn scalar<T: Data>(&self, value: T) -> Result<DeviceScalar<T>, Error> {
         let mut scalar = DeviceScalar::new(self.allocate::<T>(1)?);
         self.set(&mut scalar, value)?;
         Ok(scalar)
@@ -86,23 +86,26 @@ impl Stream {
 
     /// A device scalar that holds zero. Unlike [`Stream::scalar`], this can be captured.
     #[doc(hidden)]
-    pub fn zero_scalar<T: Value>(&self) -> Result<DeviceScalar<T>, Error> {
+    pub fn zero_scalar<T: Data>(&self) -> Result<DeviceScalar<T>, Error> {
         let scalar = DeviceScalar::new(self.allocate::<T>(1)?);
         self.zero_new(scalar.region())?;
         Ok(scalar)
     }
 
     /// Puts `value` in `scalar`.
-    pub fn set<T: Value>(&self, scalar: &mut DeviceScalar<T>, value: T) -> Result<(), Error> {
+    pub fn set<T: Data>(&self, scalar: &mut DeviceScalar<T>, value: T) -> Result<(), Error> {
         self.send("set", scalar.region(), &[value])
     }
 
     /// Waits for the stream and gives the value of `scalar`, or reports a fault.
-    pub fn read<T: Value>(&self, scalar: &DeviceScalar<T>) -> Result<T, Error> {
-        let mut slot = [0; 16];
-        // SAFETY: a slot has room for any `Value`.
-        unsafe { self.fetch("read", scalar.region(), slot.as_mut_ptr())? };
-        Ok(T::from_slot(slot))
+    pub fn read<T: Data>(&self, scalar: &DeviceScalar<T>) -> Result<T, Error> {
+        let mut value = MaybeUninit::<T>::uninit();
+        // SAFETY: as in `download`, for one value.
+        unsafe {
+            self.fetch("read", scalar.region(), value.as_mut_ptr().cast())?;
+            T::normalise(value.as_mut_ptr());
+            Ok(value.assume_init())
+        }
     }
 
     fn zero_new(&self, region: Region<'_>) -> Result<(), Error> {
@@ -121,14 +124,14 @@ impl Stream {
         unsafe { self.enqueue(&uses, Command::Zero { to, bytes }) }
     }
 
-    fn send<T: Value>(&self, call: &str, to: Region<'_>, values: &[T]) -> Result<(), Error> {
+    fn send<T: Data>(&self, call: &str, to: Region<'_>, values: &[T]) -> Result<(), Error> {
         assert_eq!(to.bytes(), size_of_val(values));
         let to = to.overwritten_as("the destination");
         self.check_devices(call, &[to])?;
         let from = values.as_ptr().cast();
         match &*self.queue {
             Queue::Cpu(queue) => {
-                // SAFETY: `from` has as many bytes as `to`, and a `Value` has no padding.
+                // SAFETY: `from` has as many bytes as `to`, and padding is copied but never looked at.
                 unsafe { queue.transfer(to, to.region.pointer(), from) };
                 Ok(())
             }

@@ -13,9 +13,11 @@ template <Kind K, class B, class R> struct NumberOf {
 };
 template <> struct Number<bool> : NumberOf<BOOLEAN, u8, bool> {};
 template <> struct Number<u8> : NumberOf<UNSIGNED, u8, u8> {};
+template <> struct Number<u16> : NumberOf<UNSIGNED, u16, u16> {};
 template <> struct Number<u32> : NumberOf<UNSIGNED, u32, u32> {};
 template <> struct Number<u64> : NumberOf<UNSIGNED, u64, u64> {};
 template <> struct Number<i8> : NumberOf<SIGNED, u8, i8> {};
+template <> struct Number<i16> : NumberOf<SIGNED, u16, i16> {};
 template <> struct Number<i32> : NumberOf<SIGNED, u32, i32> {};
 template <> struct Number<i64> : NumberOf<SIGNED, u64, i64> {};
 template <> struct Number<f32> : NumberOf<REAL, u32, f32> {};
@@ -65,6 +67,7 @@ template <class T> DEVICE T least() {
 // The low bits of an integer.
 template <class T, class Wide> DEVICE T wrap(Wide x) {
     if constexpr (sizeof(T) == 1 && IS<T, SIGNED>) return signed_byte(u32(x));
+    else if constexpr (sizeof(T) == 2 && IS<T, SIGNED>) return signed_short(u32(x));
     else return T(x);
 }
 
@@ -113,10 +116,10 @@ template <class T> DEVICE T one() { return cast<T>(1); }
 // A literal is rounded once, straight to the precision that it has.
 template <class T> DEVICE T literal(f32 narrow, f64 wide) { return sizeof(Real<T>) == 4 ? cast<T>(opaque(narrow)) : cast<T>(wide); }
 
-// Integers wrap.
+// Integers wrap. C++ would multiply two `u16` as `int`, which may overflow.
 template <class T> DEVICE T add(T a, T b) { if constexpr (INTEGER<T>) return wrap<T>(Bits<T>(a) + Bits<T>(b)); else return a + b; }
 template <class T> DEVICE T sub(T a, T b) { if constexpr (INTEGER<T>) return wrap<T>(Bits<T>(a) - Bits<T>(b)); else return a - b; }
-template <class T> DEVICE T mul(T a, T b) { if constexpr (INTEGER<T>) return wrap<T>(Bits<T>(a) * Bits<T>(b)); else return a * b; }
+template <class T> DEVICE T mul(T a, T b) { if constexpr (INTEGER<T>) return wrap<T>(1u * Bits<T>(a) * Bits<T>(b)); else return a * b; }
 template <class T> DEVICE T neg(T a) { if constexpr (INTEGER<T>) return sub(T(0), a); else return -a; }
 template <class T> DEVICE T invert(T a) { if constexpr (IS<T, BOOLEAN>) return !a; else return T(~a); }
 template <class T> DEVICE T bit_and(T a, T b) { return T(a & b); }
@@ -124,6 +127,10 @@ template <class T> DEVICE T bit_or(T a, T b) { return T(a | b); }
 template <class T> DEVICE T bit_xor(T a, T b) { return T(a ^ b); }
 template <class T, class N> DEVICE T shl(T a, N n) { return wrap<T>(Bits<T>(a) << (u32(n) % (8 * sizeof(T)))); }
 template <class T, class N> DEVICE T shr(T a, N n) { return T(a >> (u32(n) % (8 * sizeof(T)))); }
+template <class T> DEVICE u32 count_ones(T a) { return sizeof(T) == 8 ? __popcll(u64(a)) : __popc(u32(Bits<T>(a))); }
+template <class T> DEVICE u32 leading_zeros(T a) { return sizeof(T) == 8 ? __clzll(i64(a)) : __clz(i32(Bits<T>(a))) - (32 - 8 * sizeof(T)); }
+template <class T> DEVICE Bits<T> to_bits(T a) { return same_bits<Bits<T>>(a); }
+template <class T> DEVICE T from_bits(Bits<T> bits) { return opaque(same_bits<T>(bits)); }
 
 // AMD's compiler divides in fewer bits where the operands seem to allow it, and gets three cases wrong:
 //   - it takes copies of a sign bit for leading zeros, so `u64(-1) % 7` becomes `u32(-1) % 7`;
@@ -167,6 +174,27 @@ template <class T> DEVICE T cos(T a) { return ::cos(a); }
 template <class T> DEVICE T tanh(T a) { return ::tanh(a); }
 template <class T> DEVICE T floor(T a) { return ::floor(a); }
 template <class T> DEVICE T ceil(T a) { return ::ceil(a); }
+template <class T> DEVICE T round(T a) { return ::round(a); }
+template <class T> DEVICE T round_ties_even(T a) { return ::rint(a); }
+template <class T> DEVICE T trunc(T a) { return ::trunc(a); }
+template <class T> DEVICE T cbrt(T a) { return ::cbrt(a); }
+template <class T> DEVICE T exp2(T a) { return ::exp2(a); }
+template <class T> DEVICE T exp_m1(T a) { return ::expm1(a); }
+template <class T> DEVICE T ln_1p(T a) { return ::log1p(a); }
+template <class T> DEVICE T log2(T a) { return ::log2(a); }
+template <class T> DEVICE T log10(T a) { return ::log10(a); }
+template <class T> DEVICE T tan(T a) { return ::tan(a); }
+template <class T> DEVICE T asin(T a) { return ::asin(a); }
+template <class T> DEVICE T acos(T a) { return ::acos(a); }
+template <class T> DEVICE T atan(T a) { return ::atan(a); }
+template <class T> DEVICE T sinh(T a) { return ::sinh(a); }
+template <class T> DEVICE T cosh(T a) { return ::cosh(a); }
+template <class T> DEVICE T asinh(T a) { return ::asinh(a); }
+template <class T> DEVICE T acosh(T a) { return ::acosh(a); }
+template <class T> DEVICE T atanh(T a) { return ::atanh(a); }
+template <class T> DEVICE T atan2(T a, T b) { return ::atan2(a, b); }
+template <class T> DEVICE T hypot(T a, T b) { return ::hypot(a, b); }
+template <class T> DEVICE T copysign(T a, T b) { return ::copysign(a, b); }
 template <class T> DEVICE T powf(T a, T b) { return ::pow(a, b); }
 template <class T> DEVICE T mul_add(T a, T b, T c) { return ::fma(a, b, c); }
 template <class T> DEVICE T powi(T square, i32 exponent) {

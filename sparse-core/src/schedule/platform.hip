@@ -2,10 +2,13 @@
 
 typedef signed char i8;
 typedef unsigned char u8;
+typedef short i16;
+typedef unsigned short u16;
 typedef int i32;
 typedef unsigned u32;
 typedef long long i64;
 typedef unsigned long long u64;
+typedef i64 isize;
 typedef u64 usize;
 typedef float f32;
 typedef double f64;
@@ -50,6 +53,10 @@ DEVICE i8 signed_byte(u32 word) {
     asm("cvt.s32.s8 %0, %0;" : "+r"(word));
     return i8(word);
 }
+DEVICE i16 signed_short(u32 word) {
+    asm("cvt.s32.s16 %0, %0;" : "+r"(word));
+    return i16(word);
+}
 DEVICE bool poll(const Status* status) { return *(const volatile u32*)&status->faulted != 0; }
 // For loops that lanes leave at different times. The assembler takes one that polls for a lock, and lets them drift apart for good.
 __device__ __noinline__ bool poll_unseen(const Status* status) { return poll(status); }
@@ -79,6 +86,7 @@ DEVICE u32 lowest(Mask lanes) { return __ffsll(lanes) - 1; }
 DEVICE u32 highest(Mask lanes) { return 63 - __builtin_clzll(lanes); }
 DEVICE u32 shuffle_word(u32 word, u32 from) { return __shfl(word, (i32)from); }
 DEVICE i8 signed_byte(u32 word) { return i8(word); }
+DEVICE i16 signed_short(u32 word) { return i16(word); }
 DEVICE void prefetch(u64) {}
 DEVICE void wave_sync() {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");

@@ -33,6 +33,7 @@ extern crate sparse_core;
 
 use self::sparse_core::prelude::*;
 use self::sparse_core::Complex64;
+use std::option::Option;
 
 /// Entries of a block.
 const WIDTH: usize = 3;
@@ -105,4 +106,35 @@ pub fn fill(out: &mut [u8], value: u8, _unused: bool) {
     for i in 0..out.len() {
         out[i] = value;
     }
+}
+
+/// A weighted edge.
+#[sparse_type]
+#[derive(Clone, Copy, Debug)]
+pub struct Edge {
+    /// What the edge counts for in each direction.
+    pub weights: [f32; 2],
+    /// Where it leads.
+    pub to: u16,
+}
+
+/// The entries of a block.
+#[sparse_type]
+pub type Block = [f32; WIDTH];
+
+/// The first positive weight.
+#[sparse_fn]
+#[must_use]
+pub fn lead(edge: Edge) -> Option<f32> {
+    edge.weights.iter().copied().find(|&weight| weight > 0.0)
+}
+
+/// Fills the blocks that the edge leads to with its first positive weight, and gives that.
+#[sparse_kernel]
+pub fn follow<const N: usize>(edge: Edge, out: &mut [[Block; N]]) -> Option<f32> {
+    let weight = lead(edge)?;
+    for block in &mut out[usize::from(edge.to)] {
+        block.fill(weight);
+    }
+    Some(weight)
 }

@@ -7,3 +7,4 @@
 mod arithmetic;
 mod code_object;
 mod library;
+mod methods;

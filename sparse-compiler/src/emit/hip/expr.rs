@@ -141,8 +141,8 @@ impl Printer<'_> {
                 None if *op == Op::Len => {
                     format!("{}.LEN", self.operand(&operands[0], Tightness::Whole))
                 }
-                None if *op == Op::FromParts => {
-                    format!("sk::from_parts<{}>({})", ty(), self.list(operands))
+                None if matches!(op, Op::FromParts | Op::Bits("from_bits")) => {
+                    format!("sk::{}<{}>({})", op.function(), ty(), self.list(operands))
                 }
                 None => format!("sk::{}({})", op.function(), self.list(operands)),
             },

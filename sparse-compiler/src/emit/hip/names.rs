@@ -13,7 +13,7 @@ const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool br
     unsigned using virtual void volatile wchar_t while xor xor_eq \
     assert defined errno i386 launch_bounds_impl0 launch_bounds_impl1 linux math_errhandling offsetof select_impl_ \
     stderr stdin stdout unix va_arg va_copy va_end va_start \
-    bf16 c32 c64 f16 f32 f64 i8 i16 i32 i64 u8 u16 u32 u64 usize \
+    bf16 c32 c64 f16 f32 f64 i8 i16 i32 i64 isize u8 u16 u32 u64 usize \
     apply bounds call context count entry folds identity is_wanted iteration kernel lane of part preload run shared sk totals";
 
 /// Beginnings of the vendors' macros.

@@ -82,9 +82,7 @@ impl Printer<'_> {
             }
             ExprKind::Named(Named::Identity(fold)) => identity(*fold),
             ExprKind::Named(Named::DebugBuild) => quote!(::core::cfg!(debug_assertions)),
-            ExprKind::Constant(constant) => {
-                self.function.constants[*constant].path.to_token_stream()
-            }
+            ExprKind::Constant(constant) => self.constant(&self.function.constants[*constant]),
             ExprKind::Var(var) => self.var(*var, span).to_token_stream(),
             ExprKind::Len(array) => {
                 let array = self.array(*array);
@@ -113,7 +111,7 @@ impl Printer<'_> {
                         let (left, right) = (&operands[0], &operands[1]);
                         quote_spanned!(at(span)=> (#left #sign #right))
                     }
-                    None if *op == Op::FromParts => {
+                    None if matches!(op, Op::FromParts | Op::Bits("from_bits")) => {
                         quote_spanned!(at(span)=> #function::<#ty>(#(#operands),*))
                     }
                     None => quote_spanned!(at(span)=> #function(#(#operands),*)),

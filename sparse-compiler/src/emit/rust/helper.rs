@@ -1,9 +1,9 @@
-//! The expansion of a `#[sparse_fn]`: its tokens and constants for kernels and, if it takes no array, a function for the host.
+//! The expansion of a `#[sparse_fn]`: its tokens and constants for kernels and, if it has only values, a function for the host.
 
 use super::{Printer, at, import, own, support};
-use crate::import::{Definition, Link, Request};
+use crate::import::{Definition, Link, Request, is_type};
 use crate::serial::{Function, Param, Stmt};
-use crate::syntax::text;
+use crate::syntax::{bare, text};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -32,7 +32,10 @@ pub fn helper(
         constants: exported_names(constants),
     };
     let id = &definition.id;
-    let tokens = import::export(&definition, request, vis);
+    let mut tokens = import::export(&definition, request, vis);
+    if is_type(&name.clone().into()) {
+        tokens.extend(import::export_by_name(&definition, &name, vis));
+    }
     let reach = match vis {
         syn::Visibility::Public(_) => quote!(pub),
         _ => quote!(pub(crate)),
@@ -41,9 +44,10 @@ pub fn helper(
     let mut items = exports_of(&exports, constants, &definition, request);
     let mut attributes = quote!(#[doc(hidden)]);
     let mut on_host = TokenStream::new();
-    if function.arrays.is_empty() {
-        items.extend(printer.run_on_host(&exports));
-        on_host = printer.on_host(&exports);
+    if has_only_values(function) {
+        let is_right = definition.item.is_some();
+        items.extend(is_right.then(|| printer.run_on_host(&exports)));
+        on_host = printer.on_host(is_right.then_some(&exports));
     } else {
         // With no function to keep the signature, this keeps the imports that it needs in use.
         let (generics, clause) = (&syntax.generics, &syntax.generics.where_clause);
@@ -69,6 +73,17 @@ pub fn helper(
         #on_host
         #items
     }
+}
+
+/// Whether it takes and gives no reference, closure or iterator.
+fn has_only_values(function: &Function) -> bool {
+    let gives_value = match &function.syntax.output {
+        syn::ReturnType::Type(_, ty) => {
+            !matches!(bare(ty), syn::Type::Reference(_) | syn::Type::ImplTrait(_))
+        }
+        syn::ReturnType::Default => true,
+    };
+    gives_value && function.arrays.is_empty()
 }
 
 /// Each constant keeps its last name, with a number if that is taken.
@@ -103,7 +118,10 @@ fn exports_of(
         });
     let arrived = request.imports.iter().zip(&request.bundles);
     let marked = arrived.filter(|(_, bundle)| !bundle.is_empty());
-    let callees = marked.enumerate().map(|(number, (import, _))| {
+    let helpers = marked
+        .enumerate()
+        .filter(|(_, (_, bundle))| matches!(bundle[0].item, Some(syn::Item::Fn(_))));
+    let callees = helpers.map(|(number, (import, _))| {
         let path = &import.path;
         quote!(impl __sk::Uses<#number> for #exports { type Exports = #path::Exports; })
     });
@@ -154,8 +172,8 @@ impl Printer<'_> {
         }
     }
 
-    /// The ordinary function, which panics at a fault.
-    fn on_host(&self, exports: &TokenStream) -> TokenStream {
+    /// The ordinary function, which panics at a fault. With no `exports` the helper has a mistake, and is never run.
+    fn on_host(&self, exports: Option<&TokenStream>) -> TokenStream {
         let Function { attrs, vis, .. } = self.function;
         let mut sig = self.function.syntax.clone();
         let mut args = Vec::new();
@@ -170,12 +188,17 @@ impl Printer<'_> {
         let support = support();
         let (_, types) = self.generics();
         let fault = own("__fault");
+        let body = match exports {
+            Some(exports) => quote! {
+                let #fault = |#fault: #support::Fault| #fault.panic(#exports::__SITES);
+                #support::Parts::join(#exports::__run::<#types>(&#support::Lane::new(), #(#support::Parts::split(#args)),*).unwrap_or_else(#fault))
+            },
+            None => quote!(let _ = (#(#args,)*); ::core::unreachable!()),
+        };
         quote! {
             #(#attrs)*
             #[allow(dead_code, clippy::used_underscore_binding, clippy::used_underscore_items)]
-            #vis #sig {
-                #exports::__run::<#types>(&#support::Lane::new(), #(#args),*).unwrap_or_else(|#fault| #fault.panic(#exports::__SITES))
-            }
+            #vis #sig { #body }
         }
     }
 }

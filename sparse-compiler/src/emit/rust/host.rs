@@ -30,6 +30,7 @@ impl Printer<'_> {
         let bind_sizes = on_sizes.bind_arguments();
         let filled = on_sizes.filled(&compiled.filled);
         let steps = on_sizes.plan(&compiled.gpu);
+        let own_linking = self.has_const_parameters().then_some(linking);
         quote! {
             fn __host<const __LINK: bool, #generics>(#task: __sk::Task<'_>) -> __sk::Result<(), __sk::Fault> {
                 #holes
@@ -37,7 +38,7 @@ impl Printer<'_> {
                     match #task {
                         __sk::Task::Run(#arguments, #lane, #outcome) => { #bind #operators #run }
                         __sk::Task::Plan(#arguments, #plan) => { #bind_sizes #filled if #plan.is_for_gpu() { #steps } }
-                        __sk::Task::Link(_) => {}
+                        __sk::Task::Link(#links) => { #own_linking }
                     }
                 } else if let __sk::Task::Link(#links) = #task {
                     #linking

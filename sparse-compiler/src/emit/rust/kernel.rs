@@ -7,7 +7,8 @@ use crate::emit::hip::{self, Names};
 use crate::extract::Warning;
 use crate::parallel::Program;
 use crate::schedule::{Nest, Plan, Skeleton, Stage};
-use crate::serial::{Block, Function, Param, Prim, Storage};
+use crate::serial::{Block, Bound, Function, Generic, Param, Prim};
+use crate::syntax::{bare, element_type, is_number, text};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
@@ -26,6 +27,7 @@ pub struct Compiled {
 pub fn kernel(function: &Function, compiled: &Compiled) -> TokenStream {
     let (printer, names) = (Printer::new(function), Names::new(function));
     let plan = &compiled.gpu;
+    let has_const_parameters = printer.has_const_parameters();
     let linking = printer.links(&names, &compiled.written, &plan.code());
     let (name, text) = (&function.syntax.ident, function.name());
     let (hip, explanation) = (raw_string(&compiled.hip), raw_string(&compiled.explanation));
@@ -47,7 +49,7 @@ pub fn kernel(function: &Function, compiled: &Compiled) -> TokenStream {
         quote!(&[#(#members),*])
     });
     let (rows, sites, host) = (
-        printer.rows(&names, !linking.is_empty()),
+        printer.rows(&names, !linking.is_empty() && !has_const_parameters),
         printer.sites(),
         printer.host(compiled, &linking),
     );
@@ -64,6 +66,7 @@ pub fn kernel(function: &Function, compiled: &Compiled) -> TokenStream {
             explanation: #explanation,
             parameters: &[#(#parameters),*],
             generics: &[#(#generics),*],
+            has_const_parameters: #has_const_parameters,
             stages: &[#(#stages),*],
             sites: #sites,
             variants: || &__VARIANTS,
@@ -92,44 +95,53 @@ impl Printer<'_> {
             },
             support,
         ) = (self.function, support());
-        let (mut params, mut arguments) = (Vec::new(), Vec::new());
-        for (input, param) in syntax.inputs.iter().zip(&self.function.params) {
+        let generics = &self.function.generics;
+        let mut params = Vec::new();
+        let mut arguments = Vec::new();
+        let mut has_only_numbers = true;
+        for input in &syntax.inputs {
             let syn::FnArg::Typed(syn::PatType { pat, ty, .. }) = input else {
                 continue;
             };
             let syn::Pat::Ident(syn::PatIdent { ident, .. }) = &**pat else {
                 continue;
             };
-            let (element, array) = (
-                crate::syntax::element_type(ty),
-                if let Param::Array(array) = param {
-                    Some(&self.function.arrays[*array])
-                } else {
-                    None
-                },
-            );
-            let (ty, kind) = match array.map(|array| (array.storage, array.mutable)) {
-                None => (quote!(#ty), "value"),
-                Some((Storage::Scalar, false)) => {
-                    (quote!(&#support::DeviceScalar<#element>), "scalar")
+            let element = element_type(ty);
+            has_only_numbers &= is_number(element, generics);
+            let is_index = |generic: &Generic| {
+                generic.bound == Bound::SparseIndex && generic.ident == text::of(element)
+            };
+            let (ty, kind) = match bare(ty) {
+                syn::Type::Reference(reference) => {
+                    match (bare(&reference.elem), reference.mutability) {
+                        (syn::Type::Slice(_), Some(_)) => {
+                            (quote!(&mut impl #support::ArrayMut<#element>), "array_mut")
+                        }
+                        (syn::Type::Slice(_), None) if generics.iter().any(is_index) => {
+                            (quote!(&impl #support::Array<#element>), "positions")
+                        }
+                        (syn::Type::Slice(_), None) => {
+                            (quote!(&impl #support::Array<#element>), "array")
+                        }
+                        (_, Some(_)) => {
+                            (quote!(&mut #support::DeviceScalar<#element>), "scalar_mut")
+                        }
+                        (_, None) => (quote!(&#support::DeviceScalar<#element>), "scalar"),
+                    }
                 }
-                Some((Storage::Scalar, true)) => {
-                    (quote!(&mut #support::DeviceScalar<#element>), "scalar_mut")
-                }
-                Some((_, true)) => (quote!(&mut impl #support::ArrayMut<#element>), "array_mut"),
-                Some((storage, false)) => (
-                    quote!(&impl #support::Array<#element>),
-                    if storage == Storage::Positions {
-                        "positions"
-                    } else {
-                        "array"
-                    },
-                ),
+                _ => (quote!(#ty), "value"),
             };
             let kind = own(kind);
             params.push(quote!(#ident: #ty));
-            arguments.push(quote!(#support::Argument::#kind(#ident)));
+            arguments.push(quote!(#kind(#ident)));
         }
+        let arguments = match has_only_numbers {
+            true => quote!(&[#(#support::Argument::#arguments),*]),
+            false => {
+                quote!(<#support::Flattened<'_> as ::core::default::Default>::default() #(.#arguments)*.all())
+            }
+        };
+        let (_, all_generics) = self.generics();
         // Hygiene would not keep a user's constant `stream` or `base` from turning a parameter into a pattern.
         let (stream, base, has_base) = (own("__stream"), own("__base"), self.function.has_base());
         params.extend(has_base.then(|| quote!(#base: #support::IndexBase)));
@@ -158,7 +170,7 @@ impl Printer<'_> {
             #[track_caller]
             #[allow(dead_code, clippy::too_many_arguments, clippy::missing_errors_doc, clippy::used_underscore_binding, clippy::used_underscore_items)]
             #vis #token #name #generics(#stream: &#support::Stream, #(#params),*) -> ::core::result::Result<#result, #support::Error> #clause {
-                #name::KERNEL.#method(#stream, &[#(<#types as #support::Value>::TYPE),*], #base, &[#(#arguments),*], #name::__host::<false, #(#types),*>)
+                #name::KERNEL.#method(#stream, &[#(<#types as #support::Value>::TYPE),*], #base, #arguments, #name::__host::<false, #all_generics>)
             }
         }
     }

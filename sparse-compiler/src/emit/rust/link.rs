@@ -24,6 +24,7 @@ impl Printer<'_> {
             code.extend(quote!(#links.typedef(#name, #witness);));
         }
         for (constant, name) in function.constants.iter().zip(&names.constants) {
+            let value = self.constant(constant);
             let (path, witness, method) = (
                 &constant.path,
                 self.witness(&constant.ty),
@@ -34,7 +35,7 @@ impl Printer<'_> {
                 }),
             );
             code.extend(
-                quote_spanned!(at(path.span())=> #links.#method(#name, __sk::tie(#witness, #path));),
+                quote_spanned!(at(path.span())=> #links.#method(#name, __sk::tie(#witness, #value));),
             );
         }
         let mut casts: Vec<(Ty, Ty)> = Vec::new();

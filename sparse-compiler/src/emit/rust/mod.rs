@@ -10,14 +10,16 @@ mod import;
 mod kernel;
 mod link;
 mod locals;
+mod marked;
 mod plan;
 mod run;
 mod stmt;
 mod ty;
 
 pub use helper::helper;
-pub use import::{confirm, import};
+pub use import::{confirm, confirm_standard, import};
 pub use kernel::{Compiled, kernel};
+pub use marked::{marked_item, marked_tokens};
 
 use crate::location::Location;
 use crate::serial::{ArrayId, Function, VarId};

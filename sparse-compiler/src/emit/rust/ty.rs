@@ -1,7 +1,7 @@
 //! Types, and the witnesses that stand for those that only rustc knows.
 
 use super::{Printer, own};
-use crate::serial::{Len, Prim, Ty};
+use crate::serial::{Constant, Len, Prim, Ty};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote};
 
@@ -69,7 +69,7 @@ impl Printer<'_> {
         quote!(#(let #holes = __sk::Hole::NEW;)*)
     }
 
-    /// The type parameters with their bounds, and alone.
+    /// The type parameters and then the const parameters: with their bounds, and alone.
     pub(super) fn generics(&self) -> (TokenStream, TokenStream) {
         let names: Vec<&Ident> = self
             .function
@@ -82,6 +82,34 @@ impl Printer<'_> {
             .generics
             .iter()
             .map(|generic| own(&format!("{:?}", generic.bound)));
-        (quote!(#(#names: __sk::#bounds,)*), quote!(#(#names,)*))
+        let constants = || self.function.syntax.generics.const_params();
+        let values = Vec::from_iter(constants().map(|param| &param.ident));
+        let types = constants().map(|param| &param.ty);
+        (
+            quote!(#(#names: __sk::#bounds,)* #(const #values: #types,)*),
+            quote!(#(#names,)* #(#values,)*),
+        )
+    }
+
+    /// If so, its variants cannot be listed: each launch brings its own.
+    pub(super) fn has_const_parameters(&self) -> bool {
+        self.function
+            .syntax
+            .generics
+            .const_params()
+            .next()
+            .is_some()
+    }
+
+    /// The value of a constant, with a tuple for each struct in it.
+    pub(super) fn constant(&self, constant: &Constant) -> TokenStream {
+        fn has_tuple(ty: &Ty) -> bool {
+            matches!(ty, Ty::Tuple(_)) || ty.members().iter().any(has_tuple)
+        }
+        let path = &constant.path;
+        if has_tuple(&constant.ty) {
+            return quote!(__sk::Parts::split(#path));
+        }
+        path.to_token_stream()
     }
 }

@@ -140,11 +140,20 @@ fn logical(op: Op, a: bool, b: bool) -> Option<bool> {
 }
 
 fn unary_integer(op: Op, prim: Prim, a: i128) -> Option<Value> {
+    let bits = wrap(a, prim.unsigned()).int() as u64;
     Some(match op {
         Op::Neg => wrap(-a, prim),
         Op::Not => wrap(!a, prim),
         Op::Abs => wrap(a.abs(), prim),
         Op::Conj => Value::Int(a),
+        Op::Bits("count_ones") => Value::Int(bits.count_ones().into()),
+        Op::Bits("leading_zeros") => {
+            Value::Int(i128::from(bits.leading_zeros()) - 64 + 8 * i128::from(prim.bytes()))
+        }
+        Op::Bits("from_bits") if prim == Prim::U32 => {
+            Value::Float(f32::from_bits(bits as u32).into())
+        }
+        Op::Bits("from_bits") => Value::Float(f64::from_bits(bits)),
         Op::Test("is_nan" | "is_inf") => Value::Bool(false),
         _ => return None,
     })
@@ -175,6 +184,10 @@ fn unary_float(op: Op, prim: Prim, a: f64) -> Option<Value> {
     let value = match op {
         Op::Test("is_nan") => return Some(Value::Bool(a.is_nan())),
         Op::Test("is_inf") => return Some(Value::Bool(a.is_infinite())),
+        Op::Bits("to_bits") if prim == Prim::F32 => {
+            return Some(Value::Int((a as f32).to_bits().into()));
+        }
+        Op::Bits("to_bits") => return Some(Value::Int(a.to_bits().into())),
         Op::Neg => -a,
         Op::Abs => a.abs(),
         Op::Conj | Op::Part("re") => a,
@@ -183,6 +196,8 @@ fn unary_float(op: Op, prim: Prim, a: f64) -> Option<Value> {
         Op::Math("sqrt") => a.sqrt(),
         Op::Math("floor") => a.floor(),
         Op::Math("ceil") => a.ceil(),
+        Op::Math("round") => a.round(),
+        Op::Math("trunc") => a.trunc(),
         Op::Math("exp") => a.exp(),
         Op::Math("ln") => a.ln(),
         Op::Math("sin") => a.sin(),
@@ -205,6 +220,7 @@ fn binary_float(op: Op, a: f64, b: f64) -> Option<f64> {
         Op::Max if a == b => f64::from_bits(a.to_bits() & b.to_bits()),
         Op::Min => a.min(b),
         Op::Max => a.max(b),
+        Op::Math("copysign") => a.copysign(b),
         Op::Math("powf") => a.powf(b),
         _ => return None,
     })

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cudarc::driver::{CudaContext, CudaSlice, CudaStream, DevicePtr, DevicePtrMut, DriverError};
 
-use crate::Element;
+use crate::Data;
 use crate::runtime::gpu::DeviceMemory;
 use crate::runtime::memory::{Memory, Place};
 use crate::runtime::{Buffer, Device, Error, ErrorKind, Stream};
@@ -32,7 +32,7 @@ impl Stream {
     }
 }
 
-impl<T: Element> Buffer<T> {
+impl<T: Data> Buffer<T> {
     /// Takes over a slice of `cudarc` with no copy, after waiting for `cudarc`'s work on it.
     pub fn from_cudarc(mut slice: CudaSlice<T>) -> Result<Buffer<T>, Error> {
         let (stream, len) = (slice.stream().clone(), slice.len());

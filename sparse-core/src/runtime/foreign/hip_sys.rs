@@ -2,7 +2,7 @@
 
 use hip_runtime_sys::{hipDeviceptr_t, hipStream_t};
 
-use crate::Element;
+use crate::Data;
 use crate::runtime::{Array, Backend, Buffer, Device, Error, Stream};
 
 fn expect_hip(device: &Device) -> Result<(), Error> {
@@ -30,7 +30,7 @@ impl Stream {
     }
 }
 
-impl<T: Element> Buffer<T> {
+impl<T: Data> Buffer<T> {
     /// Wraps `len` elements from `hipMalloc`. A `device` that is not HIP's is an error.
     ///
     /// # Safety

@@ -13,7 +13,7 @@ use super::gpu::{self, DeviceMemory, Handle};
 use super::memory::{Memory, Owner, Place};
 use super::stream::Queue;
 use super::{Buffer, Device, DeviceScalar, Error, Stream};
-use crate::{Element, Value};
+use crate::Data;
 
 impl Stream {
     /// Wraps a `hipStream_t` or `CUstream`, or the null stream. On the CPU, `raw` is ignored.
@@ -50,12 +50,12 @@ impl Stream {
     }
 }
 
-impl<T: Element> Buffer<T> {
+impl<T: Data> Buffer<T> {
     /// Wraps `len` elements at `pointer`, which are never freed here. On the CPU this is host
     /// memory. A null or misaligned pointer is an error, unless `len` is zero.
     ///
     /// # Safety
-    /// - The elements are initialised, and `device` can reach them until the last work or graph
+    /// - The elements are valid values, and `device` can reach them until the last work or graph
     ///   that uses the buffer is done. If they are read-only, the buffer is never passed as `&mut`.
     /// - While that work runs, nothing else writes them, or reads what it writes. That includes
     ///   another buffer over the same elements.
@@ -70,7 +70,7 @@ impl<T: Element> Buffer<T> {
     }
 }
 
-impl<T: Value> DeviceScalar<T> {
+impl<T: Data> DeviceScalar<T> {
     /// Wraps the value at `pointer`, which is never freed here.
     ///
     /// # Safety

@@ -1,0 +1,220 @@
+//! The methods of slices and local arrays.
+
+use super::{Call, Method};
+use crate::serial::{Expr, Ty};
+use crate::syntax::arithmetic::{literal, plus};
+use crate::syntax::infer::Literal;
+use crate::syntax::kind::Kind;
+use crate::syntax::place::Place;
+use crate::syntax::slice::Slice;
+use crate::syntax::{Lowered, Lowering};
+
+/// With `_mut` after its name, each of these gives mutable references.
+pub const READING: &[Method] = methods! {
+    // Unchecked: a reference to one element, and the slice of `len` elements from `start` on.
+    at(s, index) = native(element_at);
+    part(s, start, len) = native(part_at);
+    // Unchecked too: all but the first element.
+    rest(s) = native(rest);
+
+    len(s) = native(slice_len);
+    is_empty(s) = text { s.len() == 0 };
+    as_slice(s) = text { s };
+    iter(s) = native(iter);
+    into_iter(s) = native(iter);
+    map(s, f) = native(map_array);
+    get(s, index) = native(get);
+    first(s) = text { s.get(0) };
+    last(s) = text { s.get(s.len().wrapping_sub(1)) };
+    split_at(s, middle) = text { (s[..middle], s[middle..]) };
+    split_first(s) = text { let first = s.get(0); first.0.then_some((first.1, s.rest())) };
+    split_last(s) = text { s.last().map(|last| (last, s.part(0, s.len() - 1))) };
+    windows(s, size) = text {
+        assert!(size != 0, "the size of a window is not zero");
+        (0..s.len().saturating_sub(size - 1)).map(|n| s.part(n, size))
+    };
+    chunks(s, size) = text {
+        assert!(size != 0, "the size of a chunk is not zero");
+        (0..s.len().div_ceil(size)).map(|n| s.part(n * size, size.min(s.len() - n * size)))
+    };
+    chunks_exact(s, size) = text {
+        assert!(size != 0, "the size of a chunk is not zero");
+        (0..s.len() / size).map(|n| s.part(n * size, size))
+    };
+    rchunks(s, size) = text {
+        assert!(size != 0, "the size of a chunk is not zero");
+        (0..s.len().div_ceil(size)).map(|n| {
+            let end = s.len() - n * size;
+            s.part(end - size.min(end), size.min(end))
+        })
+    };
+    rchunks_exact(s, size) = text {
+        assert!(size != 0, "the size of a chunk is not zero");
+        (0..s.len() / size).map(|n| s.part(s.len() - size - n * size, size))
+    };
+    contains(s, wanted) = text { s.iter().any(|item| *item == *wanted) };
+    eq(s, other) = text { s.len() == other.len() && s.iter().zip(other.iter()).all(|(a, b)| *a == *b) };
+    starts_with(s, prefix) = text { prefix.len() <= s.len() && s.part(0, prefix.len()).eq(prefix) };
+    is_sorted(s) = text { s.windows(2).all(|two| *two.at(0) <= *two.at(1)) };
+    partition_point(s, f) = text {
+        let (mut low, mut high) = (0, s.len());
+        while low < high {
+            let middle = low + ((high - low) >> 1);
+            if f(&s[middle]) { low = middle + 1; } else { high = middle; }
+        }
+        low
+    };
+    // Of several equal elements these find the last.
+    binary_search(s, wanted) = text {
+        let after = s.partition_point(|item| *item <= *wanted);
+        if after > 0 && s[after - 1] == *wanted { Ok(after - 1) } else { Err(after) }
+    };
+    binary_search_by(s, f) = text {
+        let after = s.partition_point(|item| f(item).is_le());
+        if after > 0 && f(&s[after - 1]).is_eq() { Ok(after - 1) } else { Err(after) }
+    };
+    binary_search_by_key(s, wanted, f) = text { s.binary_search_by(|item| f(item).cmp(wanted)) };
+};
+
+pub const WRITING: &[Method] = methods! {
+    fill(s, value) = text { for item in s { *item = value; } };
+    copy_from_slice(s, source) = text {
+        assert!(s.len() == source.len(), "the slices of `copy_from_slice` are equally long");
+        for n in 0..s.len() { *s.at(n) = *source.at(n); }
+    };
+    clone_from_slice(s, source) = text { s.copy_from_slice(source) };
+    swap(s, a, b) = text { (s[a], s[b]) = (s[b], s[a]); };
+    reverse(s) = text { for n in 0..s.len() / 2 { s.swap(n, s.len() - 1 - n); } };
+    sort(s) = text { s.sort_unstable() };
+    sort_by(s, f) = text { s.insertion_sort(|a, b| f(a, b).is_lt()) };
+    sort_by_key(s, f) = text { s.insertion_sort(|a, b| f(a) < f(b)) };
+    sort_unstable(s) = text { s.heapsort(|a, b| *a < *b) };
+    sort_unstable_by(s, f) = text { s.heapsort(|a, b| f(a, b).is_lt()) };
+    sort_unstable_by_key(s, f) = text { s.heapsort(|a, b| f(a) < f(b)) };
+
+    // In both sorts `f` says whether one element belongs before another.
+    insertion_sort(s, f) = text {
+        let mut sorted = 1;
+        while sorted < s.len() {
+            let mut at = sorted;
+            while at > 0 && f(&s[at], &s[at - 1]) {
+                s.swap(at - 1, at);
+                at -= 1;
+            }
+            sorted += 1;
+        }
+    };
+    // `s[top..end]` is a heap. It grows down to the start, and then gives up its greatest element at the end, one at a time.
+    heapsort(s, f) = text {
+        let (mut top, mut end) = (s.len() / 2, s.len());
+        while end > 1 {
+            if top > 0 {
+                top -= 1;
+            } else {
+                end -= 1;
+                s.swap(0, end);
+            }
+            let mut parent = top;
+            while parent < end / 2 {
+                let left = 2 * parent + 1;
+                let child = if left + 1 < end && f(&s[left], &s[left + 1]) { left + 1 } else { left };
+                if !f(&s[parent], &s[child]) { break; }
+                s.swap(parent, child);
+                parent = child;
+            }
+        }
+    };
+};
+
+impl Lowering<'_> {
+    fn receiver(&mut self, call: &Call) -> Lowered<Slice> {
+        self.slice_in(Place::of(call.arguments[0].clone()))
+    }
+
+    fn slice_len(&mut self, call: &Call) -> Lowered {
+        let len = self.receiver(call)?.len();
+        self.last_length = Some(len.clone());
+        Ok(Expr {
+            span: call.arguments[0].span,
+            ..len
+        })
+    }
+
+    fn element_at(&mut self, call: &Call) -> Lowered {
+        let slice = self.receiver(call)?;
+        let index = self.coerce(call.arguments[1].clone(), &Ty::USIZE)?;
+        Ok(self.borrow(slice.at(plus(&slice.start, &index))))
+    }
+
+    fn part_at(&mut self, call: &Call) -> Lowered {
+        let mut slice = self.receiver(call)?;
+        let start = self.coerce(call.arguments[1].clone(), &Ty::USIZE)?;
+        let len = self.coerce(call.arguments[2].clone(), &Ty::USIZE)?;
+        slice.start = self.stable("start", plus(&slice.start, &start));
+        slice.end = plus(&slice.start, &self.stable("len", len));
+        Ok(self.slice_value(slice))
+    }
+
+    fn rest(&mut self, call: &Call) -> Lowered {
+        let mut slice = self.receiver(call)?;
+        slice.start = plus(&slice.start, &Expr::usize(1, call.span));
+        Ok(self.slice_value(slice))
+    }
+
+    /// A mutable reference loads nothing, so it is made in either case. Its index then stays in sight of the analyses.
+    fn get_element(&mut self, slice: &Slice, call: &Call) -> Lowered {
+        if !slice.whole.is_mutable {
+            let text = "{ if index < s.len() { Some(s.at(index)) } else { None } }";
+            return self.inline_text(text, &["s", "index"], call);
+        }
+        if literal(&slice.start) == Some(0) {
+            return self.inline_text(
+                "{ (index < s.len()).then_some(s.at(index)) }",
+                &["s", "index"],
+                call,
+            );
+        }
+        let index = self.coerce(call.arguments[1].clone(), &Ty::USIZE)?;
+        let (element, is_inside) = self.between_ends(slice, index);
+        let reference = self.borrow(element);
+        Ok(self.make(Kind::Option, vec![is_inside, reference], call.span))
+    }
+
+    fn get(&mut self, call: &Call) -> Lowered {
+        let slice = self.receiver(call)?;
+        let Some((start, end)) = self.range_in(&slice, call.arguments[1].clone())? else {
+            return self.get_element(&slice, call);
+        };
+        let text = "{ if start <= end && end <= s.len() { Some(s.part(start, end - start)) } else { None } }";
+        let arguments = vec![call.arguments[0].clone(), start, end];
+        self.inline_text(
+            text,
+            &["s", "start", "end"],
+            &Call {
+                arguments,
+                ..call.clone()
+            },
+        )
+    }
+
+    /// `map` of a local array.
+    fn map_array(&mut self, call: &Call) -> Lowered {
+        let slice = self.slice_in(Place::of(call.arguments[0].clone()))?;
+        let Ty::Array(_, len) = self.types.head(&slice.whole.ty()) else {
+            return Err(self
+                .errors
+                .at(call.span, "only an array has `map`: write `iter().map(..)`"));
+        };
+        let ty = Ty::Array(Box::new(self.types.fresh(Literal::None)), len);
+        let text =
+            "{ let mut mapped = R::ZERO; for n in 0..s.len() { mapped[n] = f(*s.at(n)); } mapped }";
+        self.inline_text(
+            text,
+            &["s", "f"],
+            &Call {
+                result: ty,
+                ..call.clone()
+            },
+        )
+    }
+}
