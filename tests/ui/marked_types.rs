@@ -19,6 +19,7 @@ fn uses(p: Point) {
     let length = p.norm();
     let z = p.z;
     let same = p == p;
+    let moved = Point { x: 1.0, ..Default::default() };
 }
 
 #[sparse_type]

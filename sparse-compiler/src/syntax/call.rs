@@ -2,6 +2,7 @@
 
 use super::expr::bare;
 use super::infer::Literal;
+use super::kind::Kind;
 use super::path::{last_name, owner_of, variant};
 use super::scope::Inlined;
 use super::{Lowered, Lowering, text};
@@ -147,8 +148,8 @@ impl Lowering<'_> {
         arguments: Vec<Expr>,
         span: Span,
     ) -> Lowered {
-        if let Some(super::kind::Kind::Struct(known)) = self.types.kind(&ty)
-            && !(name == "default" && known.derives("Default"))
+        if let Some(Kind::Struct(known)) = self.types.kind(&ty)
+            && name != "default"
         {
             let function = format!("{}::{}", known.name, text::of(name));
             let message = format!(

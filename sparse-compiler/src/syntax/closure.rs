@@ -43,11 +43,15 @@ impl Lowering<'_> {
             match token {
                 TokenTree::Group(group) => self.copy_variables(group.stream(), copies),
                 TokenTree::Ident(name) => {
-                    if let Some(Binding::Var(var)) = self.frame.innermost(&name)
+                    let value = match self.frame.innermost(&name) {
+                        Some(Binding::Var(var)) => self.function.read(var, name.span()),
+                        Some(Binding::Value(value)) => value,
+                        None => continue,
+                    };
+                    if let Some(var) = value.root()
                         && self.function.vars[var].mutable
                         && !copies.contains(&var)
                     {
-                        let value = self.function.read(var, name.span());
                         let copy = self.declare(&name, true, value.ty.clone());
                         self.out.push(Stmt::Let(copy, Some(value)));
                         copies.push(copy);

@@ -179,6 +179,11 @@ fn parameters(item: &syn::ItemFn) -> impl Iterator<Item = &syn::PatType> {
 /// The message for the use of a plain function or type.
 pub fn not_marked(path: &syn::Path) -> String {
     let name = text::of(path);
+    if name.starts_with("std::") || name.starts_with("core::") {
+        return format!(
+            "`{name}` is not in the kernel language: write its loop or its arithmetic out"
+        );
+    }
     if is_type(path) {
         return format!(
             "a kernel can use `{name}` only if it is a struct or an alias marked `#[sparse_type]`"

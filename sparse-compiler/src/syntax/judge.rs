@@ -3,6 +3,7 @@
 use super::Lowering;
 use super::coverage::{Cover, is_exhaustive};
 use super::infer::Literal;
+use super::kind::Kind;
 use crate::errors::Failed;
 use crate::serial::{Bound, Need, Prim, Ty};
 use proc_macro2::Span;
@@ -25,6 +26,8 @@ pub enum Postponed {
         message: &'static str,
         span: Span,
     },
+    /// The type's default is all zeros.
+    Default { ty: Ty, span: Span },
     /// `From` converts between the two.
     Lossless { from: Ty, to: Ty, span: Span },
 }
@@ -140,6 +143,12 @@ impl Lowering<'_> {
                         span,
                         format!("{to} cannot hold every {from}: convert with `as`"),
                     );
+                }
+            }
+            Postponed::Default { ty, span } => {
+                let has_own = |part: &Ty| matches!(self.types.kind(part), Some(Kind::Struct(known)) if !known.derives("Default"));
+                if self.types.any_part(&ty, &has_own) {
+                    self.errors.at(span, "a kernel knows a struct's default only by `#[derive(Default)]`, below its `#[sparse_type]`");
                 }
             }
             Postponed::Related { .. } => {}

@@ -193,11 +193,13 @@ impl Lowering<'_> {
             Some(var) if pattern.mutability.is_none() => self.frame.bind(name, Binding::Var(var)),
             _ => self.bind_name(name, pattern.mutability.is_some(), value, Aliases::Never),
         }
-        let param = self.function.params.get(first).copied();
-        input
-            .attrs
-            .iter()
-            .try_for_each(|attr| self.promise(attr, param))
+        let params = self.function.params[first..].to_vec();
+        for attr in &input.attrs {
+            params
+                .iter()
+                .try_for_each(|&param| self.promise(attr, param))?;
+        }
+        Ok(())
     }
 
     /// A kernel gets each number in the value as a parameter of its own.
@@ -232,12 +234,12 @@ impl Lowering<'_> {
         Ok(Expr::new(kind, ty, span))
     }
 
-    fn promise(&mut self, attr: &syn::Attribute, param: Option<Param>) -> Lowered<()> {
+    fn promise(&mut self, attr: &syn::Attribute, param: Param) -> Lowered<()> {
         let is_kernel = self.is_kernel();
         let array = match param {
-            Some(Param::Array(array)) => Some(&mut self.function.arrays[array])
+            Param::Array(array) => Some(&mut self.function.arrays[array])
                 .filter(|array| is_kernel && array.storage != Storage::Scalar),
-            _ => None,
+            Param::Value(_) => None,
         };
         let (promise, array, place) =
             match &attr.meta {

@@ -154,7 +154,11 @@ impl Lowering<'_> {
             ("Ordering", 0) => Kind::Ordering,
             ("Range", 1) => Kind::Range,
             ("RangeInclusive", 1) => Kind::RangeInclusive,
-            ("Vec" | "VecDeque" | "Box" | "String", _) => {
+            (
+                "Vec" | "VecDeque" | "Box" | "String" | "BTreeMap" | "BTreeSet" | "HashMap"
+                | "HashSet",
+                _,
+            ) => {
                 return Err(self.errors.on(path, ALLOCATES));
             }
             _ => return self.marked_type(path),

@@ -19,6 +19,7 @@ pub const METHODS: &[Method] = methods! {
     copied(items) = text { items.map(|item| *item) };
     cloned(items) = text { items.copied() };
     filter_map(items, f) = text { items.map(f).filter(|found| found.0).map(|found| found.1) };
+    map_while(items, f) = text { items.map(f).take_while(|found| found.0).map(|found| found.1) };
     skip_while(items, f) = text {
         let mut skips = true;
         items.take_while(|_| true).filter(|item| {
@@ -65,7 +66,7 @@ pub const METHODS: &[Method] = methods! {
     min_by(items, f) = native(least_by);
     max_by(items, f) = native(greatest_by);
     min_by_key(items, f) = text {
-        let (mut best, mut least, mut found) = (R::ZERO, Default::default(), false);
+        let (mut best, mut least, mut found) = (R::ZERO, Default::blank(), false);
         for item in items {
             let key = f(item);
             if !found || key < least { best = item; least = key; found = true; }
@@ -73,7 +74,7 @@ pub const METHODS: &[Method] = methods! {
         found.then_some(best)
     };
     max_by_key(items, f) = text {
-        let (mut best, mut greatest, mut found) = (R::ZERO, Default::default(), false);
+        let (mut best, mut greatest, mut found) = (R::ZERO, Default::blank(), false);
         for item in items {
             let key = f(item);
             if !found || key >= greatest { best = item; greatest = key; found = true; }
@@ -96,6 +97,7 @@ pub const METHODS: &[Method] = methods! {
         found
     };
     find_map(items, f) = text { items.filter_map(f).next() };
+    rposition(items, f) = text { items.enumerate().rev().find(|numbered| f(numbered.1)).map(|found| found.0) };
     position(items, f) = text {
         let mut found = None;
         for (position, item) in items.enumerate() {

@@ -4,7 +4,7 @@
 //! like a helper. In such text:
 //!
 //! - `T` is the receiver's type, `U` the unsigned type of its size, and `R` the turbofish, or else a type to be inferred.
-//! - A parameter named `f` takes a closure or a function.
+//! - A parameter named `f` or `otherwise` takes a closure or a function.
 //! - The members of an `Option` or any other [`Kind`] are `.0`, `.1` and `.2`.
 //! - All tokens get the span of the method's name, so that errors and faults point at the user's call.
 
@@ -87,18 +87,29 @@ impl Call {
 }
 
 /// Methods that only the library's own text may call.
-const PRIVATE: [&str; 8] = [
+const PRIVATE: [&str; 10] = [
     "at",
     "part",
     "rest",
     "head",
     "tail",
     "rank",
+    "blank",
+    "sort_somehow",
     "heapsort",
     "insertion_sort",
 ];
 /// Methods that use up only a part of an iterator.
-const PARTIAL: [&str; 7] = ["all", "any", "find", "find_map", "next", "nth", "position"];
+const PARTIAL: [&str; 8] = [
+    "all",
+    "any",
+    "find",
+    "find_map",
+    "next",
+    "nth",
+    "position",
+    "rposition",
+];
 
 impl Lowering<'_> {
     pub(super) fn method(&mut self, call: &syn::ExprMethodCall) -> Lowered {
@@ -110,7 +121,8 @@ impl Lowering<'_> {
         let has = |table: &[Method], name: &str| table.iter().any(|method| method.name == name);
         let reading = name.strip_suffix("_mut").unwrap_or(&name);
         let is_of_slices = has(slices::READING, reading) || has(slices::WRITING, &name);
-        let is_sequence = self.is_sequence(&ty) || (self.types.is_foreign(&ty) && is_of_slices);
+        let is_sequence = self.is_sequence(&ty)
+            || (self.types.is_foreign(&ty) && is_of_slices && !has(numbers::METHODS, &name));
         let is_iterator = matches!(self.types.kind(&ty), Some(Kind::Iterator(_)));
         if name == "clone" && call.args.is_empty() && !is_iterator {
             return Ok(self.read(&receiver));
@@ -171,7 +183,7 @@ impl Lowering<'_> {
                 continue;
             }
             let value = self.after(&mut arguments, |this| match *parameter {
-                "f" => this.function_argument(argument),
+                "f" | "otherwise" => this.function_argument(argument),
                 _ => this.value(argument),
             })?;
             arguments.push(value);

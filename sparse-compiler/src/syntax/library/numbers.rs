@@ -4,7 +4,7 @@ use super::{Call, Method};
 use crate::serial::Op::{self, Bits, Math, Part, Test};
 use crate::serial::{Expr, ExprKind, Prim, Ty};
 use crate::syntax::judge::Postponed;
-use crate::syntax::kind::Kind;
+use crate::syntax::kind::{Kind, blank};
 use crate::syntax::{Lowered, Lowering};
 
 pub const METHODS: &[Method] = methods! {
@@ -94,6 +94,7 @@ pub const METHODS: &[Method] = methods! {
     is_sign_negative(x) if Real = text { T::ONE.copysign(x) < 0.0 };
     is_sign_positive(x) if Real = text { T::ONE.copysign(x) > 0.0 };
     is_normal(x) if Real = text { x.is_finite() && x.abs() >= T::MIN_POSITIVE };
+    is_subnormal(x) if Real = text { x != 0.0 && x.abs() < T::MIN_POSITIVE };
     to_bits(x) if Real = native(bits_of);
     total_cmp(x, y) if Real = text { let y: T = y; x.rank().cmp(&y.rank()) };
     // An integer that is ordered as `total_cmp` orders the floats.
@@ -108,6 +109,8 @@ pub const METHODS: &[Method] = methods! {
     wrapping_mul(x, y) if Integer = op(Op::WrappingMul);
     wrapping_neg(x) if Integer = op(Op::Neg);
     wrapping_abs(x) if Signed = op(Op::Abs);
+    wrapping_div(x, y) if Integer = text { if y < T::ZERO && y == !T::ZERO { x.wrapping_neg() } else { x / y } };
+    wrapping_rem(x, y) if Integer = text { if y < T::ZERO && y == !T::ZERO { T::ZERO } else { x % y } };
     wrapping_shl(x, count) if Integer = op(Op::Shl);
     wrapping_shr(x, count) if Integer = op(Op::Shr);
     wrapping_pow(x, exponent) if Integer = text { x.pow(exponent) };
@@ -126,6 +129,19 @@ pub const METHODS: &[Method] = methods! {
         if y == T::ZERO || (x < T::ZERO && x == T::MIN && y == !T::ZERO) { None } else { Some(x / y) }
     };
     checked_rem(x, y) if Integer = text { if x.checked_div(y).is_some() { Some(x % y) } else { None } };
+    checked_neg(x) if Integer = text { T::ZERO.checked_sub(x) };
+    checked_abs(x) if Integer = text { (x != T::MIN).then_some(x.abs()) };
+    checked_shl(x, count) if Integer = text { (count < T::ZERO.count_zeros()).then_some(x << count) };
+    checked_shr(x, count) if Integer = text { (count < T::ZERO.count_zeros()).then_some(x >> count) };
+    checked_pow(x, exponent) if Integer = text {
+        let (mut power, mut square, mut rest): (Option<T>, Option<T>, u32) = (Some(T::ONE), Some(x), exponent);
+        while rest != 0 {
+            if rest & 1 == 1 { power = if power.0 && square.0 { power.1.checked_mul(square.1) } else { None }; }
+            if square.0 { square = square.1.checked_mul(square.1); }
+            rest >>= 1;
+        }
+        power
+    };
     checked_add_signed(x, y) if Unsigned = text {
         let sum = x.wrapping_add(y as T);
         ((sum < x) == (y < 0)).then_some(sum)
@@ -135,6 +151,14 @@ pub const METHODS: &[Method] = methods! {
     saturating_sub(x, y) if Integer = text { x.checked_sub(y).unwrap_or(if y < T::ZERO { T::MAX } else { T::MIN }) };
     saturating_mul(x, y) if Integer = text {
         x.checked_mul(y).unwrap_or(if (x < T::ZERO) == (y < T::ZERO) { T::MAX } else { T::MIN })
+    };
+    saturating_neg(x) if Integer = text { x.checked_neg().unwrap_or(T::MAX) };
+    saturating_abs(x) if Integer = text { x.checked_abs().unwrap_or(T::MAX) };
+    saturating_pow(x, exponent) if Integer = text {
+        x.checked_pow(exponent).unwrap_or(if x < T::ZERO && exponent & 1 == 1 { T::MIN } else { T::MAX })
+    };
+    saturating_add_signed(x, y) if Unsigned = text {
+        x.checked_add_signed(y).unwrap_or(if y < 0 { T::ZERO } else { T::MAX })
     };
     pow(x, exponent) if Integer = native(power);
     isqrt(x) if Integer = text {
@@ -146,6 +170,16 @@ pub const METHODS: &[Method] = methods! {
         assert!(x > T::ZERO, "the argument of `ilog2` is positive");
         63 - (x as u64).leading_zeros()
     };
+    ilog(x, base) if Integer = text {
+        assert!(x > T::ZERO && base > T::ONE, "the argument of `ilog` is positive, and its base is at least 2");
+        let (mut rest, mut digits) = (x, 0u32);
+        while rest >= base {
+            rest /= base;
+            digits += 1;
+        }
+        digits
+    };
+    ilog10(x) if Integer = text { x.ilog(10) };
     abs_diff(x, y) if Integer = text { x.max(y).wrapping_sub(x.min(y)) as U };
     unsigned_abs(x) if Integer = text { x.abs() as U };
     is_positive(x) if Integer = text { x > T::ZERO };
@@ -153,7 +187,13 @@ pub const METHODS: &[Method] = methods! {
     div_ceil(x, y) if Unsigned = text { x / y + (x % y != T::ZERO) as T };
     next_multiple_of(x, y) if Unsigned = text { x.div_ceil(y) * y };
     is_multiple_of(x, y) if Unsigned = text { if y == T::ZERO { x == T::ZERO } else { x % y == T::ZERO } };
-    midpoint(x, y) if Unsigned = text { (x & y) + ((x ^ y) >> 1) };
+    midpoint(x, y) if Real = text {
+        if x.abs() <= T::MAX * 0.5 && y.abs() <= T::MAX * 0.5 { (x + y) * 0.5 } else { x * 0.5 + y * 0.5 }
+    };
+    midpoint(x, y) if Integer = text {
+        let below = (x & y).wrapping_add((x ^ y) >> 1);
+        if below < T::ZERO { below + ((x ^ y) & T::ONE) } else { below }
+    };
     is_power_of_two(x) if Unsigned = text { x.count_ones() == 1 };
     next_power_of_two(x) if Unsigned = text {
         if x <= T::ONE { T::ONE } else { (T::MAX >> (x - T::ONE).leading_zeros()).wrapping_add(T::ONE) }
@@ -164,6 +204,18 @@ pub const METHODS: &[Method] = methods! {
     leading_ones(x) if Integer = text { (!x).leading_zeros() };
     trailing_zeros(x) if Integer = text { (!x & x.wrapping_sub(T::ONE)).count_ones() };
     trailing_ones(x) if Integer = text { (!x).trailing_zeros() };
+    swap_bytes(x) if Integer = text {
+        let wide = (x as u64).rotate_left(32);
+        let wide = (wide & 0x0000_ffff_0000_ffff) << 16 | wide >> 16 & 0x0000_ffff_0000_ffff;
+        let wide = (wide & 0x00ff_00ff_00ff_00ff) << 8 | wide >> 8 & 0x00ff_00ff_00ff_00ff;
+        (wide >> (64 - T::ZERO.count_zeros())) as T
+    };
+    reverse_bits(x) if Integer = text {
+        let wide = x.swap_bytes() as u64;
+        let wide = (wide & 0x0f0f_0f0f_0f0f_0f0f) << 4 | wide >> 4 & 0x0f0f_0f0f_0f0f_0f0f;
+        let wide = (wide & 0x3333_3333_3333_3333) << 2 | wide >> 2 & 0x3333_3333_3333_3333;
+        ((wide & 0x5555_5555_5555_5555) << 1 | wide >> 1 & 0x5555_5555_5555_5555) as T
+    };
     rotate_left(x, count) if Integer = text {
         let count: u32 = count;
         ((x as U) << count | (x as U) >> count.wrapping_neg()) as T
@@ -181,7 +233,8 @@ pub const FUNCTIONS: &[Method] = methods! {
     try_from(x) if Integer = text { let converted: Result<R, bool> = x.try_into(); converted };
     from_f64(x) if Real = text { let wide: f64 = x; wide as R };
     from_bits(bits) = native(with_bits);
-    default() = text { R::ZERO };
+    default() = native(default_value);
+    blank() = text { R::ZERO };
     swap(a, b) = text { (*a, *b) = (*b, *a); };
     replace(place, value) = text { let old = *place; *place = value; old };
 };
@@ -196,6 +249,14 @@ impl Lowering<'_> {
             span: call.span,
         });
         Ok(value.cast(call.result.clone()))
+    }
+
+    fn default_value(&mut self, call: &Call) -> Lowered {
+        self.postponed.push(Postponed::Default {
+            ty: call.result.clone(),
+            span: call.span,
+        });
+        Ok(blank(call.result.clone(), call.span))
     }
 
     fn then_some(&mut self, call: &Call) -> Lowered {

@@ -11,11 +11,15 @@ pub const OPTION: &[Method] = methods! {
     unwrap_or_else(o, f) = text { if o.0 { o.1 } else { f() } };
     map(o, f) = text { if o.0 { Some(f(o.1)) } else { None } };
     and_then(o, f) = text { if o.0 { f(o.1) } else { None } };
+    map_or_else(o, otherwise, f) = text { if !o.0 { otherwise() } else { f(o.1) } };
+    flatten(o) = text { if o.0 { o.1 } else { None } };
+    and(o, other) = text { if o.0 { other } else { None } };
     filter(o, f) = text { if o.0 && f(o.1) { o } else { None } };
     or(o, other) = text { if o.0 { o } else { other } };
     or_else(o, f) = text { if o.0 { o } else { f() } };
     zip(o, other) = text { (o.0 && other.0).then_some((o.1, other.1)) };
     ok_or(o, error) = text { if o.0 { Ok(o.1) } else { Err(error) } };
+    as_ref(o) = text { o };
     copied(o) = text { if o.0 { Some(*o.1) } else { None } };
     cloned(o) = text { o.copied() };
 };

@@ -55,6 +55,7 @@ pub const READING: &[Method] = methods! {
     contains(s, wanted) = text { s.iter().any(|item| *item == *wanted) };
     eq(s, other) = text { s.len() == other.len() && s.iter().zip(other.iter()).all(|(a, b)| *a == *b) };
     starts_with(s, prefix) = text { prefix.len() <= s.len() && s.part(0, prefix.len()).eq(prefix) };
+    ends_with(s, suffix) = text { suffix.len() <= s.len() && s.part(s.len() - suffix.len(), suffix.len()).eq(suffix) };
     is_sorted(s) = text { s.windows(2).all(|two| *two.at(0) <= *two.at(1)) };
     partition_point(s, f) = text {
         let (mut low, mut high) = (0, s.len());
@@ -85,43 +86,49 @@ pub const WRITING: &[Method] = methods! {
     clone_from_slice(s, source) = text { s.copy_from_slice(source) };
     swap(s, a, b) = text { (s[a], s[b]) = (s[b], s[a]); };
     reverse(s) = text { for n in 0..s.len() / 2 { s.swap(n, s.len() - 1 - n); } };
+    rotate_left(s, count) = text { s[..count].reverse(); s[count..].reverse(); s.reverse(); };
+    rotate_right(s, count) = text { s.reverse(); s[..count].reverse(); s[count..].reverse(); };
     sort(s) = text { s.sort_unstable() };
     sort_by(s, f) = text { s.insertion_sort(|a, b| f(a, b).is_lt()) };
     sort_by_key(s, f) = text { s.insertion_sort(|a, b| f(a) < f(b)) };
-    sort_unstable(s) = text { s.heapsort(|a, b| *a < *b) };
-    sort_unstable_by(s, f) = text { s.heapsort(|a, b| f(a, b).is_lt()) };
-    sort_unstable_by_key(s, f) = text { s.heapsort(|a, b| f(a) < f(b)) };
+    sort_unstable(s) = text { s.sort_somehow(|a, b| *a < *b) };
+    sort_unstable_by(s, f) = text { s.sort_somehow(|a, b| f(a, b).is_lt()) };
+    sort_unstable_by_key(s, f) = text { s.sort_somehow(|a, b| f(a) < f(b)) };
 
-    // In both sorts `f` says whether one element belongs before another.
+    // In these `f` says whether one element belongs before another. Each moves others past an element that it holds.
+    sort_somehow(s, f) = text { if s.len() <= 24 { s.insertion_sort(f) } else { s.heapsort(f) } };
     insertion_sort(s, f) = text {
         let mut sorted = 1;
         while sorted < s.len() {
-            let mut at = sorted;
-            while at > 0 && f(&s[at], &s[at - 1]) {
-                s.swap(at - 1, at);
-                at -= 1;
+            let held = s[sorted];
+            let mut hole = sorted;
+            while hole > 0 {
+                let before = s[hole - 1];
+                if !f(&held, &before) { break; }
+                s[hole] = before;
+                hole -= 1;
             }
+            s[hole] = held;
             sorted += 1;
         }
     };
     // `s[top..end]` is a heap. It grows down to the start, and then gives up its greatest element at the end, one at a time.
     heapsort(s, f) = text {
-        let (mut top, mut end) = (s.len() / 2, s.len());
+        let (mut top, mut end) = (s.len() >> 1, s.len());
         while end > 1 {
-            if top > 0 {
-                top -= 1;
-            } else {
-                end -= 1;
-                s.swap(0, end);
+            let from = if top > 0 { top -= 1; top } else { end -= 1; end };
+            let held = s[from];
+            s[from] = s[top];
+            let mut hole = top;
+            while hole < end >> 1 {
+                let mut child = 2 * hole + 1;
+                if child + 1 < end && f(&s[child], &s[child + 1]) { child += 1; }
+                let greater = s[child];
+                if !f(&held, &greater) { break; }
+                s[hole] = greater;
+                hole = child;
             }
-            let mut parent = top;
-            while parent < end / 2 {
-                let left = 2 * parent + 1;
-                let child = if left + 1 < end && f(&s[left], &s[left + 1]) { left + 1 } else { left };
-                if !f(&s[parent], &s[child]) { break; }
-                s.swap(parent, child);
-                parent = child;
-            }
+            s[hole] = held;
         }
     };
 };

@@ -79,6 +79,16 @@ as_rust! {
         let best = x.iter().copied().map(twice).fold(i32::MIN, i32::max);
         (clipped(n) + order) as i64 + best as i64
     }
+    a_helper_gives_an_iterator: [
+        fn multiples(of: usize) -> impl Iterator<Item = usize> { (1..4).map(move |k| k * of) }
+    ] |x, y, n| {
+        let mut step = n;
+        let all = multiples(step);
+        step += 1;
+        let last = x.iter().rposition(|&v| v > 3).map_or_else(|| 20, |at| at + step);
+        let leading: i32 = x.iter().map_while(|&v| 60i32.checked_div(v)).sum();
+        (all.sum::<usize>() + 100 * last) as i64 + 10_000 * x.first().map(|_| x.get(n)).flatten().and(Some(leading)).unwrap_or(1) as i64
+    }
     arrays_by_value: |x, y, n| {
         let mut local = [1, n as i32, 3];
         let mut sum = 0;

@@ -21,6 +21,19 @@ as_rust! {
         }
         hash
     }
+    rarer_overflow: |x, y, n| {
+        let (a, b, e) = ((x[0] * 32) as i8 >> n, x[1] as i8, 2 * n as u32);
+        let checked = [a.checked_neg(), a.checked_abs(), a.checked_shl(e), a.checked_shr(e), b.checked_pow(e), b.checked_pow(e + 1)];
+        let plain = [a.saturating_neg(), a.saturating_abs(), b.saturating_pow(e + 1), a.wrapping_div(b), a.wrapping_rem(b), a.midpoint(b)];
+        let hash = checked.iter().zip(plain).fold(0i64, |h, (c, p)| h.wrapping_mul(1009) + c.map_or(500, i64::from) * 3 + p as i64);
+        hash ^ (a as u8).saturating_add_signed(b * 13) as i64 ^ ((a as u8).midpoint(b as u8) as i64) << 8
+    }
+    digits_and_bytes: |x, y, n| {
+        let wide = x[0] * 0x0123_4567 + x[1];
+        let turned = wide.swap_bytes() as i64 ^ (wide as i16).reverse_bits() as i64 ^ (wide as u64).reverse_bits() as i64 >> 3;
+        let middle = (x[0] as f32).midpoint(f32::MAX).to_bits();
+        turned ^ (wide.ilog10() + 100 * n.ilog(3)) as i64 ^ middle as i64
+    }
     bits: |x, y, n| {
         let (a, b) = (x[0] << (5 * n), (x[1] as u8).rotate_right(3));
         let counts = [a.count_ones(), a.leading_zeros(), a.trailing_zeros(), b.leading_ones(), b.count_zeros(), b.ilog2()];

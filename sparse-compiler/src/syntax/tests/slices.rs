@@ -81,6 +81,16 @@ as_rust! {
         pairs.sort();
         (pairs[2].0 * 10 + pairs[2].1) as i64 + 100 * x.is_sorted() as i64
     }
+    long_sorts: |x, y, n| {
+        let mut all = [0; 40];
+        for (i, v) in all.iter_mut().enumerate() {
+            *v = x[i % x.len()] * (i % 7) as i32;
+        }
+        all[n * 4..].sort_unstable();
+        all.rotate_left(n);
+        y.rotate_right(n);
+        all.iter().fold(x.ends_with(&x[n..]) as i64, |hash, &v| hash.wrapping_mul(31).wrapping_add(v.into()))
+    }
     windows_and_chunks: |x, y, n| {
         let mut hash = 0i64;
         for w in x.windows(n) {
