@@ -12,6 +12,7 @@ fn writes(x: &[f32], n: usize) {
     x[0] = 1.0;
     n = 2;
     x.len() = 3;
+    x[0].re = 1.0;
 }
 
 fn main() {}

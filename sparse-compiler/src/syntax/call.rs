@@ -101,7 +101,9 @@ impl Lowering<'_> {
         };
         if let Some(known) = standard.filter(|_| is_standard) {
             if self.frame.is_annotated() {
-                self.findings.standard.push((plain, known));
+                self.findings
+                    .standard
+                    .push((plain, format!("{known}::<u8>")));
             }
             return Ok(Callee::Standard);
         }

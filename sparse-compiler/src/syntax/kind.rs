@@ -16,11 +16,14 @@
 
 use super::closure::Callable;
 use super::iterator::Iter;
+use super::path::{last_name, owner_of};
 use super::place::Place;
 use super::{Lowering, arithmetic};
 use crate::serial::{Expr, ExprKind, Len, Named, Prim, Ty};
 use proc_macro2::{Ident, Span};
 use std::rc::Rc;
+
+pub const ORDERINGS: [&str; 3] = ["Less", "Equal", "Greater"];
 
 #[derive(Clone)]
 pub enum Kind {
@@ -119,15 +122,18 @@ impl Lowering<'_> {
 
     /// The variant of `Ordering` that the path names, as -1, 0 or 1.
     pub(super) fn ordering_named(&mut self, path: &syn::Path) -> Option<i128> {
-        let owner = super::path::owner_of(path);
-        if super::path::last_name(&owner) != "Ordering" {
-            return None;
+        let owner = owner_of(path);
+        let name = last_name(path);
+        let number = ORDERINGS.iter().position(|own| *own == name)?;
+        match last_name(&owner).as_str() {
+            "Ordering" => self.mention(owner),
+            "" if self.frame.is_annotated() => self
+                .findings
+                .standard
+                .push((path.clone(), format!("cmp::Ordering::{name}"))),
+            "" => {}
+            _ => return None,
         }
-        let name = super::path::last_name(path);
-        let number = ["Less", "Equal", "Greater"]
-            .iter()
-            .position(|own| *own == name)?;
-        self.mention(owner);
         Some(number as i128 - 1)
     }
 

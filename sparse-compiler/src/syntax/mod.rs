@@ -72,8 +72,8 @@ pub struct Findings {
     /// The constants that it names, not counting those of its helpers.
     pub constants: Vec<syn::Path>,
     pub guesses: Vec<Guess>,
-    /// The functions that it takes for the standard library's, each as it is written and by its path in `core`.
-    pub standard: Vec<(syn::Path, &'static str)>,
+    /// The functions and variants that it takes for the standard library's, each as it is written and by its path in `core`.
+    pub standard: Vec<(syn::Path, String)>,
 }
 
 /// Reads the whole function, of which [`signature`] gave the outline.

@@ -1,6 +1,7 @@
 //! Binding the names of a pattern. `matching` reads it for the condition under which it matches.
 
 use super::judge::Postponed;
+use super::kind::ORDERINGS;
 use super::{Binding, Lowered, Lowering};
 use crate::serial::{Expr, ExprKind, Stmt};
 use syn::Pat;
@@ -20,6 +21,7 @@ pub enum Aliases {
 pub fn is_constant(name: &syn::Ident) -> bool {
     let name = name.unraw().to_string();
     name == "None"
+        || ORDERINGS.contains(&name.as_str())
         || (!name.chars().any(char::is_lowercase) && name.chars().any(char::is_uppercase))
 }
 

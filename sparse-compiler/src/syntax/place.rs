@@ -199,6 +199,9 @@ impl Lowering<'_> {
             Root::Memory(memory) if !self.memories[*memory].is_mutable => {
                 format!("`{name}` is read-only: make it a `&mut` parameter of the kernel")
             }
+            Root::Local(part) if matches!(part.kind, ExprKind::Op(Op::Part(_), _)) => {
+                "assign the whole complex number, as in `z = T::from_parts(z.re, 0.0)`".to_owned()
+            }
             _ if matches!(bare(written), E::Path(_)) => {
                 let name = text::of(written);
                 format!("`{name}` is not mutable: declare it as `mut {name}`")

@@ -181,3 +181,77 @@ fn an_index_into_an_element_is_checked_against_that_element() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn an_associative_helper_folds_structs_of_structs() -> Outcome {
+    #[sparse_type]
+    #[derive(Clone, Copy, Debug, Default, PartialEq)]
+    struct Step {
+        east: i32,
+        north: i32,
+    }
+    #[sparse_type]
+    #[derive(Clone, Copy)]
+    struct Leg {
+        is_walked: bool,
+        step: Step,
+    }
+    #[sparse_fn(associative)]
+    fn then(a: Step, b: Step) -> Step {
+        Step {
+            east: a.east + b.east,
+            north: a.north + b.north,
+        }
+    }
+    #[sparse_kernel]
+    fn walk(legs: &[Leg]) -> Step {
+        let walked = legs.iter().filter(|leg| leg.is_walked);
+        walked.map(|leg| leg.step).fold(Step::default(), then)
+    }
+    let leg = |east| Leg {
+        is_walked: east != 1,
+        step: Step { east, north: 2 },
+    };
+    let legs = Vec::from_iter(scattered(3000).into_iter().map(leg));
+    let steps = legs.iter().filter(|leg| leg.is_walked).map(|leg| leg.step);
+    let s = stream();
+    assert_eq!(
+        walk(&s, &s.upload(&legs)?)?,
+        steps.fold(Step::default(), then)
+    );
+    Ok(())
+}
+
+#[test]
+fn a_struct_and_an_alias_may_hold_positions() -> Outcome {
+    #[sparse_type]
+    #[derive(Clone, Copy)]
+    struct Edge<I> {
+        from: I,
+        to: I,
+    }
+    #[sparse_type]
+    type Triangle<I> = [I; 3];
+    #[sparse_kernel]
+    fn degrees<I: SparseIndex>(edges: &[Edge<I>], triangles: &[Triangle<I>], out: &mut [u32]) {
+        for &Edge { from, to } in edges {
+            out[from] += 1;
+            out[to] += 10;
+        }
+        for corners in triangles {
+            corners.iter().for_each(|&at| out[at] += 100);
+        }
+    }
+    let s = stream();
+    let edges = s.upload(&[Edge { from: 1, to: 3 }])?;
+    let mut out = s.zeros(4)?;
+    degrees(
+        &s,
+        &edges,
+        &s.upload(&[[2, 3, 4]])?,
+        &mut out,
+        IndexBase::One,
+    )?;
+    assert_eq!(s.download(&out)?, [1, 100, 110, 100]);
+    Ok(())
+}

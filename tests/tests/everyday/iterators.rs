@@ -1,7 +1,8 @@
 //! Slices, iterators and closures.
 
 use super::*;
-use std::cmp::{Ordering, max};
+use std::cmp::Ordering::{self, Less};
+use std::cmp::max;
 
 #[test]
 fn a_product_by_slices_is_spread_like_one_by_indices() -> Outcome {
@@ -41,7 +42,9 @@ fn consumers_give_what_they_do_in_rust() -> Outcome {
         }};
     }
     both!(x, (Option<i32>, usize, bool), {
-        let odd = x.iter().filter(|&&v| v % 2 != 0);
+        let odd = x
+            .iter()
+            .filter(|&&v| matches!((v % 2).cmp(&0), Less | Ordering::Greater));
         (
             odd.clone().copied().max(),
             odd.count(),
@@ -140,5 +143,31 @@ fn a_long_chain_of_else_if_compiles() -> Outcome {
     classes(&s, &mut y)?;
     let wanted = (1..=160).map(|next| if next < 150 { 2 * next } else { 1 });
     assert_eq!(s.download(&y)?, Vec::from_iter(wanted));
+    Ok(())
+}
+
+#[test]
+fn constants_have_methods_though_only_rustc_knows_their_types() -> Outcome {
+    const TAPS: [f64; 3] = [0.25, 0.5, 0.25];
+    const MOVES: [(isize, isize); 2] = [(0, 1), (-1, 0)];
+    const SEED: u64 = 77;
+    #[sparse_kernel]
+    fn smoothed(x: &[f64], y: &mut [f64]) -> (isize, u64) {
+        for (out, window) in y.iter_mut().zip(x.windows(TAPS.len())) {
+            *out = window.iter().zip(TAPS).map(|(v, tap)| v * tap).sum();
+        }
+        let mut reach = 0;
+        for &(east, north) in &MOVES {
+            reach += 10 * east + north;
+        }
+        (reach, SEED.rotate_left(3))
+    }
+    let s = stream();
+    let mut y = s.zeros(2)?;
+    assert_eq!(
+        smoothed(&s, &s.upload(&[1.0, 2.0, 3.0, 8.0])?, &mut y)?,
+        (-9, 616)
+    );
+    assert_eq!(s.download(&y)?, [2.0, 4.0]);
     Ok(())
 }

@@ -121,9 +121,9 @@ pub fn confirm(guess: &Guess) -> TokenStream {
     }
 }
 
-/// Has rustc refuse a function that only shares its name with one of the standard library.
-pub fn confirm_standard((written, known): &(syn::Path, &str)) -> TokenStream {
+/// Has rustc refuse an item that only shares its name with one of the standard library.
+pub fn confirm_standard((written, known): &(syn::Path, String)) -> TokenStream {
     let support = support();
-    let known = known.split("::").map(own);
-    quote_spanned!(at(written.span())=> const _: () = #support::same_function(&(#written, ::core #(::#known)* ::<u8>));)
+    let known: TokenStream = known.parse().unwrap_or_default();
+    quote_spanned!(at(written.span())=> const _: () = #support::same_function(&(#written, ::core::#known));)
 }
