@@ -4,8 +4,8 @@
 //! if x[i] > best { best = x[i]; at = i; }    becomes    if x[i] == x[i] { state = pick(state, (i + 2, x[i], i)); }
 //! ```
 //!
-//! `pick` puts its operands in the order of their tags and then applies the user's own comparison, so ties go as they do
-//! serially and the operator commutes.
+//! `pick` applies the user's own comparison to the earlier and the later operand, so ties go as they do serially. The tags
+//! tell which is which, whatever order threads' results are joined in.
 //!
 //! Every candidate is now evaluated, where the serial loop evaluates only those that win. If one of them faults, or has a
 //! NaN that leaves the keys without an order, the result is in doubt, and one thread finds it again as the user wrote it.
@@ -202,24 +202,23 @@ impl Extractor<'_> {
         } else {
             (self.function.bind_mutable(&name, initial, before), None)
         };
-        let operator = self.combiner("best candidate", &state.ty, span, |this, [a, b], body| {
-            let in_order = this
-                .function
-                .bind("in_order", a.field(0).op(Op::Le, b.field(0)), body);
-            let first =
-                this.function
-                    .bind("first", in_order.clone().select(a.clone(), b.clone()), body);
-            let second = this.function.bind("second", in_order.select(b, a), body);
-            let wins = order.replaces(
-                &keys_in(&first, &vars, &order),
-                &keys_in(&second, &vars, &order),
-            );
-            first
-                .field(0)
-                .op_literal(Op::Eq, 0)
-                .op(Op::BitOr, wins)
-                .select(second, first)
-        });
+        let operator = self.combiner(
+            "best candidate",
+            &state.ty,
+            span,
+            |_, [earlier, later], _| {
+                let wins = order.replaces(
+                    &keys_in(&earlier, &vars, &order),
+                    &keys_in(&later, &vars, &order),
+                );
+                let is_first = earlier.field(0).op_literal(Op::Eq, 0);
+                let is_candidate = later.field(0).op_literal(Op::Ne, 0);
+                is_first
+                    .op(Op::BitOr, wins)
+                    .op(Op::BitAnd, is_candidate)
+                    .select(later, earlier)
+            },
+        );
         candidate.numbered.push(operator);
         Layout {
             vars,

@@ -56,7 +56,8 @@ pub struct Loop {
 pub struct Reduction {
     pub var: VarId,
     pub operator: Combiner,
-    /// If not, its values may be regrouped, and not reordered.
+    /// If not, its values may be regrouped, and not reordered. A [`Combiner::Operator`] commutes if it works on tuples whose
+    /// first members number the iterations: a thread runs its own in order, and threads' results can be put in order.
     pub commutes: bool,
 }
 

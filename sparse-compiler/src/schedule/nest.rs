@@ -57,6 +57,7 @@ impl Nest {
             Skeleton::Scan { body, .. } if nodes(&body.loads) + nodes(&body.rest) <= SMALL_BODY => {
                 LONG_TILE
             }
+            Skeleton::Map(body) if !has_loops && only_reads_one_stream(body) => 2 * LOADS_IN_FLIGHT,
             _ if bodies.iter().all(|body| gains_by_groups(body)) => LOADS_IN_FLIGHT,
             _ => 1,
         };
@@ -109,6 +110,13 @@ fn nodes(block: &[Stmt]) -> usize {
     let mut nodes = 0;
     visit_exprs(block, &mut |_| nodes += 1);
     nodes
+}
+
+/// Such a loop has no other traffic to keep the memory busy.
+fn only_reads_one_stream(body: &Preloaded) -> bool {
+    let code = [&body.loads[..], &body.rest].concat();
+    let effects = Effects::of(&code);
+    effects.stored.is_empty() && effects.loaded.len() == 1 && nodes(&code) <= SMALL_BODY
 }
 
 /// Loops would only run one after the other, unless they stand in a branch that few iterations take.

@@ -210,4 +210,12 @@ template <class Own> struct Operator {
         return Own::apply(lane, a, b);
     }
 };
+
+// An operator on tuples whose first members number their iterations, made to commute by putting its operands in that order.
+template <class Op> struct Numbered : Op {
+    template <class T> static DEVICE T of(T a, T b) {
+        const bool in_order = a.first <= b.first;
+        return Op::of(in_order ? a : b, in_order ? b : a);
+    }
+};
 }  // namespace sk

@@ -10,6 +10,7 @@
 
 namespace sk {
 constexpr u32 LEVELS = 4;
+constexpr u32 WAVE_BITS = WAVE == 64 ? 6 : 5;
 
 template <class Totals> struct Links {
     static constexpr u32 WORDS = (sizeof(Totals) + 3) / 4;
@@ -23,7 +24,11 @@ template <class Totals> struct Links {
     // The number of links in the levels below this one. `Builder::scan` leaves room for them.
     DEVICE u32 below(u32 level) const {
         u32 links = 0;
-        for (u32 lower = 0, length = tiles; lower < level; lower++, length = length / WAVE + 1) links += length;
+        u32 length = tiles;
+        UNROLL for (u32 lower = 0; lower < LEVELS; lower++) {
+            links += lower < level ? length : 0;
+            length = length / WAVE + 1;
+        }
         return links;
     }
     DEVICE usize length() const { return TICKET_WORDS + usize(below(LEVELS)) * WORDS; }
@@ -65,11 +70,9 @@ template <class Totals> struct Links {
         const u32 level = threadIdx.x / WAVE;
         if (threadIdx.x == 0) publish(link(0, tile), own);
         if (level < LEVELS) {
-            u32 tiles_under = 1;
-            for (u32 lower = 0; lower < level; lower++) tiles_under *= WAVE;
-            const u32 number = tile / tiles_under;
+            const u32 number = tile >> (level * WAVE_BITS);
             const u32 earlier = number % WAVE;
-            const bool ends_next_level = (tile + 1) % (tiles_under * WAVE) == 0;
+            const bool ends_next_level = (tile + 1) % (WAVE << (level * WAVE_BITS)) == 0;
             const bool wanted = lane_id() < earlier || ends_next_level;
             const Totals through = wave_prefix(wait(link(level, number - earlier + lane_id()), wanted));
             if (ends_next_level && lane_id() == WAVE - 1) publish(link(level + 1, number / WAVE), through);

@@ -7,10 +7,45 @@ namespace sk {
 // Bytes of registers in which a lane keeps a value for each of its iterations.
 constexpr u32 KEPT_BYTES = 128;
 
+// Takes value `n * WAVE + l` of a sequence in `values[n]` of lane `l`, and leaves there the total of all values before it.
+// Gives the total of all. Every lane of the wave calls this.
+template <class Totals, u32 N> DEVICE Totals scan_by_shuffles(Totals (&values)[N]) {
+    Totals total = Totals::identity();
+    UNROLL for (u32 n = 0; n < N; n++) {
+        const Totals through = total.then(wave_prefix(values[n]));
+        const Totals below = through.from((lane_id() - 1) % WAVE);
+        values[n] = lane_id() == 0 ? total : below;
+        total = through.from(WAVE - 1);
+    }
+    return total;
+}
+
+// The same in far fewer steps for many values: each lane takes `N` consecutive ones from shared memory, and adds them alone.
+template <class Totals, u32 N> DEVICE Totals scan_in_shared_memory(Totals (&values)[N]) {
+    // A gap after this many values keeps the lanes out of each other's banks.
+    constexpr u32 LINE = sizeof(Totals) <= 4 ? 32 : 16;
+    const auto padded = [](u32 place) { return place + place / LINE; };
+    __shared__ Totals of_wave[WAVES][N * WAVE + N * WAVE / LINE];
+    Totals* spread = of_wave[threadIdx.x / WAVE] + padded(lane_id());
+    Totals* own = of_wave[threadIdx.x / WAVE] + padded(lane_id() * N);
+    UNROLL for (u32 n = 0; n < N; n++) spread[padded(n * WAVE)] = values[n];
+    wave_sync();
+    UNROLL for (u32 n = 0; n < N; n++) values[n] = n == 0 ? own[0] : values[n - 1].then(own[n]);
+    Totals of_lane[1] = {values[N - 1]};
+    const Totals total = scan_by_shuffles(of_lane);
+    UNROLL for (u32 n = 0; n < N; n++) own[n] = n == 0 ? of_lane[0] : of_lane[0].then(values[n - 1]);
+    wave_sync();
+    UNROLL for (u32 n = 0; n < N; n++) values[n] = spread[padded(n * WAVE)];
+    return total;
+}
+
 template <class Loop, class Totals, class Folds> struct OrderedRun {
     static constexpr u32 ROOM = KEPT_BYTES / (sizeof(Totals) > sizeof(Folds) || Folds::COMMUTES ? sizeof(Totals) : sizeof(Folds));
-    static constexpr u32 EACH = ROOM == 0 ? 1 : ROOM < Loop::GROUP ? ROOM : Loop::GROUP;
+    static constexpr u32 MOST = ROOM >= 16 ? 16 : ROOM >= 8 ? 8 : ROOM >= 4 ? 4 : 1;
+    // The iterations of a lane, and of the wave.
+    static constexpr u32 EACH = MOST < Loop::GROUP ? MOST : Loop::GROUP;
     static constexpr u32 LENGTH = EACH * WAVE;
+    static constexpr bool IS_LONG = EACH > 4;
 
     const Context& context;
     u32 length;           // How many iterations there are, up to `LENGTH`.
@@ -19,32 +54,46 @@ template <class Loop, class Totals, class Folds> struct OrderedRun {
 
     DEVICE OrderedRun(const Context& context, usize left) : context(context), length(u32(min(left, usize(LENGTH)))) {}
 
-    static DEVICE u32 place(u32 n) { return n * WAVE + lane_id(); }
+    // How far a lane's iteration `n` lies past its first.
+    static DEVICE u32 place(u32 n) { return n * WAVE; }
 
-    DEVICE Loop start(Loop one, u32 n, bool dry) const {
-        const bool active = place(n) < length;
-        one.lane = {context.status, active, active, dry};
-        return one;
+    // Calls `prepare(code, n)` for each of this lane's iterations and then `finish(code, n)`, as `together` does.
+    // A long run that is full has a copy of its own, since a flag for each iteration would not fit in registers.
+    template <class Prepare, class Finish> DEVICE bool each(const Loop& loop, Prepare prepare, Finish finish) const {
+        if constexpr (IS_LONG) if (length == LENGTH) return some<EACH, true>(loop, 0, prepare, finish);
+        constexpr u32 AT_ONCE = IS_LONG ? 4 : EACH;
+        bool sound = true;
+        ROLLED for (u32 first = 0; first < EACH && first * WAVE < length && sound; first += AT_ONCE) {
+            sound = some<AT_ONCE, false>(loop, IS_LONG ? first : 0, prepare, finish);
+        }
+        return sound;
+    }
+
+    template <u32 N, bool IS_FULL, class Prepare, class Finish>
+    DEVICE bool some(const Loop& loop, u32 first, Prepare prepare, Finish finish) const {
+        Uninitialised<Loop, N> group;
+        const auto start = [&](u32 n, bool dry) {
+            const bool active = IS_FULL || place(first + n) + lane_id() < length;
+            Loop one = loop;
+            one.lane = {context.status, active, active, dry};
+            prepare(one, first + n);
+            return one;
+        };
+        return together(context, group.elements, start, [&](Loop& one, u32 n) { finish(one, first + n); });
     }
 
     // `steps(code, place)` makes the steps of one iteration. Gives whether this lane's were sound.
     template <class Steps> DEVICE bool count(const Loop& loop, Steps steps) {
         total = Totals::identity();
         if constexpr (Totals::ANY) {
-            Uninitialised<Loop, EACH> group;
             UNROLL for (u32 n = 0; n < EACH; n++) before[n] = Totals::identity();
-            const auto begin = [&](u32 n, bool dry) { return start(loop, n, dry); };
-            const bool sound = together(context, group.elements, begin, [&](Loop& one, u32 n) {
+            const bool sound = each(loop, [](Loop&, u32) {}, [&](Loop& one, u32 n) {
                 Totals::identity().put(one);
                 steps(one, place(n));
-                UNROLL for (u32 own = 0; own < EACH; own++) if (own == n && one.lane.active) before[own] = Totals::of(one);
+                UNROLL for (u32 own = 0; own < EACH; own++) before[own] = own == n && one.lane.active ? Totals::of(one) : before[own];
             });
-            UNROLL for (u32 n = 0; n < EACH; n++) {
-                const Totals through = total.then(wave_prefix(before[n]));
-                const Totals below = through.from((lane_id() - 1) % WAVE);
-                before[n] = lane_id() == 0 ? total : below;
-                total = through.from(WAVE - 1);
-            }
+            if constexpr (IS_LONG) total = scan_in_shared_memory(before);
+            else total = scan_by_shuffles(before);
             return sound;
         }
         return true;
@@ -57,19 +106,16 @@ template <class Loop, class Totals, class Folds> struct OrderedRun {
         constexpr u32 KEPT = Folds::COMMUTES ? 1 : EACH;
         Folds kept[KEPT];
         UNROLL for (u32 n = 0; n < KEPT; n++) kept[n] = Folds::identity();
-        Uninitialised<Loop, EACH> group;
-        const auto begin = [&](u32 n, bool dry) {
-            Loop one = start(loop, n, dry);
-            preload(one, place(n));
-            return one;
-        };
-        const bool sound = together(context, group.elements, begin, [&](Loop& one, u32 n) {
+        const auto prepare = [&](Loop& one, u32 n) { preload(one, place(n)); };
+        const bool sound = each(loop, prepare, [&](Loop& one, u32 n) {
+            Totals earlier = before[0];
+            UNROLL for (u32 own = 1; own < EACH; own++) earlier = own == n ? before[own] : earlier;
             (Folds::COMMUTES ? kept[0] : Folds::identity()).put(one);
-            UNROLL for (u32 own = 0; own < EACH; own++) if (own == n) first.then(before[own]).put(one);
+            first.then(earlier).put(one);
             iteration(one, place(n));
             // The `Folds` of a row's entries include their totals.
             Totals::identity().put(one);
-            UNROLL for (u32 own = 0; own < KEPT; own++) if (own == n % KEPT && one.lane.active) kept[own] = Folds::of(one);
+            UNROLL for (u32 own = 0; own < KEPT; own++) kept[own] = own == n % KEPT && one.lane.active ? Folds::of(one) : kept[own];
         });
         if constexpr (Folds::COMMUTES) {
             reduced = reduced.then(kept[0]);

@@ -64,9 +64,10 @@ template <class Loop> struct Scan {
         ROLLED for (Count step = 0; step < ahead + own_rounds; step++) {
             const Count round = first_round + (step < ahead ? step + 1 : step - ahead);
             const Count done = min(Count(round * ROUND + threadIdx.x / WAVE * Run::LENGTH), Count(grid.count));
-            const Count first = Count(grid.start) + done;
+            // No sum with it can wrap, so the addresses of a lane's iterations differ by constants.
+            const usize first = Count(Count(grid.start) + done + lane_id());
             Run run(context, Count(grid.count) - done);
-            stop |= !run.count(loop, [&](auto& one, u32 place) { one.count(Count(first + place)); });
+            stop |= !run.count(loop, [&](auto& one, u32 place) { one.count(first + place); });
             stop |= ++steps % 64 == 0 && poll(context.status);
 
             Totals of_earlier_waves, of_round;
@@ -79,10 +80,10 @@ template <class Loop> struct Scan {
             if (stop) return;
 
             Folds own = Folds::identity();
-            const auto preload = [&](Loop& one, u32 place) { one.preload(Count(first + place)); };
+            const auto preload = [&](Loop& one, u32 place) { one.preload(first + place); };
             stop = !run.run(loop, running.then(of_earlier_waves), own, preload, [&](Loop& one, u32 place) {
-                one.iteration(Count(first + place));
-                if constexpr (Loop::CLOSES && Totals::ANY) if (done + place + 1 == Count(grid.count)) *last_totals() = Totals::of(one);
+                one.iteration(first + place);
+                if constexpr (Loop::CLOSES && Totals::ANY) if (done + lane_id() + place + 1 == Count(grid.count)) *last_totals() = Totals::of(one);
             });
             running = running.then(of_round);
             if constexpr (Folds::ANY) reduced = reduced.then(block_total(own));

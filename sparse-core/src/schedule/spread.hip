@@ -80,13 +80,14 @@ template <class Loop, u32 N> struct Ragged {
         total.put(row);
         u32 steps = 0;
         ROLLED for (; k < end && !ballot(!sound); k += Run::LENGTH) {
+            const usize first_entry = Offset(k + lane_id());
             Run run(context, end - k);
-            sound = run.count(row, [&](auto& one, u32 place) { one.count(Part<N>{}, Offset(k + place)); });
+            sound = run.count(row, [&](auto& one, u32 place) { one.count(Part<N>{}, first_entry + place); });
             if (ballot(!sound)) break;
             const Totals first = Totals::of(row);
             Folds reduced = Folds::identity();
-            const auto preload = [&](Loop& one, u32 place) { one.preload(Part<N>{}, Offset(k + place)); };
-            sound = run.run(row, first, reduced, preload, [&](Loop& one, u32 place) { one.entry(Part<N>{}, Offset(k + place)); });
+            const auto preload = [&](Loop& one, u32 place) { one.preload(Part<N>{}, first_entry + place); };
+            sound = run.run(row, first, reduced, preload, [&](Loop& one, u32 place) { one.entry(Part<N>{}, first_entry + place); });
             Folds::of(row).then(wave_total(reduced)).put(row);
             first.then(run.total).put(row);
             if (++steps % 256 == 0 && poll(context.status)) sound = false;

@@ -268,6 +268,9 @@ impl Printer<'_> {
         group(reductions.iter().map(|reduction| {
             let operator = match reduction.operator {
                 Combiner::Fold(fold) => fold_of(fold, &self.function.vars[reduction.var].ty),
+                Combiner::Operator(operator) if reduction.commutes => {
+                    format!("sk::Numbered<{}>", self.names.operators[operator])
+                }
                 Combiner::Operator(operator) => self.names.operators[operator].clone(),
             };
             let class = if reduction.commutes {
