@@ -2,6 +2,7 @@
 //!
 //! | file | turns | into |
 //! |---|---|---|
+//! | `interchange` | a dense loop inside one that adds into its elements | the same two the other way round |
 //! | `counting` | any range | `start..end` in `usize` |
 //! | `elements` | `y[i] += v` in a loop over `k`; `a[i + 1] = a[i] + v` | a variable that the loop carries |
 //! | `operators`, `selections` | a flag, the last value, argmax, an associative helper | one variable with one operator |
@@ -16,6 +17,7 @@
 mod candidate;
 mod counting;
 mod elements;
+mod interchange;
 mod nest;
 mod operators;
 mod promises;
@@ -36,7 +38,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 const OFFER: &str = "mark the loop `#[ordered]` to have its dependences honoured, or `#[serial]` to run it round by round";
 /// Loops further inside a parallel one than this stay serial.
-const MOST_DEPTH: usize = 2;
+const MOST_DEPTH: usize = 3;
 /// A loop of up to this many iterations leaves the device to the loops inside it.
 const FEW_ROUNDS: i128 = 8;
 
@@ -143,7 +145,7 @@ impl Extractor<'_> {
         {
             return Some(rounds);
         }
-        let dependence = match self.parallelize(written, 0) {
+        let dependence = match self.parallelize_nest(written) {
             Ok(program) => return Some(program),
             Err(dependence) => dependence,
         };

@@ -139,7 +139,7 @@ impl Explanation<'_> {
     }
 
     fn rows(&mut self, rows: &Rows, depth: usize) {
-        let long_row = if rows.splits {
+        let long_row = if rows.splits || rows.defers {
             "across the whole device"
         } else {
             "over a block"

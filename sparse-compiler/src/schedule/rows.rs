@@ -7,6 +7,7 @@
 //! has two parts, `let mut sum = 0` and `y[row] = sum`, with one spread loop between them.
 
 use super::predicate::{Guard, append_guarded, branches};
+use super::strides::runs_along_outer;
 use crate::analysis::Definitions;
 use crate::checks::{Preloaded, preload};
 use crate::parallel::{self, Loop, Node, Program, serialize};
@@ -18,8 +19,6 @@ use std::collections::BTreeSet;
 
 /// For entries with more nodes than this, more copies of their code would double the time to compile and gain little.
 const SMALL_ENTRY: usize = 32;
-/// Lanes this many elements apart still share their cache lines.
-const NEAR: i128 = 16;
 
 pub struct Rows {
     /// The row's own statements: one part before each spread loop, and one after the last.
@@ -33,6 +32,8 @@ pub struct Rows {
     pub skips_checks: bool,
     /// Whether tiles may cut a long row into pieces.
     pub splits: bool,
+    /// Whether rows that are too long for a block may be left to later grids, which give each the whole device.
+    pub defers: bool,
     pub has_small_entries: bool,
     /// The arrays that the entries of those rows index, whose lengths hint at their number.
     pub per_entry: BTreeSet<ArrayId>,
@@ -56,46 +57,8 @@ pub fn obstacle(outer: &Loop, inner: &Loop) -> Option<&'static str> {
     let is_dense = [&inner.start, &inner.end]
         .iter()
         .all(|bound| definitions.invariant(bound, outer.var).is_some());
-    let mut indices = Vec::new();
-    visit_accesses_mut(&mut serialize(&inner.body), &mut |access| {
-        indices.push(definitions.resolve(&access.index))
-    });
-    let runs_along = |var: VarId| {
-        indices.iter().any(|index| {
-            stride(index, var).is_some_and(|stride| stride != 0 && stride.abs() <= NEAR)
-        })
-    };
-    (is_dense && !runs_along(inner.var) && runs_along(outer.var))
+    (is_dense && runs_along_outer(outer, inner, &definitions))
         .then_some("neighbouring rows already touch neighbouring elements")
-}
-
-/// By how much the index grows with the variable, if that is a literal.
-fn stride(index: &Expr, var: VarId) -> Option<i128> {
-    if !index.reads(var) {
-        return Some(0);
-    }
-    match &index.kind {
-        ExprKind::Var(_) => Some(1),
-        ExprKind::Cast(value) => stride(value, var),
-        ExprKind::Op(op, both) | ExprKind::Checked(op, both, _) => {
-            match (op, &both[0].kind, &both.last()?.kind) {
-                (Op::Add | Op::WrappingAdd, ..) => {
-                    stride(&both[0], var)?.checked_add(stride(&both[1], var)?)
-                }
-                (Op::Sub | Op::WrappingSub, ..) => {
-                    stride(&both[0], var)?.checked_sub(stride(&both[1], var)?)
-                }
-                (Op::Mul | Op::WrappingMul, ExprKind::Int(scale), _) => {
-                    stride(&both[1], var)?.checked_mul(*scale)
-                }
-                (Op::Mul | Op::WrappingMul, _, ExprKind::Int(scale)) => {
-                    stride(&both[0], var)?.checked_mul(*scale)
-                }
-                _ => None,
-            }
-        }
-        _ => None,
-    }
 }
 
 /// Lanes count past a loop's end before they stop, so an inner loop whose end may be near 2^64 counts from zero.
@@ -172,6 +135,7 @@ pub fn split(function: &mut Function, outer: &Loop, is_on_host: bool) -> Rows {
         is_alone: true,
         skips_checks: false,
         splits: false,
+        defers: false,
         has_small_entries: true,
         per_entry: BTreeSet::new(),
     };
@@ -206,6 +170,10 @@ pub fn split(function: &mut Function, outer: &Loop, is_on_host: bool) -> Rows {
         rows.splits = spread.inner.scan.is_none()
             && can_replay(&rows.parts[0], &serialize(&spread.inner.body));
     }
+    // Rows join the list in any order, which would show in a reduction over them.
+    let has_any_order = |spread: &Spread| spread.inner.scan.is_none() && spread.inner.commutes();
+    rows.defers =
+        !rows.splits && outer.reductions.is_empty() && rows.loops.iter().all(has_any_order);
     rows
 }
 

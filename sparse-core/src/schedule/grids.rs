@@ -15,6 +15,12 @@ const MAX_BLOCKS: u64 = 1024;
 const CLOSING_BLOCKS: u64 = 16;
 /// The tiles of a scan hold about this many numbers in all. Past that, a tile has several rounds.
 const MAX_LINKED_NUMBERS: u64 = 1 << 17;
+/// The room for the list of long rows.
+const MAX_DEFERRED_SLOTS: u64 = 1 << 19;
+/// Rows that reduce more numbers than this are not deferred, since their pieces would take too much scratch.
+const MAX_DEFERRED_NUMBERS: u64 = 32;
+/// `MAX_PIECES` of `long_rows.hip`.
+const MAX_PIECES: u64 = 1 << 15;
 /// Rounds whose number is known are written out if that makes no more grids than this, so that a graph can hold them.
 const MAX_UNROLLED: usize = 256;
 
@@ -43,14 +49,17 @@ struct Grid {
     cooperates: bool,
     earlier_partials: u64,
     is_last: bool,
+    deferred_bytes: u64,
+    part: u64,
     partials: u64,
     carries: u64,
     scratch_plan: u64,
+    deferred: u64,
     last_totals: u64,
 }
 
 impl Grid {
-    fn words(&self) -> [u64; 15] {
+    fn words(&self) -> [u64; 18] {
         [
             self.start,
             self.count,
@@ -63,9 +72,12 @@ impl Grid {
             self.cooperates.into(),
             self.earlier_partials,
             self.is_last.into(),
+            self.deferred_bytes,
+            self.part,
             self.partials,
             self.carries,
             self.scratch_plan,
+            self.deferred,
             self.last_totals,
         ]
     }
@@ -134,7 +146,7 @@ impl Builder<'_> {
         };
         match &self.stage.skeleton {
             Skeleton::Once => self.launch(0, 1, 1, grid),
-            Skeleton::Map => self.map(grid),
+            Skeleton::Map { .. } => self.map(grid),
             Skeleton::Scan => self.scan(grid),
             Skeleton::Rows(rows) => self.rows(rows, grid),
         }
@@ -149,7 +161,8 @@ impl Builder<'_> {
         let is_wide = self.call.shape.streams() && stage.group > 1 && !stage.closes;
         let threads = if is_wide { 2 * BLOCK } else { BLOCK };
         let mut blocks = self.blocks(grid.count.div_ceil(threads * grid.span));
-        if stage.closes || self.may_be_idle() {
+        let has_copies = self.call.shape.few_keys() && !stage.accumulated().is_empty();
+        if stage.closes || has_copies || self.may_be_idle() {
             // Blocks with equal shares that all run at once also end together.
             blocks = blocks.min((self.resident_blocks()? * BLOCK).div_ceil(threads));
         }
@@ -192,15 +205,27 @@ impl Builder<'_> {
             grid.tiles = shared.tiles();
         } else {
             shared.entries = lengths.mean().saturating_mul(grid.count);
-            grid.span = shared.rows_for_a_wave(self.call.gpu);
+            grid.span = match rows.offsets {
+                Some(_) => shared.rows_for_a_wave(self.call.gpu),
+                // Nothing is known of their lengths, so few rows get a wave each.
+                None => (grid.count / (self.processors() * CLOSING_BLOCKS))
+                    .clamp(1, self.call.gpu.lanes.into())
+                    .next_power_of_two(),
+            };
             grid.tiles = grid.count.div_ceil(grid.span);
         }
         let is_cut = rows.splits && grid.planned;
         grid.cooperates = !is_cut && (!rows.is_alone || lengths.may_need_a_block());
 
         let mut blocks = self.blocks(grid.tiles.div_ceil(self.waves()));
-        if self.may_be_idle() {
+        let defers = grid.cooperates
+            && rows.deferred_loops > 0
+            && self.planned.carried <= MAX_DEFERRED_NUMBERS;
+        if defers || self.may_be_idle() {
             blocks = blocks.min(self.processors() * CLOSING_BLOCKS);
+        }
+        if defers {
+            return self.rows_then_long_rows(rows.deferred_loops, blocks, grid);
         }
         if !(is_cut && shared.may_be_cut()) {
             grid.partials = self.take(blocks * self.planned.folds);
@@ -216,6 +241,30 @@ impl Builder<'_> {
         self.launch(0, blocks, BLOCK, of_pieces)?;
         grid.earlier_partials = blocks;
         self.launch(1, ending, BLOCK, grid)
+    }
+
+    fn rows_then_long_rows(
+        &mut self,
+        loops: u64,
+        blocks: u64,
+        mut grid: Grid,
+    ) -> Result<(), Error> {
+        let carried = self.planned.carried;
+        // A guess at the slots of a row in the list. The device finds how many rows fit.
+        let row = 2 * loops + carried + 4;
+        let slots = (blocks * BLOCK * row).min(MAX_DEFERRED_SLOTS);
+        grid.deferred_bytes = slots * SLOT;
+        grid.deferred = self.take(slots);
+        grid.carries = self.take(MAX_PIECES * carried);
+        grid.is_last = false;
+        self.launch(0, blocks, BLOCK, grid)?;
+        let resident = self.processors() * self.function(1)?.resident_blocks();
+        for part in 0..loops {
+            grid.part = part;
+            grid.is_last = part + 1 == loops;
+            self.launch(1, resident, BLOCK, grid)?;
+        }
+        Ok(())
     }
 
     /// Those of analysed `Offsets`, or else a guess that is ready for any.

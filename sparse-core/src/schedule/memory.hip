@@ -150,13 +150,28 @@ template <class T> struct Out : In<T> {
     }
 };
 
+// Shared memory in which a block can keep its own copies of small arrays: see `private.hip`.
+constexpr u32 PRIVATE_BYTES = 32 << 10;
+DEVICE u8* private_memory() {
+    __shared__ struct alignas(16) { u8 bytes[PRIVATE_BYTES]; } memory;
+    return memory.bytes;
+}
+
 // An array that this code accumulates into. Updates of one element in a row are merged before they go out.
 template <class T, class Op> struct Atomic : In<T> {
     usize at = 0;
     T held = {};
     bool owed = false;
+    u32 copies = 0;  // Of each element in the block's private memory, side by side.
+    u32 place = 0;   // Where in that memory they begin.
+
+    DEVICE T* private_copies() const { return (T*)(private_memory() + place); }
 
     DEVICE void flush() {
+        if constexpr (FEW_KEYS) if (owed && copies != 0) {
+            atomic(Op{}, private_copies() + u32(at) * copies + (threadIdx.x & (copies - 1)), held);
+            owed = false;
+        }
         if (owed) atomic(Op{}, this->data + at, held);
         owed = false;
     }

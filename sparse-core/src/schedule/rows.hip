@@ -45,13 +45,23 @@ template <u32 N, class Loop> DEVICE auto run_part(const Context& context, Loop& 
     return entries;
 }
 
+// What a wave keeps from one round of rows to the next.
+struct Progress {
+    u32 rounds = 0;
+    u32 room_in_list = 0;  // How many more rows its block may defer.
+};
+
 // Runs this lane's row from part `N` on. Gives whether the entries that it ran for others were sound.
-template <u32 N, class Loop> DEVICE bool run_row(const Context& context, Loop& own, usize row, bool live, bool cooperates) {
-    const auto entries = run_part<N>(context, own, row, live);
+template <u32 N, class Loop>
+DEVICE bool run_row(const Context& context, const Grid& grid, Loop& own, usize row, bool live, bool cooperates, Progress& progress) {
+    auto entries = run_part<N>(context, own, row, live);
     if constexpr (N < Loop::RAGGED) {
+        if constexpr (Loop::DEFERS) {
+            if (cooperates && defer<N>(context, grid, own, row, entries.begin, entries.end, progress.room_in_list)) entries = {};
+        }
         Ragged<Loop, N> ragged{context};
         ragged.spread(own, entries.begin, entries.end, cooperates);
-        return run_row<N + 1>(context, own, row, entries.goes_on, cooperates) && ragged.sound;
+        return run_row<N + 1>(context, grid, own, row, entries.goes_on, cooperates, progress) && ragged.sound;
     }
     return true;
 }
@@ -73,22 +83,22 @@ template <class Loop> DEVICE void run_piece(const Context& context, const Grid& 
 
 // Runs a row in each lane that is `live`. Gives whether the wave may go on.
 template <class Loop, class Folds>
-DEVICE bool run_rows(const Context& context, const Grid& grid, Loop own, Folds& total, CountOf<Loop> row, bool live, bool cooperates, u32& rounds) {
+DEVICE bool run_rows(const Context& context, const Grid& grid, Loop own, Folds& total, CountOf<Loop> row, bool live, bool cooperates, Progress& progress) {
     typedef CountOf<Loop> Count;
     own.lane = {context.status, true, true};
     total.put(own);
-    const bool sound = run_row<0>(context, own, Count(Count(grid.start) + row), live, cooperates);
+    const bool sound = run_row<0>(context, grid, own, Count(Count(grid.start) + row), live, cooperates, progress);
     total = Folds::of(own);
-    return !ballot(!sound || !own.lane.ok || (++rounds % 64 == 0 && poll(context.status)));
+    return !ballot(!sound || !own.lane.ok || (++progress.rounds % 64 == 0 && poll(context.status)));
 }
 
 template <class Loop, class Folds> DEVICE void run_even_tiles(const Context& context, const Grid& grid, const Loop& loop, Folds& total) {
     typedef CountOf<Loop> Count;
     const Count span = grid.span, count = grid.count;
-    u32 rounds = 0;
+    Progress progress;
     if (ballot(!loop.lane.ok)) return;
     ROLLED for (Count row = (blockIdx.x * WAVES + threadIdx.x / WAVE) * span; row < count; row += gridDim.x * WAVES * span) {
-        if (!run_rows(context, grid, loop, total, row + lane_id(), lane_id() < min(span, count - row), false, rounds)) return;
+        if (!run_rows(context, grid, loop, total, row + lane_id(), lane_id() < min(span, count - row), false, progress)) return;
     }
 }
 
@@ -98,7 +108,7 @@ template <class Loop, class Folds> DEVICE void run_any_tiles(const Context& cont
     const bool cooperates = (!Loop::SPLITS || Loop::SKIPS_CHECKS) && grid.cooperates;
     const Count tiles = grid.tiles;
     bool stop = ballot(!loop.lane.ok);
-    u32 rounds = 0;
+    Progress progress = {0, share_of_list<Loop>(grid)};
     ROLLED for (Count done = blockIdx.x * WAVES; done < tiles; done += gridDim.x * WAVES) {
         if (cooperates ? __syncthreads_or(stop) : stop) break;
         const Count tile = done + threadIdx.x / WAVE;
@@ -116,7 +126,7 @@ template <class Loop, class Folds> DEVICE void run_any_tiles(const Context& cont
             end = row + min(Count(grid.span), Count(grid.count) - row);
         }
         ROLLED for (; cooperates ? __syncthreads_or(row < end && !stop) : row < end && !stop; row += WAVE) {
-            stop |= !run_rows(context, grid, loop, total, row + lane_id(), row + lane_id() < end && !stop, cooperates, rounds);
+            stop |= !run_rows(context, grid, loop, total, row + lane_id(), row + lane_id() < end && !stop, cooperates, progress);
         }
     }
 }

@@ -1,8 +1,9 @@
 //! What a call's arguments let the GPU's compiler assume. A variant is compiled once for each shape that it meets.
 
 use std::fmt;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
+use super::plan::Planned;
 use super::{Plan, Skeleton, Stage};
 use crate::kernel::Argument;
 
@@ -12,11 +13,17 @@ const SHORT_ROW: u64 = 8;
 /// that costs up to 5%.
 const NEARLY_CACHED: RangeInclusive<usize> = 16 << 20..=32 << 20;
 
+/// `PRIVATE_BYTES` of `private.hip`.
+const PRIVATE_BYTES: usize = 32 << 10;
+/// With fewer, the blocks' copies would cost more atomics than they spare.
+const UPDATES_FOR_EACH_KEY: usize = 1024;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Shape {
     aligned: bool,
     narrow: bool,
     streams: bool,
+    few_keys: bool,
     even_rows: bool,
     short_rows: Option<u64>,
 }
@@ -27,10 +34,11 @@ impl Shape {
         aligned: true,
         narrow: true,
         streams: false,
+        few_keys: false,
         even_rows: false,
         short_rows: None,
     };
-    pub const COUNT: usize = 16 * (SHORT_ROW as usize + 1);
+    pub const COUNT: usize = 32 * (SHORT_ROW as usize + 1);
 
     /// For the stages that `plan` launches.
     pub fn of(stages: &[Stage], arguments: &[Argument<'_>], plan: &Plan) -> Self {
@@ -61,13 +69,16 @@ impl Shape {
         };
         let has_map = launched
             .clone()
-            .any(|stage| matches!(stage.skeleton, Skeleton::Map));
+            .any(|stage| matches!(stage.skeleton, Skeleton::Map { .. }));
         Self {
             aligned: arguments.iter().all(Argument::is_aligned),
             narrow: sizes.all(|size| size < 1 << 31),
             streams: has_map
                 && bytes().any(|bytes| NEARLY_CACHED.contains(&bytes))
                 && bytes().any(|bytes| bytes > 2 * NEARLY_CACHED.end()),
+            few_keys: plan
+                .launches()
+                .any(|planned| has_few_keys(&stages[planned.stage], planned, arguments)),
             even_rows: has_rows && even_rows,
             short_rows: (has_rows && longest <= SHORT_ROW).then_some(longest.max(1)),
         }
@@ -76,9 +87,11 @@ impl Shape {
     /// The shapes that can make a difference to these stages.
     pub fn all<'a>(stages: impl Iterator<Item = &'a Stage>) -> Vec<Self> {
         let mut has_map = false;
+        let mut accumulates = false;
         let mut analysed_rows = None;
         for stage in stages {
-            has_map |= matches!(stage.skeleton, Skeleton::Map);
+            accumulates |= !stage.accumulated().is_empty();
+            has_map |= matches!(stage.skeleton, Skeleton::Map { .. });
             if let Some(rows) = stage.rows() {
                 *analysed_rows.get_or_insert(true) &= rows.offsets.is_some() && rows.is_alone;
             }
@@ -86,6 +99,7 @@ impl Shape {
         let knows_rows = analysed_rows == Some(true);
         let is_possible = |shape: &Self| {
             (has_map || !shape.streams)
+                && (accumulates || !shape.few_keys)
                 && (knows_rows || (!shape.even_rows && shape.short_rows.is_none()))
         };
         let numbered = (0..Self::COUNT).map(Self::numbered);
@@ -95,11 +109,12 @@ impl Shape {
     /// The inverse of [`Self::number`].
     fn numbered(number: usize) -> Self {
         Self {
-            aligned: number & 8 != 0,
-            narrow: number & 4 != 0,
-            streams: number & 2 != 0,
+            aligned: number & 16 != 0,
+            narrow: number & 8 != 0,
+            streams: number & 4 != 0,
+            few_keys: number & 2 != 0,
             even_rows: number & 1 != 0,
-            short_rows: Some(number as u64 / 16).filter(|&longest| longest != 0),
+            short_rows: Some(number as u64 / 32).filter(|&longest| longest != 0),
         }
     }
 
@@ -107,14 +122,37 @@ impl Shape {
         self.streams
     }
 
+    pub fn few_keys(self) -> bool {
+        self.few_keys
+    }
+
     /// Below [`Self::COUNT`].
     pub fn number(self) -> usize {
-        [self.aligned, self.narrow, self.streams, self.even_rows]
-            .into_iter()
-            .fold(self.short_rows.unwrap_or(0) as usize, |number, flag| {
-                2 * number + usize::from(flag)
-            })
+        [
+            self.aligned,
+            self.narrow,
+            self.streams,
+            self.few_keys,
+            self.even_rows,
+        ]
+        .into_iter()
+        .fold(self.short_rows.unwrap_or(0) as usize, |number, flag| {
+            2 * number + usize::from(flag)
+        })
     }
+}
+
+fn has_few_keys(stage: &Stage, planned: &Planned, arguments: &[Argument<'_>]) -> bool {
+    let accumulated = stage.accumulated();
+    let iterations = planned.range.as_ref().map_or(usize::MAX, Range::len);
+    accumulated
+        .iter()
+        .map(|&array| &arguments[array])
+        .any(|array| {
+            let fits =
+                array.len().saturating_mul(array.width()) <= PRIVATE_BYTES / accumulated.len();
+            fits && iterations / UPDATES_FOR_EACH_KEY >= array.len()
+        })
 }
 
 /// As the first lines of the HIP text.
@@ -124,6 +162,7 @@ impl fmt::Display for Shape {
             aligned,
             narrow,
             streams,
+            few_keys,
             even_rows,
             ..
         } = self;
@@ -135,6 +174,7 @@ impl fmt::Display for Shape {
 constexpr bool ALIGNED = {aligned};  // Each element can be moved whole.
 constexpr bool NARROW = {narrow};  // Lengths and loop bounds are below 2^31, which halves the work of a check.
 constexpr bool STREAMS = {streams};  // What a map touches once should make way in the cache.
+constexpr bool FEW_KEYS = {few_keys};  // A long map accumulates into an array that each block has room for.
 constexpr bool EVEN_ROWS = {even_rows};  // Ragged loops have checked offsets, and need no plan.
 constexpr unsigned SHORT_ROWS = {short_rows};  // If not zero, no row is longer than this, unless tiles cut it.
 "

@@ -4,8 +4,6 @@ namespace sk {
 // Up to this length in every lane, each walks its own row, unless it stores. The cache makes up for loads this far apart.
 // The host's `SHORT_ROW` is the same.
 constexpr u32 SHORT_ROW = 8;
-// A longer row than this gets the whole block, where it cannot be split over tiles.
-constexpr u32 BLOCK_ROW = 2048;
 
 // A row that must keep its order is walked by its own lane up to this length, and by the wave if it is longer.
 constexpr u32 ORDERED_ROW = 24;

@@ -12,10 +12,13 @@ struct Grid {
     u64 cooperates;        // Whether a row may be long enough for a whole block.
     u64 earlier_partials;  // The blocks of this stage's earlier grids.
     u64 is_last;           // Whether this is the stage's last grid.
+    u64 deferred_bytes;    // The room for the list of long rows.
+    u64 part;              // The spread loop that a grid of long rows runs.
     // Places in scratch, which begins with the kernel's `State`:
     u64 partials;          // What each block, or each tile of a scan, reduced.
     u64 carries;           // What each piece of a cut row reduced, or the links of a scan.
     u64 scratch_plan;      // The plan of a loop over rows that is made for this call.
+    u64 deferred;          // The list of long rows.
     u64 last_totals;       // The running totals of a scan after its last iteration.
 };
 
@@ -53,6 +56,7 @@ struct Code {
     static constexpr bool LOOPS = false;            // Its iterations, or entries, have loops of their own.
     static constexpr bool DIRECT = false;           // Iteration `i` runs over the entries `p[i]..p[i + 1]`.
     static constexpr bool SPLITS = false;           // Tiles may cut such a row.
+    static constexpr bool DEFERS = false;           // Later grids take the long rows, with the variables that are `Kept`.
     static constexpr bool SKIPS_CHECKS = false;     // A row may not check that its offsets rise.
     static constexpr bool SMALL_ENTRIES = false;    // More copies of its entries' code compile quickly.
 };

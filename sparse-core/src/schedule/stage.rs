@@ -23,7 +23,10 @@ pub enum Skeleton {
     /// No loop: one thread.
     Once,
     /// Iterations that have nothing to spread.
-    Map,
+    Map {
+        /// The arguments that it accumulates into, but for arrays of positions.
+        accumulated: &'static [usize],
+    },
     /// Iterations with running totals, or with an operator that does not commute.
     Scan,
     /// Iterations with inner loops that are spread over threads.
@@ -43,9 +46,18 @@ pub struct Rows {
     pub per_entry: &'static [usize],
     /// Whether tiles may cut a row.
     pub splits: bool,
+    /// If later grids take its long rows, the number of its spread loops. Each has a grid.
+    pub deferred_loops: u64,
 }
 
 impl Stage {
+    pub(crate) fn accumulated(&self) -> &'static [usize] {
+        match self.skeleton {
+            Skeleton::Map { accumulated } => accumulated,
+            _ => &[],
+        }
+    }
+
     pub(crate) fn rows(&self) -> Option<&Rows> {
         match &self.skeleton {
             Skeleton::Rows(rows) => Some(rows),

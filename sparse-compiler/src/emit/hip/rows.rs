@@ -67,7 +67,11 @@ impl Printer<'_> {
         self.iteration("entry", &params, &spread.body);
     }
 
-    pub(super) fn row_constants(&mut self, rows: &Rows) {
+    pub(super) fn row_constants(&mut self, name: &str, row: VarId, rows: &Rows) {
+        if rows.defers {
+            let kept = self.variables(name, &rows.kept_variables(row));
+            self.line(&format!("typedef {kept} Kept;"));
+        }
         if rows.loops.len() > 1 {
             self.line("using sk::Code::preload, sk::Code::totals;");
         }
@@ -86,6 +90,7 @@ impl Printer<'_> {
         self.flags(&[
             ("DIRECT", rows.offsets.is_some()),
             ("SPLITS", rows.splits),
+            ("DEFERS", rows.defers),
             ("SKIPS_CHECKS", rows.skips_checks),
             ("SMALL_ENTRIES", rows.has_small_entries),
         ]);

@@ -17,6 +17,7 @@ pub fn entries(number: usize, stage: &Stage) -> Vec<(&'static str, String)> {
             Skeleton::Scan { .. } if nest.outer.scan.is_some() => &["scan", "clear_links"],
             Skeleton::Scan { .. } => &["scan"],
             Skeleton::Rows(rows) if rows.splits => &["rows", "row_ends"],
+            Skeleton::Rows(rows) if rows.defers => &["rows", "long_rows"],
             Skeleton::Rows(_) => &["rows"],
         },
     };
@@ -208,7 +209,7 @@ impl Printer<'_> {
             }
         }
         if let Skeleton::Rows(rows) = &nest.skeleton {
-            self.row_constants(rows);
+            self.row_constants(name, outer.var, rows);
         }
     }
 

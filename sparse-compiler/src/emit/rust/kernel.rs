@@ -7,10 +7,11 @@ use crate::emit::hip::{self, Names};
 use crate::extract::Warning;
 use crate::parallel::Program;
 use crate::schedule::{Nest, Plan, Skeleton, Stage};
-use crate::serial::{Block, Bound, Function, Generic, Param, Prim};
+use crate::serial::{ArrayId, Block, Bound, Function, Generic, Param, Prim, Storage};
 use crate::syntax::{bare, element_type, is_number, text};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
+use std::collections::BTreeSet;
 
 /// What the passes made of a kernel.
 pub struct Compiled {
@@ -249,7 +250,16 @@ impl Printer<'_> {
 
     fn skeleton(&self, nest: &Nest) -> TokenStream {
         let rows = match &nest.skeleton {
-            Skeleton::Map(_) => return quote!(Map),
+            Skeleton::Map(_) => {
+                let is_plain =
+                    |array: &&ArrayId| self.function.arrays[**array].storage == Storage::Elements;
+                let accumulated =
+                    BTreeSet::from_iter(nest.outer.accumulated.iter().filter(is_plain));
+                let accumulated = accumulated
+                    .into_iter()
+                    .map(|&array| self.function.position(array));
+                return quote!(Map { accumulated: &[#(#accumulated),*] });
+            }
             Skeleton::Scan { .. } => return quote!(Scan),
             Skeleton::Rows(rows) => rows,
         };
@@ -265,12 +275,18 @@ impl Printer<'_> {
             .map_or(quote!(None), |position| quote!(Some(#position)));
         let per_entry = rows.per_entry.iter().copied().filter_map(parameter);
         let (is_alone, skips_checks, splits) = (rows.is_alone, rows.skips_checks, rows.splits);
+        let deferred_loops = if rows.defers {
+            rows.loops.len() as u64
+        } else {
+            0
+        };
         quote!(Rows(__sk::Rows {
             offsets: ::core::option::Option::#offsets,
             is_alone: #is_alone,
             skips_checks: #skips_checks,
             per_entry: &[#(#per_entry),*],
             splits: #splits,
+            deferred_loops: #deferred_loops,
         }))
     }
 }

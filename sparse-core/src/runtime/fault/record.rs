@@ -140,7 +140,8 @@ pub struct Status {
     len: u64,
     arrived: u32,
     proceeds: u32,
-    unused: [u32; 6],
+    deferred: u32,
+    unused: [u32; 5],
     /// The last kernel's return value.
     pub outcome: Outcome,
 }
