@@ -134,10 +134,11 @@ impl<'a> Checking<'a> {
         }
     }
 
-    /// A bound is also followed through `/`, `>>` and `if`, which no proof looks into.
+    /// A bound is also followed through `/`, `>>` and `if`, which no proof looks into. A `min` keeps a wrapped value from
+    /// making the loop endless.
     fn operands(&self, expr: &Expr) -> std::ops::Range<usize> {
         match (&expr.kind, self.cause) {
-            (ExprKind::Op(Op::WrappingAdd | Op::WrappingSub, _), Cause::BoundOverflow) => 0..0,
+            (ExprKind::Op(Op::WrappingAdd | Op::WrappingSub | Op::Min, _), Cause::BoundOverflow) => 0..0,
             (
                 ExprKind::Checked(Op::Div, ..) | ExprKind::Op(Op::Shl | Op::Shr, _),
                 Cause::BoundOverflow,
