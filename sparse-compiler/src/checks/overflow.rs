@@ -138,7 +138,10 @@ impl<'a> Checking<'a> {
     /// making the loop endless.
     fn operands(&self, expr: &Expr) -> std::ops::Range<usize> {
         match (&expr.kind, self.cause) {
-            (ExprKind::Op(Op::WrappingAdd | Op::WrappingSub | Op::Min, _), Cause::BoundOverflow) => 0..0,
+            (
+                ExprKind::Op(Op::WrappingAdd | Op::WrappingSub | Op::Min, _),
+                Cause::BoundOverflow,
+            ) => 0..0,
             (
                 ExprKind::Checked(Op::Div, ..) | ExprKind::Op(Op::Shl | Op::Shr, _),
                 Cause::BoundOverflow,

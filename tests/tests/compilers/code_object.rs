@@ -18,8 +18,8 @@ pub struct CodeObject {
 }
 
 /// The constants that a launch sets in the first lines of the text, such as `NARROW = true`.
-pub fn shape_of(program: &Program) -> Vec<&str> {
-    let lines = program.source().lines().map(str::trim);
+pub fn shape_of(source: &str) -> Vec<&str> {
+    let lines = source.lines().map(str::trim);
     let declarations = lines
         .skip_while(|line| !line.starts_with("constexpr "))
         .map_while(|line| line.strip_prefix("constexpr "));
@@ -38,7 +38,10 @@ impl CodeObject {
 
     pub fn compile(variant: &Variant, program: &Program, target: &'static str) -> Self {
         let name = variant.name();
-        let description = format!("{name} for {target} with {}", shape_of(program).join(", "));
+        let description = format!(
+            "{name} for {target} with {}",
+            shape_of(program.source()).join(", ")
+        );
         let bytes = program
             .compile(target)
             .unwrap_or_else(|error| panic!("{description}: {error}"));

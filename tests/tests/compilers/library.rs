@@ -9,6 +9,7 @@ const MAIN_TARGET: &str = "gfx942";
 const OTHER_TARGETS: [&str; 4] = ["gfx90a", "gfx1100", "gfx1201", "sm_90"];
 /// The shape in which a lane runs the most entries together.
 const LONG_EVEN_ROWS: [&str; 2] = ["EVEN_ROWS = true", "SHORT_ROWS = 0"];
+const FEW_KEYS: &str = "FEW_KEYS = true";
 const UNALIGNED: &str = "ALIGNED = false";
 
 struct Job {
@@ -20,13 +21,9 @@ struct Job {
 impl Job {
     /// For the shape that differs from the most common one in these constants alone, if a launch can choose it.
     fn new(variant: &'static Variant, constants: &[&str], target: &'static str) -> Option<Self> {
-        let programs = variant.programs();
-        let common = programs
-            .iter()
-            .find(|program| program.source() == variant.source());
-        let common = shape_of(common.unwrap());
-        let program = programs.into_iter().find(|program| {
-            let shape = shape_of(program);
+        let common = shape_of(variant.source());
+        let program = variant.programs().into_iter().find(|program| {
+            let shape = shape_of(program.source());
             constants.iter().all(|constant| shape.contains(constant))
                 && shape
                     .iter()
@@ -67,6 +64,9 @@ fn a_sample_stays_in_registers() {
         Job::new(named("cg_step_f32_i32_base1"), &LONG_EVEN_ROWS, "gfx1100"),
         Job::new(named("csrmv_c64_i64_base1"), &[], "gfx1100"),
         Job::new(named("csrmv_transpose_c32_i32_base0"), &[], "gfx942"),
+        Job::new(named("csrmm_f64_i32_base0"), &[], "gfx942"),
+        Job::new(named("sctr_f64_i32_base0"), &[], "gfx1100"),
+        Job::new(named("axpyi_f32_i32_base0"), &[FEW_KEYS], "gfx942"),
     ];
     assert_compile_cleanly(jobs.into_iter().map(Option::unwrap));
 }
@@ -76,6 +76,9 @@ fn a_sample_stays_in_registers() {
 fn nvrtc_takes_a_sample() {
     let jobs = [
         Job::new(named("csrmv_f32_i32_base0"), &LONG_EVEN_ROWS, "sm_90"),
+        Job::new(named("csrmm_f32_i32_base0"), &[], "sm_90"),
+        Job::new(named("find_runs_i32_base0"), &[], "sm_90"),
+        Job::new(named("axpyi_c64_i32_base0"), &[FEW_KEYS], "sm_90"),
         Job::new(
             named("csrmv_transpose_c32_i32_base0"),
             &[UNALIGNED],
@@ -110,6 +113,22 @@ fn the_gather_keeps_four_loads_in_flight() {
     }
 }
 
+/// A wait that stayed in one compute unit's cache would never see the other block's store. On gfx942, `sc1` is agent scope.
+#[test]
+#[ignore = "needs hiprtc and LLVM's tools"]
+fn a_scan_waits_at_agent_scope_and_sleeps() {
+    let code = CodeObject::of(named("find_runs_i32_base0"), "gfx942");
+    let has = |name: &str, flag: &str| {
+        code.instructions()
+            .iter()
+            .any(|line| line.contains(name) && line.contains(flag))
+    };
+    assert!(has("_load_dwordx2", " sc1"), "{code}");
+    assert!(has("_store_dwordx2", " sc1"), "{code}");
+    assert!(has("s_sleep", " 1"), "{code}");
+    assert_eq!(code.misused_resources(), [""; 0]);
+}
+
 /// Every variant and every shape of every kernel. All their pairs would take hours.
 fn sweep() -> Vec<Job> {
     let mut jobs = Vec::new();
@@ -135,7 +154,7 @@ fn sweep() -> Vec<Job> {
             })
             .collect();
         let (unaligned, aligned): (Vec<_>, Vec<_>) = (widest.programs().into_iter())
-            .map(shape_of)
+            .map(|program| shape_of(program.source()))
             .partition(|shape| shape.contains(&UNALIGNED));
         let targets = ["gfx942", "gfx1100", "gfx90a"].into_iter().cycle();
         for ((shape, variant), target) in aligned.iter().zip(variants.iter().cycle()).zip(targets) {
