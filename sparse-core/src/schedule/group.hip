@@ -46,7 +46,6 @@ template <class First, class... Others> struct Group<First, Others...> : Group<O
 template <auto... arrays> struct Written {
     static constexpr bool ANY = sizeof...(arrays) > 0;
     template <class Code> static DEVICE void flush(Code& code) { ((code.*arrays).flush(), ...); }
-    template <class Code, class Visit> static DEVICE void each(Code& code, Visit visit) { (visit(code.*arrays), ...); }
 };
 
 // Every lane gets the total of all lanes in their order, with the same bits.

@@ -15,7 +15,7 @@ template <class Loop, class Arguments> DEVICE void map(Context context, Call<Arg
     const bool is_short = Loop::RANGE_ON_DEVICE && count <= gridDim.x * WIDTH;
     const Count tile = WIDTH * (is_short ? 1 : u32(grid.span));
     u32 rounds = 0;
-    if constexpr (FEW_KEYS) enter_private(loop);
+    if constexpr (FEW_KEYS) enter_private(loop, typename Loop::Writes{});
     // `Before` checks the indices that are `within`, so nothing may run after it has failed.
     if (loop.lane.ok) ROLLED for (Count done = blockIdx.x * tile + threadIdx.x; done < count; done += gridDim.x * tile) {
         const usize first = Count(Count(grid.start) + done);
@@ -35,7 +35,7 @@ template <class Loop, class Arguments> DEVICE void map(Context context, Call<Arg
         const u32 own = (u32(min(count - done, tile)) + WIDTH - 1) / WIDTH;
         if (!together(context, group, start, finish, own) || (++rounds % 64 == 0 && poll(context.status))) break;
     }
-    if constexpr (FEW_KEYS) leave_private(context, loop);
+    if constexpr (FEW_KEYS) leave_private(context, loop, typename Loop::Writes{});
     leave(context, grid, loop, total);
 }
 }  // namespace sk

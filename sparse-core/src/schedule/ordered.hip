@@ -7,6 +7,33 @@ namespace sk {
 // Bytes of registers in which a lane keeps a value for each of its iterations.
 constexpr u32 KEPT_BYTES = 128;
 
+// A choice between two values, word by word. A choice between structs may become one between their addresses, and an array
+// of them would then have to live in scratch memory.
+template <class T> DEVICE T either(bool is_first, T first, T second) {
+    constexpr u32 WORDS = (sizeof(T) + 3) / 4;
+    u32 a[WORDS] = {}, b[WORDS] = {};
+    __builtin_memcpy(a, &first, sizeof(T));
+    __builtin_memcpy(b, &second, sizeof(T));
+    const u32 mask = is_first ? ~0u : 0u;
+    UNROLL for (u32 w = 0; w < WORDS; w++) a[w] = (a[w] & mask) | (b[w] & ~mask);
+    __builtin_memcpy(&first, a, sizeof(T));
+    return first;
+}
+
+// `values[n]`, and `if (wanted) values[n] = value`, for an array in registers.
+template <class T, u32 N> DEVICE T pick(const T (&values)[N], u32 n) {
+    T picked = values[0];
+    UNROLL for (u32 own = 1; own < N; own++) picked = either(own == n, values[own], picked);
+    return picked;
+}
+template <class T, u32 N> DEVICE void replace(T (&values)[N], u32 n, bool wanted, T value) {
+    if constexpr (N == 1) {
+        if (wanted) values[0] = value;
+    } else {
+        UNROLL for (u32 own = 0; own < N; own++) values[own] = either(own == n && wanted, value, values[own]);
+    }
+}
+
 // Takes value `n * WAVE + l` of a sequence in `values[n]` of lane `l`, and leaves there the total of all values before it.
 // Gives the total of all. Every lane of the wave calls this.
 template <class Totals, u32 N> DEVICE Totals scan_by_shuffles(Totals (&values)[N]) {
@@ -90,7 +117,7 @@ template <class Loop, class Totals, class Folds> struct OrderedRun {
             const bool sound = each(loop, [](Loop&, u32) {}, [&](Loop& one, u32 n) {
                 Totals::identity().put(one);
                 steps(one, place(n));
-                UNROLL for (u32 own = 0; own < EACH; own++) before[own] = own == n && one.lane.active ? Totals::of(one) : before[own];
+                replace(before, n, one.lane.active, Totals::of(one));
             });
             if constexpr (IS_LONG) total = scan_in_shared_memory(before);
             else total = scan_by_shuffles(before);
@@ -108,14 +135,12 @@ template <class Loop, class Totals, class Folds> struct OrderedRun {
         UNROLL for (u32 n = 0; n < KEPT; n++) kept[n] = Folds::identity();
         const auto prepare = [&](Loop& one, u32 n) { preload(one, place(n)); };
         const bool sound = each(loop, prepare, [&](Loop& one, u32 n) {
-            Totals earlier = before[0];
-            UNROLL for (u32 own = 1; own < EACH; own++) earlier = own == n ? before[own] : earlier;
             (Folds::COMMUTES ? kept[0] : Folds::identity()).put(one);
-            first.then(earlier).put(one);
+            first.then(pick(before, n)).put(one);
             iteration(one, place(n));
             // The `Folds` of a row's entries include their totals.
             Totals::identity().put(one);
-            UNROLL for (u32 own = 0; own < KEPT; own++) kept[own] = own == n % KEPT && one.lane.active ? Folds::of(one) : kept[own];
+            replace(kept, n % KEPT, one.lane.active, Folds::of(one));
         });
         if constexpr (Folds::COMMUTES) {
             reduced = reduced.then(kept[0]);

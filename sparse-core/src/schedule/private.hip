@@ -6,7 +6,6 @@ namespace sk {
 template <class Array> constexpr bool MAY_BE_PRIVATE = false;
 template <class T, class Op> constexpr bool MAY_BE_PRIVATE<Atomic<T, Op>> = true;
 template <class I, usize BASE, class Op> constexpr bool MAY_BE_PRIVATE<Atomic<Position<I, BASE>, Op>> = false;
-template <class Array> DEVICE constexpr bool may_be_private(const Array&) { return MAY_BE_PRIVATE<Array>; }
 
 // Gives the array its copies if they fit in `room` bytes, at the place `taken`.
 template <class Array> DEVICE void make_private(Array&, u32, u32&) {}
@@ -21,6 +20,11 @@ template <class T, class Op> DEVICE void make_private(Atomic<T, Op>& array, u32 
     taken += room;
 }
 
+template <class T> DEVICE bool have_same_bits(T a, T b) {
+    if constexpr (IS<T, COMPLEX>) return have_same_bits(a.re, b.re) && have_same_bits(a.im, b.im);
+    else return same_bits<Bits<T>>(a) == same_bits<Bits<T>>(b);
+}
+
 template <class Array> DEVICE void add_copies(const Array&) {}
 template <class I, usize BASE, class Op> DEVICE void add_copies(const Atomic<Position<I, BASE>, Op>&) {}
 template <class T, class Op> DEVICE void add_copies(const Atomic<T, Op>& array) {
@@ -30,23 +34,26 @@ template <class T, class Op> DEVICE void add_copies(const Atomic<T, Op>& array) 
         T total = Op::template identity<T>();
         // Each lane starts at another copy, and so in another bank.
         ROLLED for (u32 n = 0; n < array.copies; n++) total = Op::of(total, copies[(n + at) & (array.copies - 1)]);
-        atomic(Op{}, array.data + at, total);
+        // The array may be one field of a struct, and so span bytes that are not its own.
+        if (!have_same_bits(total, Op::template identity<T>())) atomic(Op{}, array.data + at, total);
     }
 }
 
 // Every thread of the block calls this before its first iteration, and `leave_private` after its last.
-template <class Loop> DEVICE void enter_private(Loop& loop) {
-    u32 arrays = 0;
-    Loop::Writes::each(loop, [&](const auto& array) { arrays += may_be_private(array); });
-    if (arrays == 0) return;
-    u32 taken = 0;
-    Loop::Writes::each(loop, [&](auto& array) { make_private(array, PRIVATE_BYTES / arrays / 16 * 16, taken); });
-    __syncthreads();
+template <class Loop, auto... arrays> DEVICE void enter_private(Loop& loop, Written<arrays...>) {
+    constexpr u32 COUNT = (0 + ... + MAY_BE_PRIVATE<typename Variable<arrays>::Type>);
+    if constexpr (COUNT > 0) {
+        u32 taken = 0;
+        (make_private(loop.*arrays, PRIVATE_BYTES / COUNT / 16 * 16, taken), ...);
+        __syncthreads();
+    }
 }
 
-template <class Loop> DEVICE void leave_private(const Context& context, Loop& loop) {
-    // After a fault, a thread may have quit, and what is skipped must stay as it was.
-    if (__syncthreads_or(!loop.lane.ok || poll(context.status))) return;
-    Loop::Writes::each(loop, [](const auto& array) { add_copies(array); });
+template <class Loop, auto... arrays> DEVICE void leave_private(const Context& context, Loop& loop, Written<arrays...>) {
+    if constexpr ((MAY_BE_PRIVATE<typename Variable<arrays>::Type> || ...)) {
+        // After a fault a thread may have quit, and left its part of the copies unset.
+        if (__syncthreads_or(!loop.lane.ok || poll(context.status))) return;
+        (add_copies(loop.*arrays), ...);
+    }
 }
 }  // namespace sk

@@ -67,7 +67,7 @@ template <class Loop> struct Scan {
             // No sum with it can wrap, so the addresses of a lane's iterations differ by constants.
             const usize first = Count(Count(grid.start) + done + lane_id());
             Run run(context, Count(grid.count) - done);
-            stop |= !run.count(loop, [&](auto& one, u32 place) { one.count(first + place); });
+            stop |= !run.count(loop, [&](Loop& one, u32 place) { if constexpr (Totals::ANY) one.count(first + place); });
             stop |= ++steps % 64 == 0 && poll(context.status);
 
             Totals of_earlier_waves, of_round;

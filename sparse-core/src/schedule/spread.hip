@@ -80,7 +80,7 @@ template <class Loop, u32 N> struct Ragged {
         ROLLED for (; k < end && !ballot(!sound); k += Run::LENGTH) {
             const usize first_entry = Offset(k + lane_id());
             Run run(context, end - k);
-            sound = run.count(row, [&](auto& one, u32 place) { one.count(Part<N>{}, first_entry + place); });
+            sound = run.count(row, [&](Loop& one, u32 place) { if constexpr (Totals::ANY) one.count(Part<N>{}, first_entry + place); });
             if (ballot(!sound)) break;
             const Totals first = Totals::of(row);
             Folds reduced = Folds::identity();
