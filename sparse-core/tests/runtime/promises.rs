@@ -1,5 +1,4 @@
-//! Kernels whose iterations do collide: duplicate scatters and broken promises. Their values are
-//! unspecified, within bounds that are checked here, and under ThreadSanitizer none is a data race.
+//! Kernels whose iterations do collide: duplicate scatters and broken promises. Under ThreadSanitizer none is a data race.
 
 use num_complex::Complex64;
 use sparse_core::ErrorKind::Fault;
@@ -29,7 +28,7 @@ fn scatter<I: SparseIndex>(
 }
 
 #[test]
-fn a_duplicate_scatter_keeps_one_of_the_values() -> Outcome {
+fn a_duplicate_scatter_keeps_the_last_value() -> Outcome {
     let stream = stream()?;
     let values = Vec::from_iter((0..LEN).map(|i| Complex64::new(i as f64, -(i as f64))));
     let (mut bytes, mut pairs) = (stream.zeros(TARGETS)?, stream.zeros(TARGETS)?);
@@ -44,8 +43,9 @@ fn a_duplicate_scatter_keeps_one_of_the_values() -> Outcome {
     )?;
     let (bytes, pairs) = (stream.download(&bytes)?, stream.download(&pairs)?);
     for (target, (byte, pair)) in bytes.into_iter().zip(pairs).enumerate() {
+        let last = (0..LEN).rfind(|i| i % TARGETS == target).unwrap();
         let writers = [byte.into(), pair.re as usize, -pair.im as usize];
-        assert_eq!(writers.map(|i| i % TARGETS), [target; 3]);
+        assert_eq!(writers, [last % 250, last, last]);
     }
     Ok(())
 }
@@ -95,20 +95,29 @@ fn step_independent<I: SparseIndex>(ind: &[I], #[independent] y: &mut [u32]) {
 }
 
 #[test]
-fn a_broken_promise_loses_updates_and_nothing_else() -> Outcome {
+fn a_broken_promise_is_a_fault_or_loses_updates_and_nothing_else() -> Outcome {
     let stream = stream()?;
     let ind = colliding(&stream)?;
     for independent in [false, true] {
         let mut y = stream.zeros(TARGETS + 2)?;
         let mut inner = y.slice_mut(1..=TARGETS)?;
-        match independent {
-            false => step_distinct(&stream, &ind, &mut inner, IndexBase::Zero)?,
-            true => step_independent(&stream, &ind, &mut inner, IndexBase::Zero)?,
-        }
+        let launch = match independent {
+            false => step_distinct(&stream, &ind, &mut inner, IndexBase::Zero),
+            true => step_independent(&stream, &ind, &mut inner, IndexBase::Zero),
+        };
+        let outcome = launch.and_then(|()| stream.synchronize());
+        let least = if cfg!(debug_assertions) {
+            assert_refused(outcome, Fault, &["is marked"]);
+            0
+        } else {
+            outcome.map(|()| 1)?
+        };
         let y = stream.download(&y)?;
         assert_eq!((y[0], y[TARGETS + 1]), (0, 0));
         assert!(
-            y[1..=TARGETS].iter().all(|n| (1..=LEN as u32).contains(n)),
+            y[1..=TARGETS]
+                .iter()
+                .all(|n| (least..=LEN as u32).contains(n)),
             "{y:?}"
         );
     }

@@ -15,9 +15,12 @@ mod language {
     #[cfg(feature = "half")]
     mod halves;
     mod local_arrays;
+    mod long_rows;
     mod ragged;
     mod reductions;
+    mod rounds;
     mod running_totals;
+    mod scans;
     mod shapes;
     mod types;
     mod writes;
