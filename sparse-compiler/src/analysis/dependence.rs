@@ -5,6 +5,7 @@
 //! | rule | example | because |
 //! |---|---|---|
 //! | same index | `a[2 * i + c]` | it is another element for each `i` |
+//! | guards | `a[i]` and `a[i - 1]` under `i % 2 == 0`; `a[i]` and `a[k]` under `i != k` | no iteration that gets there has that index |
 //! | blocks | `a[i * n + j]`, `a[k]` for `k` in row `i` | see `blocks.rs` |
 //! | ranges | `a[i]` and `a[n + i]` for `i < n` | all of one lies below all of the other |
 //! | strides | `a[j * ld + i]` | the remainders by `ld` differ, or the quotients do |
@@ -13,7 +14,7 @@
 //! What a rule cannot prove may become a [`Condition`], as `m <= ld` does for `a[j * ld + i]` with `i` in `0..m`. One that
 //! could hold only for a trivial loop, as for `a[i] = a[i - 1]`, is a dependence.
 
-use super::atoms::{Atoms, Level, widened};
+use super::atoms::{Atoms, Level, is_unsigned, widened};
 use super::bounds::Facts;
 use super::cursor::follows_a_total;
 use super::poly::{Atom, Poly};
@@ -21,6 +22,7 @@ use super::proof::{Condition, Proof};
 use super::uses::{Use, Uses};
 use crate::serial::{ArrayId, Expr, ExprKind, For, Function, Op, Promise};
 use proc_macro2::Span;
+use std::collections::BTreeSet;
 
 /// An array with more different accesses than this is not analysed, since every pair would be.
 const MOST_USES: usize = 64;
@@ -146,11 +148,19 @@ impl Prover<'_> {
         if let Some(proof) = self.same_index(&a, &b) {
             return Some(proof);
         }
+        if self.differ_by_guard(&a, &b)
+            || self.differ_by_guard(&b, &a)
+            || self.differ_in_remainder(&a, &b)
+        {
+            return Some(Proof::exact(None));
+        }
         let mut best = None;
         let is_settled = Proof::improve(&mut best, self.injection(&a, &b, depth))
             || Proof::improve(&mut best, self.blocks(&a, &b, depth == 0))
-            || Proof::improve(&mut best, self.ranges(&a, &b))
-            || Proof::improve(&mut best, self.ranges(&b, &a));
+            || Proof::improve(
+                &mut best,
+                Proof::either(self.ranges(&a, &b), self.ranges(&b, &a)),
+            );
         if !is_settled && depth < MOST_DEPTH {
             for stride in self.strides_of(&a.poly) {
                 if Proof::improve(&mut best, self.strides(&a, &b, &stride, depth)) {
@@ -181,6 +191,66 @@ impl Prover<'_> {
             needs_exact_indices: scale.abs() != 1 || is_narrow,
             ..Proof::default()
         })
+    }
+
+    /// Whether `fixed` is one element all through the loop, and a guard keeps `other` off it.
+    fn differ_by_guard(&self, other: &Index<'_>, fixed: &Index<'_>) -> bool {
+        let difference = other.poly.minus(&fixed.poly);
+        self.atoms.poly_level(&fixed.poly) == Level::Invariant
+            && other.used.context.nonzero.contains(&difference)
+    }
+
+    /// Whether both stand under a guard `i % m == r`, and lie a distance apart that no multiple of `m` iterations makes up.
+    fn differ_in_remainder(&self, a: &Index<'_>, b: &Index<'_>) -> bool {
+        let Some((_, scale)) = self
+            .linear(&a.poly)
+            .filter(|(atom, _)| self.is_counter(*atom))
+        else {
+            return false;
+        };
+        let Some(distance) = a.poly.minus(&b.poly).constant() else {
+            return false;
+        };
+        let is_shared = |guard: &&Expr| {
+            b.used
+                .context
+                .guards
+                .iter()
+                .any(|other| super::identical(guard, other))
+        };
+        let mut moduli = a
+            .used
+            .context
+            .guards
+            .iter()
+            .filter(is_shared)
+            .filter_map(|guard| self.modulus(guard));
+        moduli.any(|modulus| {
+            scale
+                .checked_mul(modulus)
+                .is_some_and(|period| distance % period != 0)
+        })
+    }
+
+    /// The literal `m` of a guard `i % m == r`, where `r` is invariant, or of `i % 2 != r` for an unsigned `i`.
+    fn modulus(&self, guard: &Expr) -> Option<i128> {
+        let ExprKind::Op(comparison @ (Op::Eq | Op::Ne), sides) = &guard.kind else {
+            return None;
+        };
+        let (ExprKind::Checked(Op::Rem, operands, _) | ExprKind::Op(Op::Rem, operands)) =
+            &sides[0].kind
+        else {
+            return None;
+        };
+        let ExprKind::Int(modulus @ 2..) = operands[1].kind else {
+            return None;
+        };
+        let leaves_one = modulus == 2
+            && is_unsigned(&sides[0].ty)
+            && matches!(sides[1].kind, ExprKind::Int(0 | 1));
+        let is_fixed = self.atoms.level_of(&sides[1]) == Level::Invariant
+            && (*comparison == Op::Eq || leaves_one);
+        (operands[0].as_var() == Some(self.analysed.var) && is_fixed).then_some(modulus)
     }
 
     fn injection(&mut self, a: &Index<'_>, b: &Index<'_>, depth: usize) -> Option<Proof> {
@@ -281,7 +351,8 @@ impl Prover<'_> {
             .atoms
             .nonnegative(margin, used.access.site, used.access.span)
             .holds();
-        (self.effort >= Effort::Launch).then(|| Proof::exact(Some(Condition::Launch(condition))))
+        (self.effort >= Effort::Launch && may_hold_for_real_sizes(margin))
+            .then(|| Proof::exact(Some(Condition::Launch(condition))))
     }
 
     /// The invariant factors of the atoms that vary, other than one.
@@ -337,6 +408,26 @@ impl Prover<'_> {
         Proof::improve(&mut best, self.apart(a_rest, b_rest, depth + 1));
         Some(near.and(best?))
     }
+}
+
+/// Whether the margin is not negative for some choice of small and large values, each at least two. One such as `1 - n`
+/// holds only where there is nothing to do, and stands for a dependence.
+fn may_hold_for_real_sizes(margin: &Poly) -> bool {
+    const MOST_ATOMS: usize = 8;
+    let atoms = Vec::from_iter(BTreeSet::from_iter(margin.atoms()));
+    let value = |choice: usize| {
+        let is_large = |atom: &Atom| {
+            atoms
+                .binary_search(atom)
+                .is_ok_and(|place| choice >> place & 1 == 1)
+        };
+        let size = |atom: &Atom| if is_large(atom) { 1e6 } else { 2.0 };
+        let terms = margin.terms().map(|(factors, coefficient)| {
+            coefficient as f64 * factors.iter().map(size).product::<f64>()
+        });
+        terms.sum::<f64>()
+    };
+    atoms.len() > MOST_ATOMS || (0..1 << atoms.len()).any(|choice| value(choice) >= 0.0)
 }
 
 /// Whether it can hold other than by all of its atoms being zero.

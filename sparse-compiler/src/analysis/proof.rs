@@ -1,7 +1,7 @@
 //! What a proof that iterations keep to their own elements rests on.
 
 use super::identical;
-use crate::serial::{ArrayId, Expr, SiteId};
+use crate::serial::{ArrayId, Expr, Op, SiteId};
 use std::collections::BTreeSet;
 
 /// What the compiler could not prove, and a launch can test. None of them faults.
@@ -68,6 +68,20 @@ impl Proof {
         self.distinct.extend(other.distinct);
         self.needs_exact_indices |= other.needs_exact_indices;
         self
+    }
+
+    /// The cheaper of two proofs of one thing. If each rests on a test at the launch, passing either will do.
+    pub fn either(first: Option<Self>, second: Option<Self>) -> Option<Self> {
+        if let (Some(first), Some(second)) = (&first, &second)
+            && let ([Condition::Launch(one)], [Condition::Launch(other)]) =
+                (&first.conditions[..], &second.conditions[..])
+            && !identical(one, other)
+        {
+            return Some(Self::exact(Some(Condition::Launch(
+                one.clone().op(Op::BitOr, other.clone()),
+            ))));
+        }
+        first.into_iter().chain(second).min_by_key(Self::cost)
     }
 
     pub fn cost(&self) -> usize {

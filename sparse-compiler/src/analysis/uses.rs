@@ -20,6 +20,8 @@ use std::collections::{BTreeSet, HashMap};
 #[derive(Clone, Default)]
 pub struct Context {
     pub facts: Facts,
+    /// What is known not to be zero.
+    pub nonzero: Vec<Poly>,
     /// The conditions around it that can be computed ahead of the iteration.
     pub guards: Vec<Expr>,
     /// Numbers the branches and loops that lead to it. A statement runs whenever one with a longer path does.
@@ -450,6 +452,10 @@ impl Walk {
             _ => {
                 let is_equal = (*op == Op::Eq) == outcome;
                 for (low, high) in [(&operands[0], &operands[1]), (&operands[1], &operands[0])] {
+                    if !is_equal && !may_wrap(low) && !may_wrap(high) {
+                        let difference = self.poly(high).minus(&self.poly(low));
+                        self.context.nonzero.push(difference);
+                    }
                     if is_equal || self.is_ordered(low, high) {
                         self.assume_gap(low, high, (!is_equal).into());
                     }

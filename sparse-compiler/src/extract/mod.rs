@@ -29,10 +29,12 @@ mod sharing;
 mod table;
 mod versions;
 
-use crate::analysis::HostValues;
+use crate::analysis::{Definitions, HostValues};
 use crate::errors::{Errors, Failed};
 use crate::parallel::{self, Node, Program, has_loop};
-use crate::serial::{Block, Effects, ExprKind, For, Function, Mark, OperatorId, Stmt, VarId};
+use crate::serial::{
+    Block, Effects, Expr, ExprKind, For, Function, Mark, OperatorId, Stmt, VarId, visit,
+};
 use proc_macro2::Span;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -62,7 +64,7 @@ struct Dependence {
     span: Span,
     /// A second place, and what stands there.
     other: Option<(Span, String)>,
-    /// The contract allows the loop, and only the means to run it in parallel are missing.
+    /// The obstacle is a limit of the compiler's, so the loop is run serially and not refused.
     is_allowed: bool,
 }
 
@@ -150,15 +152,18 @@ impl Extractor<'_> {
             Err(dependence) => dependence,
         };
         self.stays_serial(written, &dependence.cause);
-        if written.source.mark == Some(Mark::Ordered) {
-            return None;
-        }
-        if written.source.is_outermost && !is_brief && !dependence.is_allowed {
+        let is_marked = written.source.mark == Some(Mark::Ordered);
+        if written.source.is_outermost && !is_marked && !is_brief && !dependence.is_allowed {
             self.refuse(dependence);
             return None;
         }
-        let rounds = self.for_rounds(written);
-        if rounds.is_none() && written.is_brief() == Some(false) {
+        // A launch for each row of a sparse matrix would be slower still than one thread.
+        let rounds = if has_ragged_loop(written) {
+            None
+        } else {
+            self.for_rounds(written)
+        };
+        if rounds.is_none() && !is_marked && written.is_brief() == Some(false) {
             self.warnings.push(Warning {
                 span: dependence.span,
                 message: format!(
@@ -198,6 +203,23 @@ impl Extractor<'_> {
             self.errors.at(span, message);
         }
     }
+}
+
+/// Whether a loop inside has a bound that is loaded anew in each iteration.
+fn has_ragged_loop(written: &For) -> bool {
+    let definitions = Definitions::of(&written.body);
+    let is_ragged = |bound: &Expr| {
+        let bound = definitions.resolve(bound);
+        bound.any(&mut |node| {
+            matches!(node.kind, ExprKind::Load(_))
+                && definitions.invariant(node, written.var).is_none()
+        })
+    };
+    let mut found = false;
+    visit(&written.body, &mut |stmt| {
+        found |= matches!(stmt, Stmt::For(inner) if is_ragged(&inner.end))
+    });
+    found
 }
 
 fn has_few_rounds(written: &For) -> bool {

@@ -4,6 +4,7 @@
 
 use super::Extractor;
 use super::counting::Counting;
+use crate::checks::forbid_overflow_in_bounds;
 use crate::parallel::{self, Node, Program, Rounds, has_loop, join, serial};
 use crate::serial::{Block, Expr, ExprKind, For, Op, Stmt, print};
 use crate::simplify::replace_breaks;
@@ -77,6 +78,7 @@ impl Extractor<'_> {
         if body.iter().any(|stmt| stmt.jumps(&mut |_| true)) {
             return None;
         }
+        forbid_overflow_in_bounds(self.function, &mut body);
         let program = self.block(body, 0);
         has_loop(&program).then(|| join([program, serial(next)]))
     }

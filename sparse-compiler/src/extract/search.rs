@@ -21,11 +21,43 @@ use super::sharing::Sharing;
 use super::{Dependence, Extractor};
 use crate::analysis::Unknown;
 use crate::parallel::{Combiner, Node, Program, Reduction, join, serial};
-use crate::serial::{Block, Effects, Expr, Fold, For, Op, Stmt, visit};
+use crate::serial::{Block, Effects, Expr, ExprKind, Fold, For, Op, Stmt, visit};
 use crate::simplify::replace_breaks;
 use proc_macro2::Span;
 
 impl Extractor<'_> {
+    /// A `return` in an inner loop raises a flag, and this loop then does `if flag { break }`. So each iteration that is reached
+    /// finds the flag as it was before the loop, and can have one of its own.
+    fn own_exit_flags(&mut self, body: &mut Block, before: &mut Block) {
+        for var in Vec::from_iter(Effects::of(body).assigned_outside()) {
+            let tests_flag = |stmt: &Stmt| match stmt {
+                Stmt::If(condition, then, _) => {
+                    condition.as_var() == Some(var) && matches!(then[..], [Stmt::Break(_)])
+                }
+                _ => false,
+            };
+            let Some(place) = body.iter().position(tests_flag) else {
+                continue;
+            };
+            let mut is_only_raised = !Effects::of(&body[place..]).assigned.contains(&var);
+            visit(body, &mut |stmt| match stmt {
+                Stmt::Assign(target, value) if target.root() == Some(var) => {
+                    is_only_raised &= matches!(value.kind, ExprKind::Bool(true))
+                }
+                _ => {}
+            });
+            if !is_only_raised || body[..place].iter().any(|stmt| stmt.jumps(&mut |_| true)) {
+                continue;
+            }
+            let flag = self.function.read(var, self.function.vars[var].span);
+            let at_first = self.function.bind("was_raised", flag.clone(), before);
+            self.own_copy(body, var, at_first);
+            if let Stmt::If(_, then, _) = &mut body[place + 1] {
+                then.insert(0, Stmt::Assign(flag.clone(), Expr::bool(true, flag.span)));
+            }
+        }
+    }
+
     pub(super) fn search(
         &mut self,
         written: &For,
@@ -43,7 +75,9 @@ impl Extractor<'_> {
         }
         let span = written.span;
         let mut candidate = Candidate::new(self.function, written.clone(), depth);
-        let whole = candidate.counted(written.body.clone());
+        let mut body = written.body.clone();
+        self.own_exit_flags(&mut body, &mut candidate.before);
+        let whole = candidate.counted(body);
 
         let mut finding = Block::new();
         let leaves = self

@@ -99,13 +99,14 @@ fn collapse(function: &mut Function, outer: &Loop) -> Option<Program> {
         outer.source.header.trim_matches('`'),
         inner.source.header.trim_matches('`')
     );
-    whole.reasons.extend(
-        inner
+    let is_atomic = |reason: &&String| reason.ends_with("atomics");
+    for atomic in inner.reasons.iter().filter(is_atomic) {
+        let subject = atomic.split(':').next();
+        whole
             .reasons
-            .iter()
-            .filter(|reason| !outer.reasons.contains(reason))
-            .cloned(),
-    );
+            .retain(|reason| reason.split(':').next() != subject);
+        whole.reasons.push(atomic.clone());
+    }
     Some(join([serial(before), vec![Node::Loop(Box::new(whole))]]))
 }
 

@@ -162,13 +162,18 @@ impl Explanation<'_> {
     }
 
     fn serial_loops(&mut self, block: &[Stmt], depth: usize, how: &str) {
+        let otherwise = if how == IN_ITS_THREAD {
+            "the loops around it take the threads"
+        } else {
+            "the loop around it does, or the test for a parallel version has failed"
+        };
         visit(block, &mut |stmt| match stmt {
             // The compiler's own loops for rare cases have no header.
             Stmt::For(inner) if !inner.source.header.is_empty() => {
                 let reason = self
                     .serial_loops
                     .get(&inner.var)
-                    .map_or("the loops around it take the threads", String::as_str);
+                    .map_or(otherwise, String::as_str);
                 self.about(
                     depth,
                     &inner.source.header,

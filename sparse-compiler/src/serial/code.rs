@@ -305,7 +305,8 @@ impl For {
         })
     }
 
-    /// Whether it is too short to be worth stopping for a fault elsewhere. `None` if that depends on the value of a `const`.
+    /// Whether it has at most 64 iterations: too few to share out, or to be worth stopping for a fault elsewhere.
+    /// `None` if that depends on the value of a `const`.
     pub fn is_brief(&self) -> Option<bool> {
         match (&self.start.kind, &self.end.kind) {
             (ExprKind::Int(start), ExprKind::Int(end)) => Some(end - start <= 64),

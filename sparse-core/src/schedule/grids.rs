@@ -13,7 +13,7 @@ const SLOT: u64 = 16;
 const MAX_BLOCKS: u64 = 1024;
 /// The same where the last block ends the stage: enough to even out the load, and few enough for it to add up.
 const CLOSING_BLOCKS: u64 = 16;
-/// The tiles of a scan hold about this many numbers in all. Past that, a tile has several rounds.
+/// The tiles of a scan hold about this many numbers in all. Past that, a tile has several batches.
 const MAX_LINKED_NUMBERS: u64 = 1 << 17;
 /// The room for the list of long rows.
 const MAX_DEFERRED_SLOTS: u64 = 1 << 19;

@@ -20,6 +20,11 @@ struct Lane {
     u32 steps = 0, failed_site = 0;
     u64 failed_index = 0, failed_len = 0;
 
+    // A lane that has passed all checks so far.
+    static DEVICE Lane of(const Context& context, bool active = true) { return {context.status, active, active}; }
+    DEVICE Lane replaying(bool is_dry) { return dry = is_dry, *this; }
+    DEVICE Lane streams(bool is_streaming) { return streaming = is_streaming, *this; }
+
     DEVICE void check(bool passed, u32 site, u64 index = 0, u64 len = 0) {
         if (at_once) {
             if (__builtin_expect(ok && !passed, 0)) raise(*at_once, site, index, len), give_up();

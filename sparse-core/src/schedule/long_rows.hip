@@ -7,7 +7,7 @@ namespace sk {
 constexpr u32 MAX_PIECES = 1 << 15;
 constexpr u32 MAX_PIECES_OF_ROW = 1 << 10;
 // A piece is a multiple of this many entries.
-constexpr u32 PIECE = 4096;
+constexpr u32 UNIT = 4096;
 
 // Every thread of the block calls this. There is room for `most` pieces' totals in `partials`.
 template <u32 N, class Loop>
@@ -17,14 +17,14 @@ DEVICE void run_long_piece(const Context& context, Loop own, Deferred<Loop>& def
     typedef typename Entries::Offset Offset;
     const auto whole = deferred.loops[N];
     if (!whole.is_reached) return;
-    const u64 units = (whole.end - whole.begin + PIECE - 1) / PIECE;
+    const u64 units = (whole.end - whole.begin + UNIT - 1) / UNIT;
     const u64 units_in_piece = max((units + most - 1) / most, u64(1));
     const u32 pieces = max(u32((units + units_in_piece - 1) / units_in_piece), 1u);
     if (piece >= pieces) return;
 
     deferred.kept.put(own);
-    const u64 begin = whole.begin + piece * units_in_piece * PIECE;
-    const u64 end = min(begin + units_in_piece * PIECE, whole.end);
+    const u64 begin = whole.begin + piece * units_in_piece * UNIT;
+    const u64 end = min(begin + units_in_piece * UNIT, whole.end);
     Folds total = Entries{context}.template walk<BLOCK>(own, Folds::identity(), Offset(begin + threadIdx.x), Offset(end));
     if constexpr (Folds::ANY) total = block_total(total);
     __syncthreads();
@@ -42,7 +42,7 @@ DEVICE void run_long_piece(const Context& context, Loop own, Deferred<Loop>& def
     if (threadIdx.x != 0) return;
 
     Folds::of(own).then(total).put(own);
-    own.lane = {context.status, true, true};
+    own.lane = Lane::of(context);
     const auto next = run_part<N + 1>(context, own, deferred.row, !poll(context.status));
     if constexpr (N + 1 < Loop::RAGGED) {
         deferred.loops[N + 1] = {next.begin, next.end, next.goes_on};

@@ -21,7 +21,7 @@ template <class Loop, class Arguments> DEVICE void map(Context context, Call<Arg
         const usize first = Count(Count(grid.start) + done);
         const auto start = [&](u32 n, bool dry) {
             Loop one = loop;
-            one.lane = {context.status, true, true, dry, STREAMS};
+            one.lane = Lane::of(context).replaying(dry).streams(STREAMS);
             one.lane.may_quit = true;
             one.preload(first + n * WIDTH);
             return one;

@@ -102,7 +102,7 @@ template <class Loop, class Totals, class Folds> struct OrderedRun {
         const auto start = [&](u32 n, bool dry) {
             const bool active = IS_FULL || place(first + n) + lane_id() < length;
             Loop one = loop;
-            one.lane = {context.status, active, active, dry};
+            one.lane = Lane::of(context, active).replaying(dry);
             prepare(one, first + n);
             return one;
         };

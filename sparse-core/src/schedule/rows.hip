@@ -37,7 +37,7 @@ template <u32 N, class Loop> DEVICE auto run_part(const Context& context, Loop& 
     } else if (own.lane.spoiled) {
         own.lane.report(context);
     } else {
-        again.lane = {context.status, true, true, true};
+        again.lane = Lane::of(context).replaying(true);
         again.part(Part<N>{}, row);
         again.lane.report(context);
     }
@@ -72,7 +72,7 @@ template <class Loop> DEVICE void run_piece(const Context& context, const Grid& 
     typedef typename Piece::Offset Offset;
     const PlanHeader plan = plan_of(context, grid).header();
     const usize row = boundary.row() - 1;
-    own.lane = {context.status, true, true, true};
+    own.lane = Lane::of(context).replaying(true);
     const auto entries = run_part<0>(context, own, grid.start + row, true);
     const u64 cut = plan.first_entry + tile * plan.tile_size - ROW_WEIGHT * row;
     const Offset end = Offset(min(cut + plan.tile_size, u64(entries.end)));
@@ -85,7 +85,7 @@ template <class Loop> DEVICE void run_piece(const Context& context, const Grid& 
 template <class Loop, class Folds>
 DEVICE bool run_rows(const Context& context, const Grid& grid, Loop own, Folds& total, CountOf<Loop> row, bool live, bool cooperates, Progress& progress) {
     typedef CountOf<Loop> Count;
-    own.lane = {context.status, true, true};
+    own.lane = Lane::of(context);
     total.put(own);
     const bool sound = run_row<0>(context, grid, own, Count(Count(grid.start) + row), live, cooperates, progress);
     total = Folds::of(own);
@@ -154,7 +154,7 @@ template <class Loop, class Arguments> DEVICE void row_ends(Context context, Cal
     const usize row = grid.start + boundary.row() - 1;
 
     Loop own = loop;
-    own.lane = {context.status, true, true};
+    own.lane = Lane::of(context);
     Folds::identity().put(own);
     const auto entries = run_part<0>(context, own, row, boundary.cuts_first() && loop.lane.ok);
     if constexpr (Carry::ANY) {

@@ -3,7 +3,7 @@
 // exchanges its total for that of all earlier tiles (see `links.hip`), and the waves run their iterations. What those reduce
 // is kept for each tile, and the last block to end adds the tiles up in their order.
 //
-// A loop with more iterations than there is room for links has tiles of several rounds. The block counts the later rounds
+// A loop with more iterations than there is room for links has tiles of several batches. The block counts the later batches
 // ahead, for the tile's total, and again when it runs them.
 
 namespace sk {
@@ -19,20 +19,20 @@ template <class Loop> struct Scan {
     typedef typename Loop::Folds Folds;
     typedef CountOf<Loop> Count;
     typedef OrderedRun<Loop, Totals, Folds> Run;
-    static constexpr u32 ROUND = WAVES * Run::LENGTH;
+    static constexpr u32 BATCH = WAVES * Run::LENGTH;
 
     const Context& context;
     const Grid& grid;
-    Count rounds;  // Of the whole loop.
-    Count rounds_in_tile;
+    Count batches;  // Of the whole loop.
+    Count batches_in_tile;
     u32 tiles;
     bool stop = false;
-    u32 steps = 0;
+    u32 batches_done = 0;
 
     DEVICE Scan(const Context& context, const Grid& grid) : context(context), grid(grid) {
-        rounds = Count(grid.count / ROUND + (grid.count % ROUND != 0));
-        rounds_in_tile = max(Count((rounds + Count(grid.tiles) - 1) / Count(grid.tiles)), Count(1));
-        tiles = u32((rounds + rounds_in_tile - 1) / rounds_in_tile);
+        batches = Count(grid.count / BATCH + (grid.count % BATCH != 0));
+        batches_in_tile = max(Count((batches + Count(grid.tiles) - 1) / Count(grid.tiles)), Count(1));
+        tiles = u32((batches + batches_in_tile - 1) / batches_in_tile);
     }
 
     DEVICE bool is_linked() const { return Totals::ANY && grid.tiles > 1; }
@@ -53,39 +53,44 @@ template <class Loop> struct Scan {
         }
     }
 
-    // Later tiles wait for this one's total, so it publishes one even after a fault.
+    // The first `ahead` steps only count the batches after the first. The others count and run each batch in turn.
+    // Later tiles wait for this one's total, so after a fault in those first steps it goes straight to publishing one.
     DEVICE void run_tile(const Loop& loop, u32 tile) {
-        const Count first_round = tile * rounds_in_tile;
-        const Count own_rounds = min(rounds_in_tile, Count(rounds - first_round));
-        const Count ahead = is_linked() ? own_rounds - 1 : 0;
+        const Count first_batch = tile * batches_in_tile;
+        const Count own_batches = min(batches_in_tile, Count(batches - first_batch));
+        const Count ahead = is_linked() ? own_batches - 1 : 0;
         Totals running = Totals::of(loop);
-        Totals of_later_rounds = Totals::identity();
+        Totals of_later_batches = Totals::identity();
         Folds reduced = Folds::identity();
-        ROLLED for (Count step = 0; step < ahead + own_rounds; step++) {
-            const Count round = first_round + (step < ahead ? step + 1 : step - ahead);
-            const Count done = min(Count(round * ROUND + threadIdx.x / WAVE * Run::LENGTH), Count(grid.count));
-            // No sum with it can wrap, so the addresses of a lane's iterations differ by constants.
+        ROLLED for (Count step = 0; step < ahead + own_batches; step++) {
+            const bool only_counts = step < ahead;
+            const Count batch = first_batch + (only_counts ? step + 1 : step - ahead);
+            const Count done = min(Count(batch * BATCH + threadIdx.x / WAVE * Run::LENGTH), Count(grid.count));
+            // The lane's first iteration, in 64 bits: the compiler can then reach the others' elements by constant offsets.
             const usize first = Count(Count(grid.start) + done + lane_id());
             Run run(context, Count(grid.count) - done);
             stop |= !run.count(loop, [&](Loop& one, u32 place) { if constexpr (Totals::ANY) one.count(first + place); });
-            stop |= ++steps % 64 == 0 && poll(context.status);
+            stop |= ++batches_done % 64 == 0 && poll(context.status);
 
-            Totals of_earlier_waves, of_round;
-            stop = add_waves(run.total, of_earlier_waves, of_round);
-            if (step < ahead && !stop) {
-                of_later_rounds = of_later_rounds.then(of_round);
+            Totals of_earlier_waves, of_batch;
+            stop = add_waves(run.total, of_earlier_waves, of_batch);
+            if (only_counts && !stop) {
+                of_later_batches = of_later_batches.then(of_batch);
                 continue;
             }
-            if (step <= ahead && is_linked()) running = running.then(links().exchange(tile, of_round.then(of_later_rounds)));
+            const bool has_published = step > ahead;
+            if (is_linked() && !has_published) running = running.then(links().exchange(tile, of_batch.then(of_later_batches)));
             if (stop) return;
 
             Folds own = Folds::identity();
             const auto preload = [&](Loop& one, u32 place) { one.preload(first + place); };
             stop = !run.run(loop, running.then(of_earlier_waves), own, preload, [&](Loop& one, u32 place) {
                 one.iteration(first + place);
-                if constexpr (Loop::CLOSES && Totals::ANY) if (done + lane_id() + place + 1 == Count(grid.count)) *last_totals() = Totals::of(one);
+                if constexpr (Loop::CLOSES && Totals::ANY) {
+                    if (done + lane_id() + place + 1 == Count(grid.count)) *last_totals() = Totals::of(one);
+                }
             });
-            running = running.then(of_round);
+            running = running.then(of_batch);
             if constexpr (Folds::ANY) reduced = reduced.then(block_total(own));
         }
         if constexpr (Folds::ANY) if (threadIdx.x == 0) partials()[tile] = reduced;

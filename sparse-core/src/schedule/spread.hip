@@ -36,7 +36,7 @@ template <class Loop, u32 N> struct Ragged {
     bool sound = true;
 
     DEVICE Loop start(Loop row, usize k, bool active, bool dry, bool streaming) const {
-        row.lane = {context.status, active, active, dry, streaming};
+        row.lane = Lane::of(context, active).replaying(dry).streams(streaming);
         row.lane.index = k;
         row.preload(Part<N>{}, k);
         return row;

@@ -16,7 +16,7 @@ struct Grid {
     u64 part;              // The spread loop that a grid of long rows runs.
     // Places in scratch, which begins with the kernel's `State`:
     u64 partials;          // What each block, or each tile of a scan, reduced.
-    u64 carries;           // What each piece of a cut row reduced, or the links of a scan.
+    u64 carries;           // What each piece of a long row reduced, or the links of a scan.
     u64 scratch_plan;      // The plan of a loop over rows that is made for this call.
     u64 deferred;          // The list of long rows.
     u64 last_totals;       // The running totals of a scan after its last iteration.

@@ -57,7 +57,7 @@ fn no_tile_waits_for_one_that_has_faulted() -> Outcome {
     Ok(())
 }
 
-/// The host expects about as many iterations as the longest array has elements, so these tiles take several rounds.
+/// The host expects about as many iterations as the longest array has elements, so these tiles take several batches.
 #[sparse_kernel]
 fn sample_squares(count: &usize, samples: &mut [u64]) {
     let mut sum = 0;
