@@ -4,7 +4,10 @@ use super::levels;
 use crate::analysis::Definitions;
 use crate::checks::hoist_ranges;
 use crate::parallel::{self, Loop, Program, serialize};
-use crate::serial::{ArrayId, Function, Stmt, Storage, visit};
+use crate::serial::{ArrayId, ExprKind, Function, Op, Stmt, Storage, visit, visit_exprs};
+
+/// A body of up to this many nodes takes about as long as an atomic update.
+const SMALL_BODY: usize = 128;
 
 /// How a loop's iterations are dealt out to threads.
 pub enum Chunks {
@@ -18,12 +21,27 @@ pub enum Chunks {
 
 pub fn program(function: &mut Function, program: Program) -> Program {
     let mut program = parallel::choose(program, false);
-    // An inner loop takes more threads only when it is long.
+    // An inner loop takes more threads only when it is long, which is too rare to pay for atomics in all rows.
     levels::keep(function, &mut program, &mut |outer, inner| {
-        outer.scan.is_none() && inner.scan.is_none()
+        let adds_atomics = inner
+            .accumulated
+            .iter()
+            .any(|array| !outer.accumulated.contains(array));
+        outer.scan.is_none() && inner.scan.is_none() && !adds_atomics
     });
     hoist_ranges(function, &mut program);
     program
+}
+
+/// Whether atomics would be most of the loop's time, so that it may be faster on one thread without them.
+pub fn is_mostly_updates(outer: &Loop) -> bool {
+    let mut nodes = 0;
+    let mut has_slow_function = false;
+    visit_exprs(&serialize(&outer.body), &mut |expr| {
+        nodes += 1;
+        has_slow_function |= matches!(expr.kind, ExprKind::Op(Op::Math(_), _));
+    });
+    nodes <= SMALL_BODY && !has_slow_function
 }
 
 pub fn chunks(function: &Function, outer: &Loop) -> Chunks {

@@ -10,6 +10,8 @@ use crate::kernel::Fault;
 pub struct Lane {
     stopped: AtomicBool,
     first: OnceLock<Fault>,
+    /// Whether the calling thread runs all chunks of the current loop.
+    pub(super) is_alone: AtomicBool,
 }
 
 impl Lane {
@@ -19,6 +21,7 @@ impl Lane {
         Self {
             stopped: AtomicBool::new(false),
             first: OnceLock::new(),
+            is_alone: AtomicBool::new(false),
         }
     }
 

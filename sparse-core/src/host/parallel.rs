@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
 use super::prefetch::{AHEAD, GROUP};
 use super::{Lane, Source};
 use crate::kernel::Fault;
-use crate::runtime::in_pool;
+use crate::runtime::{cpu_threads, in_pool};
 
 /// Enough for the largest machines to even out their load.
 const MAX_CHUNKS: usize = 1024;
@@ -18,6 +19,11 @@ const GRAIN: usize = 1 << 14;
 const RUN: usize = 1 << 12;
 /// A row costs as much as this many entries.
 const ROW_WEIGHT: usize = 2;
+
+/// This many threads do not make up for an atomic update in place of each plain one.
+const FEW_THREADS: usize = 4;
+/// Nor does any number, if they pass the few cache lines of such an array to and fro.
+const FEW_KEYS: usize = 1 << 12;
 
 /// How long an iteration takes.
 #[derive(Clone, Copy)]
@@ -83,6 +89,19 @@ impl Chunks {
 }
 
 impl Lane {
+    /// Before a loop that does little but accumulate into arrays of these lengths. Tells whether the calling thread will run
+    /// it alone, and so needs no atomics. The chunks stay the same, and with them the order of every reduction.
+    pub fn may_stay_alone(&self, lengths: &[usize]) -> bool {
+        let is_alone = cpu_threads() <= FEW_THREADS || lengths.iter().any(|&len| len <= FEW_KEYS);
+        self.is_alone.store(is_alone, Relaxed);
+        is_alone
+    }
+
+    /// After such a loop.
+    pub fn use_all_threads(&self) {
+        self.is_alone.store(false, Relaxed);
+    }
+
     /// A parallel loop. `body` takes some of its iterations and the totals so far, and gives those back.
     pub fn map<A: Copy + Send + Sync>(
         &self,
@@ -261,15 +280,15 @@ impl Lane {
         run: &(dyn Fn(usize) -> Result<(), Fault> + Sync),
     ) -> Result<(), Fault> {
         let run = |chunk| run(chunk).map_err(|fault| self.first(fault));
-        match chunks {
-            0 | 1 => (0..chunks).try_for_each(run),
-            _ => in_pool(|| {
-                (0..chunks)
-                    .into_par_iter()
-                    .with_max_len(1)
-                    .try_for_each(run)
-            }),
+        if chunks <= 1 || self.is_alone.load(Relaxed) || cpu_threads() == 1 {
+            return (0..chunks).try_for_each(run);
         }
+        in_pool(|| {
+            (0..chunks)
+                .into_par_iter()
+                .with_max_len(1)
+                .try_for_each(run)
+        })
     }
 }
 

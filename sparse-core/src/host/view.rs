@@ -110,15 +110,19 @@ impl<'a, T: Value> Cells<'a, T> {
         Ok(())
     }
 
-    /// Changes one element, losing no other thread's change.
+    /// Changes one element. Unless this thread `is_alone`, it loses no other's change.
     #[inline(always)]
     pub fn accumulate(
         self,
         index: usize,
         value: T,
         op: impl Fn(T, T) -> T,
+        is_alone: bool,
         site: u32,
     ) -> Result<(), Fault> {
+        if is_alone {
+            return self.store(index, op(self.load(index, site)?, value), site);
+        }
         T::update(self.cell(index, site)?, |old| op(old, value));
         Ok(())
     }
@@ -227,8 +231,12 @@ impl<I: SparseIndex> Positions<Cells<'_, I>> {
         index: usize,
         value: usize,
         op: impl Fn(usize, usize) -> usize,
+        is_alone: bool,
         site: u32,
     ) -> Result<(), Fault> {
+        if is_alone {
+            return self.store(index, op(self.load(index, site)?, value), site);
+        }
         let changed = |old: I| self.encode::<I>(op(self.decode(old, index, site)?, value), site);
         changed(I::update(self.stored.cell(index, site)?, |old| {
             changed(old).unwrap_or(old)

@@ -53,7 +53,8 @@ fn a_duplicate_scatter_keeps_the_last_value() -> Outcome {
 #[sparse_kernel]
 fn count<I: SparseIndex>(ind: &[I], sums: &mut [f64], largest: &mut [i64]) {
     for i in 0..ind.len() {
-        sums[ind[i]] += 1.0;
+        // A slow function makes the loop worth its atomics on any number of threads.
+        sums[ind[i]] += 0.0f64.cos();
         largest[ind[i]] = largest[ind[i]].max(i as i64);
     }
 }

@@ -4,7 +4,7 @@ use super::expr::{operation, operator, site};
 use super::{Printer, own};
 use crate::checks::shift;
 use crate::parallel::{self, Combiner, Loop, Node, Reduction, serialize};
-use crate::schedule::cpu::{Chunks, chunks};
+use crate::schedule::cpu::{Chunks, chunks, is_mostly_updates};
 use crate::serial::{
     Access, ArrayId, Expr, ExprKind, Fold, Stmt, Storage, Ty, VarId, visit, visit_exprs,
 };
@@ -24,6 +24,9 @@ impl Printer<'_> {
     fn node(&self, node: &Node, is_inner: bool) -> TokenStream {
         match node {
             Node::Serial(block) => self.serial(block),
+            Node::Loop(outer) if !is_inner && !outer.accumulated.is_empty() => {
+                self.accumulating(outer)
+            }
             Node::Loop(inner) => self.parallel(inner, is_inner),
             Node::If(condition, then, otherwise) => {
                 let condition = self.expr(condition);
@@ -47,6 +50,21 @@ impl Printer<'_> {
                 quote!(let #name = __sk::Temporary::new(#element, #len)?; let #name = #name.cells(); #body)
             }
             Node::Either { narrow, .. } => self.program(narrow, is_inner),
+        }
+    }
+
+    /// Its updates are told whether one thread runs them all.
+    fn accumulating(&self, outer: &Loop) -> TokenStream {
+        let (lane, is_alone) = (own("__lane"), own("__is_alone"));
+        let code = self.parallel(outer, false);
+        if !is_mostly_updates(outer) {
+            return quote!(let #is_alone = false; #code);
+        }
+        let arrays = outer.accumulated.iter().map(|&array| self.array(array));
+        quote! {
+            let #is_alone = #lane.may_stay_alone(&[#(__sk::Source::length(#arrays)),*]);
+            #code
+            #lane.use_all_threads();
         }
     }
 

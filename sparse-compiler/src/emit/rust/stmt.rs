@@ -60,7 +60,8 @@ impl Printer<'_> {
                     return quote!(#array.store(#index, #value, #site)?;);
                 };
                 let op = operation(&op.function(), access.span);
-                quote!(#array.accumulate(#index, #value, #op, #site)?;)
+                let is_alone = own("__is_alone");
+                quote!(#array.accumulate(#index, #value, #op, #is_alone, #site)?;)
             }
             Stmt::If(condition, then, otherwise) => {
                 let (condition, then) = (self.expr(condition), self.serial(then));
