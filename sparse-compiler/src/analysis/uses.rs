@@ -8,7 +8,7 @@
 
 use super::atoms::{Atoms, Level, arithmetic, is_unsigned};
 use super::bounds::Facts;
-use super::definitions::MOST_NODES;
+use super::definitions::{MOST_NODES, identical};
 use super::poly::Poly;
 use super::touches::{index_operands, index_variables};
 use crate::serial::{
@@ -20,6 +20,8 @@ use std::collections::{BTreeSet, HashMap};
 #[derive(Clone, Default)]
 pub struct Context {
     pub facts: Facts,
+    /// Each `a.wrapping_add(b)` that is known not to be below `a`, as an index into a slice of a slice is.
+    not_below_first: Vec<Expr>,
     /// What is known not to be zero.
     pub nonzero: Vec<Poly>,
     /// The conditions around it that can be computed ahead of the iteration.
@@ -366,6 +368,14 @@ impl Walk {
             .map(|operand| self.exactly(operand))
             .collect();
         let poly = self.poly(expr);
+        if self
+            .context
+            .not_below_first
+            .iter()
+            .any(|sum| identical(sum, expr))
+        {
+            self.learn(poly.minus(&operands[0]));
+        }
         for operand in operands {
             match expr.kind {
                 ExprKind::Op(Op::Min, _) => self.learn(operand.minus(&poly)),
@@ -475,6 +485,9 @@ impl Walk {
 
     /// Learns that `low + gap <= high`.
     fn assume_gap(&mut self, low: &Expr, high: &Expr, gap: i128) {
+        if matches!(&high.kind, ExprKind::Op(Op::WrappingAdd, both) if identical(&both[0], low)) {
+            self.context.not_below_first.push(high.clone());
+        }
         if let Some((low, high)) = self.at_most(low).zip(self.at_least(high)) {
             self.learn(high.minus(&low).plus_number(-gap));
         }

@@ -98,3 +98,11 @@ fn first_late_row_with_neighbours<I: SparseIndex>(ptr: &[I], col: &[I], after: u
     }
     (0, 0)
 }
+
+// with: 30, small(30 * n)
+#[sparse_kernel]
+fn sort_each_line(width: usize, x: &mut [i32]) {
+    for line in x.chunks_exact_mut(width) {
+        line.sort_unstable();
+    }
+}
