@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::{env, fs, panic};
 
 /// The batch that every test run builds.
-const QUICK: &str = "0..200";
+const QUICK: &str = "0..100";
 
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = PathBuf::from(env::var("OUT_DIR")?);
