@@ -106,3 +106,14 @@ fn sort_each_line(width: usize, x: &mut [i32]) {
         line.sort_unstable();
     }
 }
+
+// with: small(8 * n), vec![7, 7]
+#[sparse_kernel]
+fn a_store_that_never_runs(x: &[i32], out: &mut [u32]) {
+    for i in 0..x.len() {
+        if x[i] > 100 {
+            out[0] = i as u32;
+        }
+    }
+    out[1] = 1;
+}
