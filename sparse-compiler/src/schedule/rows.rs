@@ -34,6 +34,8 @@ pub struct Rows {
     pub splits: bool,
     /// Whether rows that are too long for a block may be left to later grids, which give each the whole device.
     pub defers: bool,
+    /// Whether its spread loops have the same bounds in every row. Their sums then keep the serial order, but in long rows.
+    pub is_dense: bool,
     pub has_small_entries: bool,
     /// The arrays that the entries of those rows index, whose lengths hint at their number.
     pub per_entry: BTreeSet<ArrayId>,
@@ -54,11 +56,15 @@ pub fn obstacle(outer: &Loop, inner: &Loop) -> Option<&'static str> {
         return Some("the rows must stay in their order");
     }
     let definitions = Definitions::of(&serialize(&outer.body));
-    let is_dense = [&inner.start, &inner.end]
-        .iter()
-        .all(|bound| definitions.invariant(bound, outer.var).is_some());
-    (is_dense && runs_along_outer(outer, inner, &definitions))
+    (is_dense(outer, inner, &definitions) && runs_along_outer(outer, inner, &definitions))
         .then_some("neighbouring rows already touch neighbouring elements")
+}
+
+/// Whether the inner loop has the same bounds in every row.
+fn is_dense(outer: &Loop, inner: &Loop, definitions: &Definitions) -> bool {
+    [&inner.start, &inner.end]
+        .iter()
+        .all(|bound| definitions.invariant(bound, outer.var).is_some())
 }
 
 /// Lanes count past a loop's end before they stop, so an inner loop whose end may be near 2^64 counts from zero.
@@ -136,6 +142,7 @@ pub fn split(function: &mut Function, outer: &Loop, is_on_host: bool) -> Rows {
         skips_checks: false,
         splits: false,
         defers: false,
+        is_dense: true,
         has_small_entries: true,
         per_entry: BTreeSet::new(),
     };
@@ -152,6 +159,7 @@ pub fn split(function: &mut Function, outer: &Loop, is_on_host: bool) -> Rows {
                 .iter()
                 .any(|stmt| checks_order(stmt, inner, &definitions));
         }
+        rows.is_dense &= is_dense(outer, inner, &definitions);
         let mut entries = serialize(&inner.body);
         if row.is_some_and(|row| Some(row.offsets) == rows.offsets) {
             let is_per_entry = |access: &Access| access.index.as_var() == Some(inner.var);

@@ -94,7 +94,7 @@ template <class Ragged> struct Chunks {
         wave_sync();
         from = place(from);
         to = place(to);
-        const bool helped = to - from > LANE_SUM;
+        const bool helped = !Loop::DENSE && to - from > LANE_SUM;
         ROLLED for (Mask waiting = ballot(helped); waiting != 0; waiting &= waiting - 1) {
             const u32 owner = lowest(waiting), ends = shuffle(from << 16 | to, owner);
             Folds part = Folds::identity();

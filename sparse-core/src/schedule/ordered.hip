@@ -66,6 +66,18 @@ template <class Totals, u32 N> DEVICE Totals scan_in_shared_memory(Totals (&valu
     return total;
 }
 
+// The same from a `total` so far, one value after the other, so that floats round as they do in the serial loop.
+template <class Totals, u32 N> DEVICE Totals scan_in_turn(Totals (&values)[N], Totals total) {
+    UNROLL for (u32 n = 0; n < N; n++) {
+        const Totals own = values[n];
+        _Pragma("unroll 8") for (u32 lane = 0; lane < WAVE; lane++) {
+            values[n] = either(lane == lane_id(), total, values[n]);
+            total = total.then(own.from(lane));
+        }
+    }
+    return total;
+}
+
 template <class Loop, class Totals, class Folds> struct OrderedRun {
     static constexpr u32 ROOM = KEPT_BYTES / (sizeof(Totals) > sizeof(Folds) || Folds::COMMUTES ? sizeof(Totals) : sizeof(Folds));
     static constexpr u32 MOST = ROOM >= 16 ? 16 : ROOM >= 8 ? 8 : ROOM >= 4 ? 4 : 1;
@@ -110,7 +122,8 @@ template <class Loop, class Totals, class Folds> struct OrderedRun {
     }
 
     // `steps(code, place)` makes the steps of one iteration. Gives whether this lane's were sound.
-    template <class Steps> DEVICE bool count(const Loop& loop, Steps steps) {
+    // `IN_TURN` adds the steps one by one to the loop's own totals, which `before` and `total` then include.
+    template <bool IN_TURN = false, class Steps> DEVICE bool count(const Loop& loop, Steps steps) {
         total = Totals::identity();
         if constexpr (Totals::ANY) {
             UNROLL for (u32 n = 0; n < EACH; n++) before[n] = Totals::identity();
@@ -119,7 +132,8 @@ template <class Loop, class Totals, class Folds> struct OrderedRun {
                 steps(one, place(n));
                 replace(before, n, one.lane.active, Totals::of(one));
             });
-            if constexpr (IS_LONG) total = scan_in_shared_memory(before);
+            if constexpr (IN_TURN) total = scan_in_turn(before, Totals::of(loop));
+            else if constexpr (IS_LONG) total = scan_in_shared_memory(before);
             else total = scan_by_shuffles(before);
             return sound;
         }

@@ -80,14 +80,13 @@ template <class Loop, u32 N> struct Ragged {
         ROLLED for (; k < end && !ballot(!sound); k += Run::LENGTH) {
             const usize first_entry = Offset(k + lane_id());
             Run run(context, end - k);
-            sound = run.count(row, [&](Loop& one, u32 place) { if constexpr (Totals::ANY) one.count(Part<N>{}, first_entry + place); });
+            sound = run.template count<true>(row, [&](Loop& one, u32 place) { if constexpr (Totals::ANY) one.count(Part<N>{}, first_entry + place); });
             if (ballot(!sound)) break;
-            const Totals first = Totals::of(row);
             Folds reduced = Folds::identity();
             const auto preload = [&](Loop& one, u32 place) { one.preload(Part<N>{}, first_entry + place); };
-            sound = run.run(row, first, reduced, preload, [&](Loop& one, u32 place) { one.entry(Part<N>{}, first_entry + place); });
+            sound = run.run(row, Totals::identity(), reduced, preload, [&](Loop& one, u32 place) { one.entry(Part<N>{}, first_entry + place); });
             Folds::of(row).then(wave_total(reduced)).put(row);
-            first.then(run.total).put(row);
+            run.total.put(row);
             if (++steps % 256 == 0 && poll(context.status)) sound = false;
         }
         return Folds::of(row);
@@ -143,7 +142,7 @@ template <class Loop, u32 N> struct Ragged {
         }
         // The whole wave walks a longer row than this, and then need not find the row of each entry. No even row passes 1,024.
         constexpr bool HAS_ROOM = Chunks<Ragged>::MANY > 0;
-        constexpr u32 WAVE_ROW = !HAS_ROOM ? SHORT_ROW : Shared::ANY ? 128 : 2048;
+        constexpr u32 WAVE_ROW = !HAS_ROOM ? SHORT_ROW : Shared::ANY && !Loop::DENSE ? 128 : 2048;
         constexpr bool MAY_BE_LONG = !EVEN_ROWS || WAVE_ROW < 1024;
         const bool is_long = MAY_BE_LONG && end - begin > WAVE_ROW;
         if constexpr (MAY_BE_LONG) ROLLED for (Mask waiting = ballot(is_long); waiting != 0; waiting &= waiting - 1) {

@@ -56,6 +56,7 @@ struct Code {
     static constexpr bool LOOPS = false;            // Its iterations, or entries, have loops of their own.
     static constexpr bool DIRECT = false;           // Iteration `i` runs over the entries `p[i]..p[i + 1]`.
     static constexpr bool SPLITS = false;           // Tiles may cut such a row.
+    static constexpr bool DENSE = false;            // All rows have one length. Unless it is long, each adds in the serial order.
     static constexpr bool DEFERS = false;           // Later grids take the long rows, with the variables that are `Kept`.
     static constexpr bool SKIPS_CHECKS = false;     // A row may not check that its offsets rise.
     static constexpr bool SMALL_ENTRIES = false;    // More copies of its entries' code compile quickly.

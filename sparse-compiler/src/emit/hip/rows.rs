@@ -90,6 +90,7 @@ impl Printer<'_> {
         self.flags(&[
             ("DIRECT", rows.offsets.is_some()),
             ("SPLITS", rows.splits),
+            ("DENSE", rows.is_dense),
             ("DEFERS", rows.defers),
             ("SKIPS_CHECKS", rows.skips_checks),
             ("SMALL_ENTRIES", rows.has_small_entries),

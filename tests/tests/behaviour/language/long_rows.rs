@@ -58,3 +58,32 @@ fn each_shape_gives_the_serial_result_also_after_a_fault() -> Outcome {
     }
     Ok(())
 }
+
+#[sparse_kernel]
+fn sums_of_lines(n: usize, x: &mut [f32], sums: &mut [f32]) {
+    for line in 0..sums.len() {
+        let mut sum = 0.0;
+        for j in 0..n {
+            sum += x[line * n + j];
+        }
+        sums[line] = sum;
+        for j in 1..n {
+            x[line * n + j] += x[line * n + j - 1];
+        }
+    }
+}
+
+#[test]
+fn a_dense_row_that_is_not_long_keeps_the_serial_rounding() -> Outcome {
+    let (s, lines, n) = (&stream(), 70, 257);
+    let mut wanted = Vec::from_iter((0..lines * n).map(|k| noise(k, 1000) as f32 / 7.0));
+    let (mut x, mut sums) = (s.upload(&wanted)?, s.zeros(lines)?);
+    sums_of_lines(s, n, &mut x, &mut sums)?;
+    for k in (0..lines * n).filter(|k| k % n != 0) {
+        wanted[k] += wanted[k - 1];
+    }
+    assert_holds(s, &x, &wanted, "running sums");
+    let ends = Vec::from_iter(wanted.chunks(n).map(|line| line[n - 1]));
+    assert_holds(s, &sums, &ends, "sums");
+    Ok(())
+}
