@@ -1,4 +1,5 @@
-// CUB's scan and argmax, for real values.
+// CUB's scan and argmax, for real values, and its histogram.
+#include <cub/device/device_histogram.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/version.cuh>
@@ -45,6 +46,15 @@ static void argmax(Problem p, Peer& peer) {
 #endif
 }
 
+// in: keys below `cols`. out: their counts.
+static void histogram(Problem p, Peer& peer) {
+    const int bins = static_cast<int>(p.cols);
+    with_storage(peer, [=](void* storage, size_t& bytes) {
+        return cub::DeviceHistogram::HistogramEven(storage, bytes, static_cast<const int*>(p.in[0]), static_cast<int*>(p.out[0]),
+                                                   bins + 1, 0, bins, static_cast<int>(p.nnz), p.stream);
+    });
+}
+
 template <class T>
 static void build_as(const std::string& name, Problem p, Peer& peer) {
     if (name == "cub::DeviceScan::InclusiveSum") inclusive_sum<T>(p, peer);
@@ -52,6 +62,7 @@ static void build_as(const std::string& name, Problem p, Peer& peer) {
 }
 
 static void build(const std::string& name, Problem p, Peer& peer) {
+    if (name == "cub::DeviceHistogram::HistogramEven") histogram(p, peer);
     if (p.value == F32) build_as<float>(name, p, peer);
     if (p.value == F64) build_as<double>(name, p, peer);
 }

@@ -44,6 +44,50 @@ static void dot(Problem p, Peer& peer) {
     peer.run = [=] { check(cusparseSpVV(handle, PLAIN, x, y, p.out[0], value_type(p), scratch)); };
 }
 
+// in: rows, columns, values, x. out: y.
+static void coo_product(Problem p, Peer& peer, cusparseSpMVAlg_t algorithm) {
+    cusparseSpMatDescr_t a;
+    check(cusparseCreateCoo(&a, p.rows, p.cols, p.nnz, p.in[0], p.in[1], p.in[2], index_type(p), BASE, value_type(p)));
+    peer.run = product(p, peer, peer.own(a, cusparseDestroySpMat), algorithm, p.in[3], p.out[0]);
+}
+
+static cusparseDnMatDescr_t row_major(const Problem& p, Peer& peer, int64_t rows, void* values) {
+    cusparseDnMatDescr_t matrix;
+    check(cusparseCreateDnMat(&matrix, rows, p.dense_columns, p.dense_columns, values, value_type(p), CUSPARSE_ORDER_ROW));
+    return peer.own(matrix, cusparseDestroyDnMat);
+}
+
+// in: offsets, columns, values, X. out: Y.
+static void spmm(Problem p, Peer& peer, cusparseSpMMAlg_t algorithm) {
+    cusparseHandle_t handle = sparse_handle(p, peer);
+    cusparseSpMatDescr_t a = csr(p, peer, p.in[2]);
+    cusparseDnMatDescr_t x = row_major(p, peer, p.cols, p.in[3]), y = row_major(p, peer, p.rows, p.out[0]);
+    auto call = [=](auto routine, auto last) {
+        check(routine(handle, PLAIN, PLAIN, one(p), a, x, ZERO, y, value_type(p), algorithm, last));
+    };
+    size_t bytes;
+    call(cusparseSpMM_bufferSize, &bytes);
+    char* scratch = peer.allocate(bytes);
+    call(cusparseSpMM_preprocess, scratch);
+    peer.run = [=] { call(cusparseSpMM, scratch); };
+}
+
+// in: offsets, columns, Q, X. out: the entries of Q times the transpose of X.
+static void sddmm(Problem p, Peer& peer) {
+    cusparseHandle_t handle = sparse_handle(p, peer);
+    cusparseSpMatDescr_t sampled = csr(p, peer, p.out[0]);
+    cusparseDnMatDescr_t q = row_major(p, peer, p.rows, p.in[2]), x = row_major(p, peer, p.cols, p.in[3]);
+    auto call = [=](auto routine, auto last) {
+        check(routine(handle, PLAIN, CUSPARSE_OPERATION_TRANSPOSE, one(p), q, x, ZERO, sampled, value_type(p),
+                      CUSPARSE_SDDMM_ALG_DEFAULT, last));
+    };
+    size_t bytes;
+    call(cusparseSDDMM_bufferSize, &bytes);
+    char* scratch = peer.allocate(bytes);
+    call(cusparseSDDMM_preprocess, scratch);
+    peer.run = [=] { call(cusparseSDDMM, scratch); };
+}
+
 static int* ints(void* array) { return static_cast<int*>(array); }
 
 // in and out: offsets, columns, values.
@@ -106,6 +150,12 @@ static void build(const std::string& name, Problem p, Peer& peer) {
     // in: offsets, columns, values, x. out: y.
     if (name == "cusparseSpMV ALG1") peer.run = product(p, peer, CUSPARSE_SPMV_CSR_ALG1, p.in[3], p.out[0]);
     if (name == "cusparseSpMV ALG2") peer.run = product(p, peer, CUSPARSE_SPMV_CSR_ALG2, p.in[3], p.out[0]);
+    if (name == "cusparseSpMV COO_ALG1") coo_product(p, peer, CUSPARSE_SPMV_COO_ALG1);
+    if (name == "cusparseSpMV COO_ALG2") coo_product(p, peer, CUSPARSE_SPMV_COO_ALG2);
+    if (name == "cusparseSpMM ALG1") spmm(p, peer, CUSPARSE_SPMM_CSR_ALG1);
+    if (name == "cusparseSpMM ALG2") spmm(p, peer, CUSPARSE_SPMM_CSR_ALG2);
+    if (name == "cusparseSpMM ALG3") spmm(p, peer, CUSPARSE_SPMM_CSR_ALG3);
+    if (name == "cusparseSDDMM") sddmm(p, peer);
     // The rest take 32-bit indices only.
     if (p.index_bytes != 4) return;
     if (name == "cusparseCsr2cscEx2") csr_transpose(p, peer);

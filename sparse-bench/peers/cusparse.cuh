@@ -34,20 +34,35 @@ inline cusparseDnVecDescr_t dense(const Problem& p, Peer& peer, int64_t len, voi
     return peer.own(vector, cusparseDestroyDnVec);
 }
 
-// Prepares `y = A * x` for the matrix in[0..3] = offsets, columns, values.
-inline std::function<void()> product(const Problem& p, Peer& peer, cusparseSpMVAlg_t algorithm, void* x, void* y) {
-    static const float one_f32[2] = {1, 0};
-    static const double one_f64[2] = {1, 0}, zero[2] = {0, 0};
-    const void* one = p.value == F32 || p.value == C32 ? static_cast<const void*>(one_f32) : one_f64;
+inline const void* one(const Problem& p) {
+    static const float narrow[2] = {1, 0};
+    static const double wide[2] = {1, 0};
+    return p.value == F32 || p.value == C32 ? static_cast<const void*>(narrow) : wide;
+}
+
+static const double ZERO[2] = {0, 0};
+
+// The matrix with the offsets in[0], the columns in[1] and these values.
+inline cusparseSpMatDescr_t csr(const Problem& p, Peer& peer, void* values) {
+    cusparseSpMatDescr_t a;
+    check(cusparseCreateCsr(&a, p.rows, p.cols, p.nnz, p.in[0], p.in[1], values, index_type(p), index_type(p), BASE, value_type(p)));
+    return peer.own(a, cusparseDestroySpMat);
+}
+
+// Prepares `y = A * x`.
+inline std::function<void()> product(const Problem& p, Peer& peer, cusparseSpMatDescr_t a, cusparseSpMVAlg_t algorithm, void* x, void* y) {
+    const void* alpha = one(p);
     const cudaDataType type = value_type(p);
     cusparseHandle_t handle = sparse_handle(p, peer);
-    cusparseSpMatDescr_t a;
-    check(cusparseCreateCsr(&a, p.rows, p.cols, p.nnz, p.in[0], p.in[1], p.in[2], index_type(p), index_type(p), BASE, type));
-    peer.own(a, cusparseDestroySpMat);
     cusparseDnVecDescr_t from = dense(p, peer, p.cols, x), to = dense(p, peer, p.rows, y);
     size_t bytes;
-    check(cusparseSpMV_bufferSize(handle, PLAIN, one, a, from, zero, to, type, algorithm, &bytes));
+    check(cusparseSpMV_bufferSize(handle, PLAIN, alpha, a, from, ZERO, to, type, algorithm, &bytes));
     char* scratch = peer.allocate(bytes);
-    check(cusparseSpMV_preprocess(handle, PLAIN, one, a, from, zero, to, type, algorithm, scratch));
-    return [=] { check(cusparseSpMV(handle, PLAIN, one, a, from, zero, to, type, algorithm, scratch)); };
+    check(cusparseSpMV_preprocess(handle, PLAIN, alpha, a, from, ZERO, to, type, algorithm, scratch));
+    return [=] { check(cusparseSpMV(handle, PLAIN, alpha, a, from, ZERO, to, type, algorithm, scratch)); };
+}
+
+// The same for the matrix in[0..3] = offsets, columns, values.
+inline std::function<void()> product(const Problem& p, Peer& peer, cusparseSpMVAlg_t algorithm, void* x, void* y) {
+    return product(p, peer, csr(p, peer, p.in[2]), algorithm, x, y);
 }

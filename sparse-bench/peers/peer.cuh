@@ -19,6 +19,7 @@ struct Problem {
     ValueType value;
     int index_bytes;
     int64_t rows, cols, nnz;
+    int64_t dense_columns;
     void* in[4];
     void* out[3];
 

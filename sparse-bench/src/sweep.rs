@@ -6,7 +6,7 @@ use sparse_kernels::Backend;
 use sparse_kernels::prelude::*;
 
 use crate::bench::Bench;
-use crate::inputs::{Data, Input};
+use crate::inputs::{Data, Input, Size};
 use crate::ops::{Loaded, Measured, Op, capi};
 use crate::report::{NO_PEER, Row};
 use crate::types::{ValueType, Width, name};
@@ -104,15 +104,8 @@ pub fn run(
     };
     for input in &inputs {
         for &shrink in if input.shrinks() { &shrinks[..] } else { &[1] } {
-            let label = input.name(shrink.into());
-            let Some(data) = sweep.survive(&label, input.make(shrink.into())) else {
-                continue;
-            };
-            for width in index {
-                match width {
-                    Width::I32 => sweep.measure::<i32>(input, &label, &data)?,
-                    Width::I64 => sweep.measure::<i64>(input, &label, &data)?,
-                }
+            for size in Size::ALL {
+                sweep.measure_input(input, size, shrink.into(), index)?;
             }
         }
     }
@@ -129,16 +122,38 @@ impl Sweep<'_> {
         reported(what, outcome)
     }
 
-    fn measure<I: SparseIndex>(&mut self, input: &Input, label: &str, data: &Data) -> Result<()> {
+    fn measure_input(
+        &mut self,
+        input: &Input,
+        size: Size,
+        shrink: usize,
+        index: &[Width],
+    ) -> Result<()> {
+        let mut ops = self.ops.clone();
+        ops.retain(|op| op.runs_on(input) && op.size() == size);
+        if ops.is_empty() {
+            return Ok(());
+        }
+        let label = input.name(shrink);
+        let Some(data) = self.survive(&label, input.make(size, shrink)) else {
+            return Ok(());
+        };
+        index.iter().try_for_each(|width| match width {
+            Width::I32 => self.measure::<i32>(&ops, &label, &data),
+            Width::I64 => self.measure::<i64>(&ops, &label, &data),
+        })
+    }
+
+    fn measure<I: SparseIndex>(&mut self, ops: &[Op], label: &str, data: &Data) -> Result<()> {
         let Self {
             bench,
-            ops,
             types,
             rounds,
             copy_rate,
             emit,
             rows,
             failures,
+            ..
         } = self;
         let device = bench.stream.device();
         let Some(loaded) = reported(label, Loaded::<I>::new(bench, data)) else {
@@ -147,10 +162,7 @@ impl Sweep<'_> {
         };
         for value in [None].into_iter().chain(types.iter().copied().map(Some)) {
             let kind = type_name::<I>(value);
-            for &op in ops
-                .iter()
-                .filter(|op| op.runs_on(input) && op.takes(value, size_of::<I>()))
-            {
+            for &op in ops.iter().filter(|op| op.takes(value, size_of::<I>())) {
                 let what = format!("{} {label} {kind}", name(op));
                 let Some(Measured {
                     micros,
@@ -227,7 +239,7 @@ mod tests {
 
     #[test]
     fn every_operation_gives_its_rows() {
-        let (rows, failures) = sweep(&["--inputs", "contiguous,tiny,rmat,lap100"]);
+        let (rows, failures) = sweep(&["--inputs", "contiguous,bins4,tiny,rmat,lap100"]);
         assert_eq!(failures, 0);
         // The C ABI is timed only if its library happens to have been built.
         let cases: Vec<String> = rows
@@ -235,7 +247,7 @@ mod tests {
             .filter(|row| row.op != "gather_capi")
             .map(|row| format!("{} {} {}", row.op, row.input, row.kind))
             .collect();
-        assert_eq!(cases.len(), 11 + 1 + 15 + 2, "{cases:?}");
+        assert_eq!(cases.len(), 11 + 1 + 1 + 23 + 2, "{cases:?}");
         for case in [
             "gather_map contiguous/32768 f32",
             "argmax contiguous/32768 f64",

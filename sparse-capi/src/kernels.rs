@@ -2,8 +2,27 @@
 //!
 //! The host cannot see that such an `alpha` is zero, so each product asks before it loads an entry.
 
-use sparse_kernels::formulas::{CHUNK, conj_if, scaled};
+use sparse_kernels::formulas::{conj_if, scaled};
 use sparse_kernels::prelude::*;
+
+/// A gather whose output lies on the positions `first..past` of `y`, as far as a pointer can tell.
+#[sparse_kernel]
+pub fn gthr<T: Element, I: SparseIndex>(
+    y: &[T],
+    x_val: &mut [T],
+    x_ind: &[I],
+    first: usize,
+    past: usize,
+) {
+    for i in 0..x_val.len() {
+        let position = x_ind[i];
+        x_val[i] = y[position];
+        assert!(
+            (position < first) | (position >= past),
+            "the output `x_val` overlaps an element of `y` that is gathered"
+        );
+    }
+}
 
 #[sparse_kernel]
 pub fn axpyi<T: Scalar, I: SparseIndex>(alpha: &T, x_val: &[T], x_ind: &[I], y: &mut [T]) {
@@ -99,22 +118,9 @@ pub fn coomv<T: Scalar, I: SparseIndex>(
         y[row] = scaled(*beta, y[row]);
     }
     let factor = *alpha;
-    for chunk in 0..(val.len() + CHUNK - 1) / CHUNK {
-        if factor != T::ZERO {
-            let mut row = row_ind[chunk * CHUNK];
-            let mut sum = T::ZERO;
-            for j in 0..CHUNK {
-                let k = chunk * CHUNK + j;
-                if k < val.len() {
-                    if row_ind[k] != row {
-                        y[row] += factor * sum;
-                        row = row_ind[k];
-                        sum = T::ZERO;
-                    }
-                    sum += conj_if(conjugate, val[k]) * x[col_ind[k]];
-                }
-            }
-            y[row] += factor * sum;
+    if factor != T::ZERO {
+        for k in 0..val.len() {
+            y[row_ind[k]] += factor * (conj_if(conjugate, val[k]) * x[col_ind[k]]);
         }
     }
 }

@@ -89,6 +89,7 @@ pub unsafe fn gthr<T: Element>(
     let handle = check::handle(handle)?;
     let base = check::base(base)?;
     let vectors = Vectors::check(check::size("nnz", nnz)?, x_val, x_ind, y)?;
+    let output = overlap::positions(vectors.y, &vectors.x_val.extent());
     // SAFETY: the ABI's contract.
     unsafe {
         vectors.run(
@@ -96,7 +97,9 @@ pub unsafe fn gthr<T: Element>(
             Writes::Sparse,
             &[],
             base,
-            |stream, x_val, x_ind, y| library::gthr(stream, y, x_val, x_ind, base),
+            |stream, x_val, x_ind, y| {
+                kernels::gthr(stream, y, x_val, x_ind, output.start, output.end, base)
+            },
         )
     }
 }

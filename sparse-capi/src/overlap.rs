@@ -61,11 +61,14 @@ pub fn refuse(outputs: &[Extent], inputs: &[Extent]) -> Result {
 /// a call on separate arrays pays nothing.
 pub fn within_dense<T>(y: Raw<T>, nnz: usize, other: &Extent) -> Option<Range<usize>> {
     let front = Raw { len: nnz, ..y }.extent();
-    front.overlaps(other).then(|| {
-        let start = other.addresses.start.saturating_sub(front.addresses.start);
-        let end = other.addresses.end - front.addresses.start;
-        start / size_of::<T>()..end.div_ceil(size_of::<T>())
-    })
+    front.overlaps(other).then(|| positions(y, other))
+}
+
+/// The positions of the dense vector `y` that `other` would lie on, however long `y` were.
+pub fn positions<T>(y: Raw<T>, other: &Extent) -> Range<usize> {
+    let [start, end] = [other.addresses.start, other.addresses.end]
+        .map(|address| address.saturating_sub(y.pointer.addr()));
+    start / size_of::<T>()..end.div_ceil(size_of::<T>())
 }
 
 /// Launches the check that no index is one of `positions`. One that is, is a fault.

@@ -23,6 +23,7 @@ pub fn kernels() -> Vec<&'static Kernel> {
         product::kernels::csrmv_transpose::KERNEL,
         product::kernels::coomv::KERNEL,
         product::kernels::csrmm::KERNEL,
+        product::kernels::sddmm::KERNEL,
         product::kernels::scale_output::KERNEL,
         convergence::precise_residual::KERNEL,
         convergence::measure_residual::KERNEL,

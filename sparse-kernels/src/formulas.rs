@@ -2,10 +2,6 @@
 
 use sparse_core::prelude::*;
 
-/// Entries that one iteration of `coomv` takes. Neighbours in one row share an atomic addition, which
-/// is what a long row queues up on; a longer chunk would spread a wave's loads over too many cache lines.
-pub const CHUNK: usize = 8;
-
 /// `beta * y`, except that a zero `beta` discards `y`, NaN included, and a `beta` of one keeps it. A
 /// complex product with one would turn an infinity into NaN.
 #[sparse_fn]

@@ -40,7 +40,7 @@ pub use convert::{coo_permute, coo_to_csr, csr_to_coo};
 pub use interop::{ForeignMatrix, OwnedForeignMatrix};
 pub use level1::{axpyi, dotci, dotci_into, doti, doti_into, gthr, gthrz, roti, sctr};
 pub use matrix::{CooMatrix, CsrMatrix, TransposePlan};
-pub use product::{Operation, coomv, csrmm, csrmv};
+pub use product::{Operation, coomv, csrmm, csrmv, sddmm};
 #[doc(hidden)]
 pub use sparse_core::__private;
 pub use sparse_core::*;

@@ -19,9 +19,22 @@ use vectors::Indices;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Family {
     Vector,
+    Keys,
     Tiny,
     Matrix,
     Grid,
+}
+
+/// Some operations take the named matrices in other sizes, and not all of them.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Size {
+    Full,
+    /// About 2^20 rows, for products with dense matrices.
+    Block,
+}
+
+impl Size {
+    pub const ALL: [Self; 2] = [Self::Full, Self::Block];
 }
 
 pub enum Data {
@@ -34,7 +47,7 @@ type Recipe = fn(usize) -> Data;
 
 const NNZ: usize = 1 << 26;
 
-const NAMED: [(&str, Family, Recipe); 14] = {
+const NAMED: [(&str, Family, Recipe); 17] = {
     use Data::{Indices as Vector, Pattern as Matrix};
     [
         ("contiguous", Family::Vector, |by| {
@@ -49,12 +62,21 @@ const NAMED: [(&str, Family, Recipe); 14] = {
         ("random-large", Family::Vector, |by| {
             Vector(Indices::random(NNZ / by, (1 << 28) / by))
         }),
+        ("bins4", Family::Keys, |by| {
+            Vector(Indices::random(NNZ / by, 4))
+        }),
+        ("bins256", Family::Keys, |by| {
+            Vector(Indices::random(NNZ / by, 256))
+        }),
+        ("bins8192", Family::Keys, |by| {
+            Vector(Indices::random(NNZ / by, 8192))
+        }),
         ("tiny", Family::Tiny, |_| Vector(Indices::random(100, 1000))),
         ("lap2d", Family::Matrix, |by| {
             Matrix(Pattern::lap2d((3000 * 3000 / by).isqrt()))
         }),
         ("fem27", Family::Matrix, |by| {
-            Matrix(Pattern::fem27((128.0 / (by as f64).cbrt()).round() as usize))
+            Matrix(Pattern::fem27(cube_side(128, by)))
         }),
         ("uniform", Family::Matrix, |by| {
             Matrix(Pattern::uniform((1 << 22) / by))
@@ -73,6 +95,22 @@ const NAMED: [(&str, Family, Recipe); 14] = {
         ("lap3000", Family::Grid, |by| Matrix(grid(3000, by))),
     ]
 };
+
+/// The recipe of a named matrix in another size than the full one.
+fn resized(name: &str, size: Size) -> Option<Recipe> {
+    use Data::Pattern as Matrix;
+    Some(match (name, size) {
+        ("lap2d", Size::Block) => |by| Matrix(Pattern::lap2d(((1 << 20) / by).isqrt())),
+        ("fem27", Size::Block) => |by| Matrix(Pattern::fem27(cube_side(102, by))),
+        ("uniform", Size::Block) => |by| Matrix(Pattern::uniform((1 << 20) / by)),
+        ("rmat", Size::Block) => |by| Matrix(Pattern::rmat(20 - by.ilog2())),
+        _ => return None,
+    })
+}
+
+fn cube_side(full: usize, shrink: usize) -> usize {
+    (full as f64 / (shrink as f64).cbrt()).round() as usize
+}
 
 /// On a grid under 100 wide, conjugate gradients would end before they are timed.
 fn grid(side: usize, shrink: usize) -> Pattern {
@@ -112,6 +150,13 @@ impl Input {
         }
     }
 
+    pub fn has(&self, size: Size) -> bool {
+        match self {
+            Self::Named(named) => size == Size::Full || resized(named.0, size).is_some(),
+            Self::File(_) => true,
+        }
+    }
+
     pub fn shrinks(&self) -> bool {
         matches!(self, Self::Named(named) if named.1 != Family::Tiny)
     }
@@ -129,9 +174,9 @@ impl Input {
         }
     }
 
-    pub fn make(&self, shrink: usize) -> Result<Data> {
+    pub fn make(&self, size: Size, shrink: usize) -> Result<Data> {
         match self {
-            Self::Named(named) => Ok(named.2(shrink)),
+            Self::Named(named) => Ok(resized(named.0, size).unwrap_or(named.2)(shrink)),
             Self::File(path) => {
                 let matrix = market::read::<Complex64, i32>(path)?;
                 ensure!(

@@ -4,6 +4,7 @@ pub mod capi;
 mod custom;
 mod dense;
 mod matrix;
+mod nests;
 mod solver;
 mod vector;
 mod whole_solve;
@@ -14,7 +15,7 @@ use num_complex::{Complex32, Complex64};
 use sparse_kernels::prelude::*;
 
 use crate::bench::Bench;
-use crate::inputs::{Data, Family, Input};
+use crate::inputs::{Data, Family, Input, Size};
 use crate::peers::Timing;
 use crate::types::{Number, ValueType};
 use matrix::Matrix;
@@ -38,6 +39,14 @@ pub enum Op {
     SpmvRaw,
     MinPlus,
     Softmax,
+    Spmm16,
+    Spmm64,
+    Spmm256,
+    Sddmm16,
+    Sddmm64,
+    Sddmm256,
+    Histogram,
+    Coomv,
     CsrTranspose,
     CooTranspose,
     CgStep,
@@ -49,7 +58,21 @@ impl Op {
         match self {
             // These read no indices, so one input of the right length is enough.
             Self::Scan | Self::Argmax => input.name(1) == "contiguous",
-            _ => self.family() == input.family(),
+            _ => self.family() == input.family() && input.has(self.size()),
+        }
+    }
+
+    pub fn size(self) -> Size {
+        self.dense_columns().map_or(Size::Full, |_| Size::Block)
+    }
+
+    /// Those of a product with dense matrices.
+    fn dense_columns(self) -> Option<usize> {
+        match self {
+            Self::Spmm16 | Self::Sddmm16 => Some(16),
+            Self::Spmm64 | Self::Sddmm64 => Some(64),
+            Self::Spmm256 | Self::Sddmm256 => Some(256),
+            _ => None,
         }
     }
 
@@ -59,6 +82,7 @@ impl Op {
                 Family::Vector
             }
             Self::Scan | Self::Argmax => Family::Vector,
+            Self::Histogram => Family::Keys,
             Self::Launch => Family::Tiny,
             Self::CgStep | Self::CgSolve => Family::Grid,
             _ => Family::Matrix,
@@ -69,6 +93,8 @@ impl Op {
     pub fn takes(self, value: Option<ValueType>, index_bytes: usize) -> bool {
         match self {
             Self::CooPermute | Self::CsrToCoo | Self::CooToCsr => value.is_none(),
+            Self::Histogram => value.is_none(),
+            _ if self.dense_columns().is_some() => value == Some(ValueType::F32),
             Self::GatherMap | Self::Launch => value == Some(ValueType::F32),
             Self::CgStep | Self::CgSolve => value == Some(ValueType::F64),
             Self::MinPlus | Self::Softmax | Self::Scan | Self::Argmax => {
@@ -122,6 +148,7 @@ impl<'a, I: SparseIndex> Loaded<'a, I> {
     }
 
     fn measure_as<T: Number<Real: Number>>(&self, op: Op) -> Result<Measured> {
+        let columns = op.dense_columns().unwrap_or(1);
         match (self, op) {
             (Self::Vector(x), Op::Gather) => x.gather::<T>(),
             (Self::Vector(x), Op::GatherCapi) => x.gather_capi::<T>(),
@@ -138,6 +165,14 @@ impl<'a, I: SparseIndex> Loaded<'a, I> {
             (Self::Matrix(a), Op::SpmvRaw) => a.spmv_raw::<T>(),
             (Self::Matrix(a), Op::MinPlus) => custom::time_min_plus::<T::Real, I>(a),
             (Self::Matrix(a), Op::Softmax) => custom::time_softmax::<T::Real, I>(a),
+            (Self::Matrix(a), Op::Spmm16 | Op::Spmm64 | Op::Spmm256) => {
+                nests::time_spmm(a, columns)
+            }
+            (Self::Matrix(a), Op::Sddmm16 | Op::Sddmm64 | Op::Sddmm256) => {
+                nests::time_sddmm(a, columns)
+            }
+            (Self::Vector(keys), Op::Histogram) => nests::time_histogram(keys),
+            (Self::Matrix(a), Op::Coomv) => nests::time_coomv::<T, I>(a),
             (Self::Matrix(a), Op::CsrTranspose) => a.csr_transpose::<T>(),
             (Self::Matrix(a), Op::CooTranspose) => a.coo_transpose::<T>(),
             (Self::Matrix(a), Op::CgStep) => solver::step(a),

@@ -25,7 +25,7 @@ fn gather_map<I: SparseIndex>(u: &[f32], v: &[f32], ind: &[I], w: &mut [f32]) {
 pub struct Vector<'a, I: SparseIndex> {
     pub bench: &'a Bench,
     host: &'a Indices,
-    ind: Buffer<I>,
+    pub ind: Buffer<I>,
 }
 
 impl<'a, I: SparseIndex> Vector<'a, I> {
@@ -39,6 +39,10 @@ impl<'a, I: SparseIndex> Vector<'a, I> {
 
     pub fn nnz(&self) -> usize {
         self.ind.len()
+    }
+
+    pub fn dense_len(&self) -> usize {
+        self.host.dense_len
     }
 
     fn dense<T: Number>(&self, seed: u64) -> Result<Buffer<T>> {
@@ -55,7 +59,7 @@ impl<'a, I: SparseIndex> Vector<'a, I> {
             + dense_vectors * self.host.reached_bytes(size_of::<T>())
     }
 
-    fn race<T: Number>(&self, task: Task, values: &[&Buffer<T>]) -> Race<'a> {
+    pub fn race<T: Number>(&self, task: Task, values: &[&Buffer<T>]) -> Race<'a> {
         let inputs: Vec<u64> = [address(&self.ind)]
             .into_iter()
             .chain(values.iter().map(address))

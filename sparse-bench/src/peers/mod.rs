@@ -35,6 +35,10 @@ pub enum Task {
     Argmax,
     Permute,
     Product,
+    CooProduct,
+    Spmm,
+    Sddmm,
+    Histogram,
     CgStep,
     CsrTranspose,
     CooTranspose,
@@ -58,6 +62,16 @@ impl Task {
                 (Cusparse, "cusparseSpMV ALG1"),
                 (Cusparse, "cusparseSpMV ALG2"),
             ],
+            Self::CooProduct => &[
+                (Cusparse, "cusparseSpMV COO_ALG1"),
+                (Cusparse, "cusparseSpMV COO_ALG2"),
+            ],
+            Self::Spmm => &[
+                (Cusparse, "cusparseSpMM ALG2"),
+                (Cusparse, "cusparseSpMM ALG3"),
+                (Cusparse, "cusparseSpMM ALG1"),
+            ],
+            Self::Sddmm => &[(Cusparse, "cusparseSDDMM")],
             Self::CgStep => &[
                 (Solver, "cuSPARSE + cuBLAS (axpy)"),
                 (Solver, "cuSPARSE + cuBLAS (geam)"),
@@ -67,6 +81,7 @@ impl Task {
             _ if wide => &[],
             Self::CooTranspose => &[THRUST_SORT, (Cusparse, "cusparseXcoosortByRow")],
             Self::CsrTranspose => &[(Cusparse, "cusparseCsr2cscEx2")],
+            Self::Histogram => &[(Cub, "cub::DeviceHistogram::HistogramEven")],
             Self::CsrToCoo => &[(Cusparse, "cusparseXcsr2coo")],
             Self::CooToCsr => &[(Cusparse, "cusparseXcoo2csr")],
         }
@@ -82,6 +97,7 @@ pub struct Problem {
     index_bytes: i32,
     /// Rows, columns and entries.
     sizes: [usize; 3],
+    dense_columns: usize,
     inputs: [u64; 4],
     outputs: [u64; 3],
 }
@@ -181,6 +197,7 @@ impl<'a> Race<'a> {
             value: T::KIND,
             index_bytes: size_of::<I>() as i32,
             sizes,
+            dense_columns: 1,
             inputs: std::array::from_fn(|n| inputs.get(n).copied().unwrap_or(0)),
             outputs: [0; 3],
         };
@@ -190,6 +207,12 @@ impl<'a> Race<'a> {
             problem,
             span: Span::Device(1),
         }
+    }
+
+    /// For a product with dense matrices.
+    pub fn with_columns(mut self, columns: usize) -> Self {
+        self.problem.dense_columns = columns;
+        self
     }
 
     pub fn over(self, span: Span) -> Self {

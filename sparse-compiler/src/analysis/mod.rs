@@ -13,6 +13,7 @@ mod proof;
 mod recurrence;
 mod selection;
 mod slice;
+mod stride;
 mod touches;
 mod uses;
 
@@ -25,4 +26,5 @@ pub use proof::{Condition, Proof};
 pub use recurrence::{Recurrence, Step, folding};
 pub use selection::{Order, Selection};
 pub use slice::Unknown;
+pub use stride::{UsualStrides, stride};
 pub use touches::{Kind, Touch, index_operands, index_variables, touches};

@@ -4,6 +4,7 @@
 mod overflow;
 mod preload;
 mod ranges;
+mod strided;
 
 pub use overflow::{forbid_overflow_in_bounds, forbid_overflow_in_indices};
 pub use preload::{Preloaded, preload};

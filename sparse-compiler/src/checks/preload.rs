@@ -80,7 +80,7 @@ fn can_fail(function: &Function, access: &Access) -> bool {
     match function.arrays[access.array].storage {
         Storage::Scalar => false,
         Storage::Positions => true,
-        Storage::Elements | Storage::Temporary => !access.along,
+        Storage::Elements | Storage::Temporary => !access.is_hoisted,
     }
 }
 

@@ -3,6 +3,7 @@
 //! `for i in a..b { y[i] = x[i + 1]; }` gets a check of `a..b` against `y` and of `a + 1..b + 1` against `x`. Only accesses
 //! that every iteration makes give such a check, so no fault leaves its guard.
 
+use super::strided;
 use crate::parallel::{self, Loop, Node, Program, serialize};
 use crate::serial::{
     Access, ArrayId, Block, Cause, ExprKind, Function, Op, RangeCheck, SiteId, Stmt, VarId,
@@ -18,13 +19,36 @@ struct Furthest {
 
 type Reach = BTreeMap<ArrayId, Furthest>;
 
-pub fn hoist_ranges(function: &Function, program: &mut Program) {
+/// Tells whether a loop, which may stand in another, also gets the checks of `strided`.
+pub type WantsStrided<'a> = &'a dyn Fn(Option<&Loop>, &Loop) -> bool;
+
+pub fn hoist_ranges(
+    function: &mut Function,
+    program: &mut Program,
+    wants_strided: WantsStrided<'_>,
+) {
+    hoist_in(function, program, None, wants_strided);
+}
+
+fn hoist_in(
+    function: &mut Function,
+    program: &mut Program,
+    around: Option<&Loop>,
+    wants_strided: WantsStrided<'_>,
+) {
     for mut node in std::mem::take(program) {
         if let Node::Loop(inner) = &mut node {
-            parallel::append(program, [Node::Serial(hoist(function, inner))]);
-        }
-        for inner in node.programs_mut() {
-            hoist_ranges(function, inner);
+            let mut checks = hoist(function, inner);
+            if wants_strided(around, inner) {
+                checks.extend(strided::hoist(function, inner));
+            }
+            parallel::append(program, [Node::Serial(checks)]);
+            let whole = (**inner).clone();
+            hoist_in(function, &mut inner.body, Some(&whole), wants_strided);
+        } else {
+            for inner in node.programs_mut() {
+                hoist_in(function, inner, around, wants_strided);
+            }
         }
         parallel::append(program, [node]);
     }
@@ -33,9 +57,10 @@ pub fn hoist_ranges(function: &Function, program: &mut Program) {
 /// Marks the accesses, and gives the checks that stand for theirs.
 fn hoist(function: &Function, inner: &mut Loop) -> Block {
     let reach = certain(function, &serialize(&inner.body), inner.var, &mut true);
-    mark_program(&mut inner.body, inner.var, &reach);
+    let var = inner.var;
+    each_own_access(&mut inner.body, &mut |access| mark(access, var, &reach));
     if let Some(scan) = &mut inner.scan {
-        mark(&mut scan.count, inner.var, &reach);
+        each_access_outside_loops(&mut scan.count, &mut |access| mark(access, var, &reach));
     }
     let ends_at = |array: ArrayId| matches!(inner.end.kind, ExprKind::Len(own) if own == array);
     let needed = reach
@@ -122,39 +147,42 @@ fn certain(function: &Function, block: &[Stmt], var: VarId, is_reached: &mut boo
     reach
 }
 
-fn mark_program(program: &mut [Node], var: VarId, reach: &Reach) {
+fn mark(access: &mut Access, var: VarId, reach: &Reach) {
+    let is_covered = |shift: i128| {
+        reach
+            .get(&access.array)
+            .is_some_and(|furthest| shift <= furthest.shift)
+    };
+    if shift(access, var).is_some_and(is_covered) {
+        access.is_hoisted = true;
+        // An index that is in range has not overflowed.
+        if let ExprKind::Checked(op, operands, _) = &mut access.index.kind {
+            access.index.kind = ExprKind::Op(*op, std::mem::take(operands));
+        }
+    }
+}
+
+/// Calls `f` on the accesses of a loop's body, but for those in inner loops: there a hoisted check would also say, wrongly,
+/// that an element is wanted only once.
+pub(super) fn each_own_access(program: &mut [Node], f: &mut dyn FnMut(&mut Access)) {
     for node in program {
         match node {
-            Node::Serial(block) => mark(block, var, reach),
+            Node::Serial(block) => each_access_outside_loops(block, f),
             Node::If(_, then, otherwise) => {
-                mark_program(then, var, reach);
-                mark_program(otherwise, var, reach);
+                each_own_access(then, f);
+                each_own_access(otherwise, f);
             }
             _ => {}
         }
     }
 }
 
-/// Not in inner loops, since the mark also says that an element is wanted only once.
-fn mark(block: &mut [Stmt], var: VarId, reach: &Reach) {
+fn each_access_outside_loops(block: &mut [Stmt], f: &mut dyn FnMut(&mut Access)) {
     for stmt in block {
-        stmt.own_accesses(&mut |access| {
-            let is_covered = |shift: i128| {
-                reach
-                    .get(&access.array)
-                    .is_some_and(|furthest| shift <= furthest.shift)
-            };
-            if shift(access, var).is_some_and(is_covered) {
-                access.along = true;
-                // An index that is in range has not overflowed.
-                if let ExprKind::Checked(op, operands, _) = &mut access.index.kind {
-                    access.index.kind = ExprKind::Op(*op, std::mem::take(operands));
-                }
-            }
-        });
+        stmt.own_accesses(&mut |access| f(access));
         if let Stmt::If(_, then, otherwise) = stmt {
-            mark(then, var, reach);
-            mark(otherwise, var, reach);
+            each_access_outside_loops(then, f);
+            each_access_outside_loops(otherwise, f);
         }
     }
 }

@@ -5,7 +5,7 @@ use super::nest::pass;
 use super::sharing::Sharing;
 use super::{Dependence, Extractor, elements};
 use crate::analysis::{Effort, ownership};
-use crate::parallel::{Combiner, Node, Program, Reduction, join, serial};
+use crate::parallel::{Combiner, Node, Program, Reduction, join, outermost_loops, serial};
 use crate::serial::{Adapter, Block, Effects, Expr, Fold, For, Function, OperatorId, Stmt};
 use crate::simplify;
 
@@ -122,6 +122,14 @@ impl Extractor<'_> {
             program =
                 self.unless_in_doubt(&candidate, (doubt, tests), program, as_written.clone())?;
         }
+        // An operator costs a few threads more in each short row than it gains them in a long one.
+        if candidate.depth > 0 && has_operator(&program) {
+            let narrow = serial(vec![Stmt::For(Box::new(as_written))]);
+            program = vec![Node::Either {
+                wide: program,
+                narrow,
+            }];
+        }
         Ok(join([serial(candidate.before), program, serial(after)]))
     }
 
@@ -132,11 +140,7 @@ impl Extractor<'_> {
         trusted: Program,
         mut as_written: For,
     ) -> Result<Program, Dependence> {
-        let any = doubt.as_var().map(|var| Reduction {
-            var,
-            operator: Combiner::Fold(Fold::Or),
-            commutes: true,
-        });
+        let any = doubt.as_var().map(|var| Reduction::by(Fold::Or, var));
         let sharing = Sharing {
             reductions: any.into_iter().collect(),
             ..Sharing::default()
@@ -150,4 +154,10 @@ impl Extractor<'_> {
         let alone = serial(vec![Stmt::For(Box::new(as_written))]);
         Ok(join([tests, vec![Node::If(doubt.clone(), alone, trusted)]]))
     }
+}
+
+fn has_operator(program: &[Node]) -> bool {
+    let loops = outermost_loops(program);
+    let mut reductions = loops.iter().flat_map(|inner| &inner.reductions);
+    reductions.any(|reduction| matches!(reduction.operator, Combiner::Operator(_)))
 }

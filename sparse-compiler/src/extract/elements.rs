@@ -95,6 +95,52 @@ fn promote_element(
     }]);
 }
 
+/// Where a body begins its use of an array by storing an element, and touches no other, it works on a variable instead and
+/// stores that at its end.
+pub fn store_last(function: &mut Function, body: &mut Block, array: ArrayId) {
+    let all = touches(body, array);
+    let definitions = Definitions::of(body);
+    let is_touching = |stmt: &Stmt| !touches(std::slice::from_ref(stmt), array).is_empty();
+    let Some(place) = body.iter().position(is_touching) else {
+        return;
+    };
+    let Stmt::Store(element, initial) = body[place].clone() else {
+        return;
+    };
+    let is_one_element = !definitions
+        .effects
+        .disturbs(&definitions.resolve(&element.index))
+        && all
+            .iter()
+            .all(|touch| definitions.same(&touch.access.index, &element.index));
+    if all[0].kind != Kind::Store
+        || !is_one_element
+        || function.arrays[array].storage != Storage::Elements
+    {
+        return;
+    }
+    let mut rest = body.split_off(place).split_off(1);
+    let name = function.arrays[array].name.clone();
+    let variable = function.bind_mutable(&name, initial, body);
+    replace_loads(&mut rest, &|access| {
+        (access.array == array).then(|| variable.clone())
+    });
+    rewrite(&mut rest, &mut |stmt, out| {
+        out.push(match stmt {
+            Stmt::Store(access, value) if access.array == array => {
+                Stmt::Assign(variable.clone(), value)
+            }
+            Stmt::Update(access, op, value) if access.array == array => Stmt::Assign(
+                variable.clone(),
+                function.apply(variable.clone(), op, value),
+            ),
+            other => other,
+        });
+    });
+    body.extend(rest);
+    body.push(Stmt::Store(element, variable));
+}
+
 /// The kinds of the accesses to the array that every iteration makes, in order.
 fn certain_touches(body: &[Stmt], array: ArrayId) -> Vec<Kind> {
     let mut kinds = Vec::new();

@@ -8,12 +8,12 @@
 //! becomes one loop over `j`, in which the loop over `k` is a reduction:
 //!
 //! ```text
-//! for j in 0..d { y[i * d + j] = 0; for k in p[i]..p[i + 1] { y[i * d + j] += val[k] * x[col[k] * d + j]; } }
+//! for j in 0..d { let mut sum = 0; for k in p[i]..p[i + 1] { sum += val[k] * x[col[k] * d + j]; } y[i * d + j] = sum; }
 //! ```
 //!
 //! That keeps the meaning if each `j` owns its elements, and the code around the loops over `j` changes nothing.
 
-use super::{Dependence, Extractor};
+use super::{Dependence, Extractor, elements};
 use crate::analysis::{Definitions, Effort, identical, ownership, touches};
 use crate::checks::forbid_overflow_in_indices;
 use crate::parallel::{Node, Program};
@@ -104,6 +104,7 @@ impl Extractor<'_> {
             {
                 forbid_overflow_in_indices(self.function, &mut moved.body, array);
             }
+            elements::store_last(self.function, &mut moved.body, array);
         }
         Some((runs, outer.with_body(vec![Stmt::For(Box::new(moved))])))
     }

@@ -178,7 +178,7 @@ impl Extractor<'_> {
     fn inner_loop(&mut self, written: &For, depth: usize) -> Option<Program> {
         let reason = if written.source.mark == Some(Mark::Serial) {
             "it is marked `#[serial]`".to_owned()
-        } else if written.is_brief() != Some(false) {
+        } else if written.is_brief() != Some(false) && !has_long_loop(&written.body) {
             "its length is a constant".to_owned()
         } else if depth > MOST_DEPTH {
             "the loops around it are parallel".to_owned()
@@ -219,6 +219,16 @@ fn has_ragged_loop(written: &For) -> bool {
     visit(&written.body, &mut |stmt| {
         found |= matches!(stmt, Stmt::For(inner) if is_ragged(&inner.end))
     });
+    found
+}
+
+/// Whether a `for` in it has a length that is no constant.
+fn has_long_loop(block: &[Stmt]) -> bool {
+    let mut found = false;
+    visit(
+        block,
+        &mut |stmt| found |= matches!(stmt, Stmt::For(inner) if inner.is_brief() == Some(false)),
+    );
     found
 }
 

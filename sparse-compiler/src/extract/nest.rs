@@ -34,6 +34,7 @@ impl Extractor<'_> {
             scan,
             accumulated: sharing.arrays(|write| matches!(write, Write::Accumulate(_))),
             reasons: self.reasons(sharing),
+            windows: Vec::new(),
             source: counted.source.clone(),
             span: counted.span,
         };
@@ -183,6 +184,7 @@ impl Extractor<'_> {
             scan: None,
             accumulated: sharing.arrays(|write| matches!(write, Write::Accumulate(_))),
             reasons: Vec::new(),
+            windows: Vec::new(),
             source: Source {
                 header,
                 ..Source::default()

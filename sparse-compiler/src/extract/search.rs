@@ -20,7 +20,7 @@ use super::nest::pass;
 use super::sharing::Sharing;
 use super::{Dependence, Extractor};
 use crate::analysis::Unknown;
-use crate::parallel::{Combiner, Node, Program, Reduction, join, serial};
+use crate::parallel::{Node, Program, Reduction, join, serial};
 use crate::serial::{Block, Effects, Expr, ExprKind, Fold, For, Op, Stmt, visit};
 use crate::simplify::replace_breaks;
 use proc_macro2::Span;
@@ -123,11 +123,7 @@ impl Extractor<'_> {
             leaves.op(Op::BitOr, failed),
             vec![Stmt::fold(&first_exit, Op::Min, counter)],
         ));
-        let least = first_exit.as_var().map(|var| Reduction {
-            var,
-            operator: Combiner::Fold(Fold::Min),
-            commutes: true,
-        });
+        let least = first_exit.as_var().map(|var| Reduction::by(Fold::Min, var));
         let sharing = Sharing {
             reductions: least.into_iter().collect(),
             ..Sharing::default()

@@ -6,7 +6,7 @@ use crate::analysis::{
     Conflict, Definitions, Effort, Kind, Proof, Recurrence, Step, Touch, identical, ownership,
     touches,
 };
-use crate::parallel::{Combiner, Reduction};
+use crate::parallel::{Combiner, Reason, Reduction};
 use crate::serial::{ArrayId, Effects, Fold, Mark, Promise, Storage, VarId};
 use std::collections::BTreeMap;
 
@@ -231,16 +231,16 @@ impl Extractor<'_> {
     }
 
     /// A line for each variable and array.
-    pub(super) fn reasons(&self, sharing: &Sharing) -> Vec<String> {
+    pub(super) fn reasons(&self, sharing: &Sharing) -> Vec<Reason> {
         let of_variable = |reduction: &Reduction, kind: &str| {
             let operator = match reduction.operator {
                 Combiner::Fold(fold) => fold.name(),
                 Combiner::Operator(id) => &self.function.operators[id].name,
             };
-            format!(
-                "`{}`: {kind} ({operator}), in a fixed order",
-                self.function.vars[reduction.var].name
-            )
+            Reason {
+                subject: self.function.vars[reduction.var].name.clone(),
+                form: format!("{kind} ({operator}), in a fixed order"),
+            }
         };
         let of_array = |(&array, write): (&ArrayId, &Write)| {
             let form = match write {
@@ -253,10 +253,11 @@ impl Extractor<'_> {
                 Write::Owned(_) => "owned by the iteration".to_owned(),
                 Write::Independent => "owned, since it is `#[independent]`".to_owned(),
                 Write::SameValue => "plain stores, since all store one value".to_owned(),
-                Write::Accumulate(fold) => format!("accumulation ({}), by atomics", fold.name()),
+                Write::Accumulate(fold) => format!("accumulation ({}), in any order", fold.name()),
                 Write::Scatter => "scatter, in which the last store stays".to_owned(),
             };
-            format!("`{}`: {form}", self.function.arrays[array].name)
+            let subject = self.function.arrays[array].name.clone();
+            Reason { subject, form }
         };
         let reductions = sharing
             .reductions

@@ -8,7 +8,7 @@ use super::sharing::{Sharing, Write};
 use super::{Dependence, Extractor};
 use crate::analysis::{Condition, Effort, Unknown};
 use crate::checks::forbid_overflow_in_indices;
-use crate::parallel::{Combiner, Node, Program, Reduction, join, serial};
+use crate::parallel::{Node, Program, Reduction, join, serial};
 use crate::serial::{Block, Effects, Expr, Fold, Op, Stmt, rewrite};
 
 impl Extractor<'_> {
@@ -186,11 +186,7 @@ impl Extractor<'_> {
 }
 
 fn all_of(flag: &Expr) -> Option<Reduction> {
-    Some(Reduction {
-        var: flag.as_var()?,
-        operator: Combiner::Fold(Fold::And),
-        commutes: true,
-    })
+    Some(Reduction::by(Fold::And, flag.as_var()?))
 }
 
 /// The body with `passed &= condition` wherever a condition is to hold.

@@ -11,6 +11,8 @@ pub mod verify;
 
 use crate::serial::{ArrayId, Block, Expr, Fold, For, Op, OperatorId, Source, Stmt, VarId};
 use proc_macro2::Span;
+use std::collections::BTreeMap;
+use std::ops::Range;
 
 pub type Program = Vec<Node>;
 
@@ -45,10 +47,28 @@ pub struct Loop {
     pub scan: Option<Scan>,
     /// The arrays that it only updates, with one operator, at elements that iterations share.
     pub accumulated: Vec<ArrayId>,
-    /// Why each variable and array that it changes allows this, in words.
-    pub reasons: Vec<String>,
+    pub reasons: Vec<Reason>,
+    /// Only the CPU's schedule has any.
+    pub windows: Vec<Window>,
     pub source: Source,
     pub span: Span,
+}
+
+/// Why a variable or an array that a loop changes allows it to be parallel, in words.
+#[derive(Clone)]
+pub struct Reason {
+    pub subject: String,
+    pub form: String,
+}
+
+/// An array of which a run of iterations touches only a part that can be computed ahead, and so may have that to itself.
+#[derive(Clone)]
+pub struct Window {
+    pub array: ArrayId,
+    /// All its indices: sums and products of the loop's variable, of those of inner loops, and of values from outside.
+    pub indices: Vec<Expr>,
+    /// The ranges of those inner loops.
+    pub ranges: BTreeMap<VarId, Range<Expr>>,
 }
 
 /// A variable that the body only combines further values into.
@@ -88,6 +108,12 @@ pub struct Rounds {
     pub span: Span,
 }
 
+impl From<Loop> for Node {
+    fn from(parallel: Loop) -> Self {
+        Self::Loop(Box::new(parallel))
+    }
+}
+
 impl Node {
     pub fn programs(&self) -> Vec<&Program> {
         match self {
@@ -114,6 +140,17 @@ impl Node {
                 wide: first,
                 narrow: second,
             } => vec![first, second],
+        }
+    }
+}
+
+impl Reduction {
+    /// One by a fold, which commutes.
+    pub fn by(fold: Fold, var: VarId) -> Self {
+        Self {
+            var,
+            operator: Combiner::Fold(fold),
+            commutes: true,
         }
     }
 }
@@ -187,6 +224,44 @@ pub fn visit<'p>(program: &'p [Node], f: &mut impl FnMut(&'p Node)) {
             visit(inner, f);
         }
     }
+}
+
+/// Calls `f` on every serial block at any depth.
+pub fn each_block(program: &mut Program, f: &mut dyn FnMut(&mut Block)) {
+    for node in program {
+        match node {
+            Node::Serial(block) => f(block),
+            other => other
+                .programs_mut()
+                .into_iter()
+                .for_each(|inner| each_block(inner, f)),
+        }
+    }
+}
+
+/// Replaces each parallel loop that stands in no other by what `f` makes of it.
+pub fn rewrite_outermost(program: &mut Program, f: &mut dyn FnMut(Loop) -> Program) {
+    for mut node in std::mem::take(program) {
+        if let Node::Loop(outer) = node {
+            append(program, f(*outer));
+            continue;
+        }
+        for inner in node.programs_mut() {
+            rewrite_outermost(inner, f);
+        }
+        append(program, [node]);
+    }
+}
+
+/// The arrays that the parallel loops at any depth accumulate into.
+pub fn accumulated(program: &[Node]) -> Vec<ArrayId> {
+    let mut arrays = Vec::new();
+    visit(program, &mut |node| {
+        if let Node::Loop(inner) = node {
+            arrays.extend(&inner.accumulated);
+        }
+    });
+    arrays
 }
 
 /// The parallel loops that stand in no other.

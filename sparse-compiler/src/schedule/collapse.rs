@@ -8,9 +8,9 @@
 //!
 //! Neighbouring cells differ in the variable that moves along memory, whichever loop that belongs to.
 
-use super::strides::runs_along_outer;
+use super::strides::runs_along;
 use crate::analysis::Definitions;
-use crate::parallel::{self, Combiner, Loop, Node, Program, join, serial, serialize};
+use crate::parallel::{self, Combiner, Loop, Node, Program, Reason, join, serial, serialize};
 use crate::serial::{Block, Cause, Effects, Expr, Function, Op, Stmt, Ty};
 
 pub fn dense_nests(function: &mut Function, program: &mut Program) {
@@ -72,7 +72,7 @@ fn collapse(function: &mut Function, outer: &Loop) -> Option<Program> {
 
     let var = function.temporary("cell", Ty::USIZE, span);
     let cell = function.read(var, span);
-    let is_swapped = runs_along_outer(outer, inner, &definitions);
+    let is_swapped = !runs_along(inner, inner) && runs_along(outer, inner);
     let length = if is_swapped { height } else { width };
     let mut counting = Block::new();
     let quotient = function.apply(cell.clone(), Op::Div, length.clone());
@@ -99,13 +99,17 @@ fn collapse(function: &mut Function, outer: &Loop) -> Option<Program> {
         outer.source.header.trim_matches('`'),
         inner.source.header.trim_matches('`')
     );
-    let is_atomic = |reason: &&String| reason.ends_with("atomics");
-    for atomic in inner.reasons.iter().filter(is_atomic) {
-        let subject = atomic.split(':').next();
-        whole
-            .reasons
-            .retain(|reason| reason.split(':').next() != subject);
-        whole.reasons.push(atomic.clone());
+    for &array in &inner.accumulated {
+        let name = &function.arrays[array].name;
+        let is_about_it = |reason: &Reason| reason.subject == *name;
+        whole.reasons.retain(|reason| !is_about_it(reason));
+        whole.reasons.extend(
+            inner
+                .reasons
+                .iter()
+                .find(|reason| is_about_it(reason))
+                .cloned(),
+        );
     }
     Some(join([serial(before), vec![Node::Loop(Box::new(whole))]]))
 }

@@ -1,8 +1,9 @@
 //! Puts the choices for a GPU into words, for `explain()`.
 
-use super::{Nest, Plan, Rows, SerialLoops, Skeleton, Stage, Step};
+use super::{Entry, Nest, Plan, Row, SerialLoops, Skeleton, Stage, Step};
 use crate::location::Location;
-use crate::serial::{Function, Stmt, print, visit};
+use crate::parallel::Reason;
+use crate::serial::{Function, Stmt, accesses, print, visit};
 use proc_macro2::Span;
 
 pub fn explain(function: &Function, plan: &Plan, serial_loops: &SerialLoops) -> String {
@@ -134,30 +135,49 @@ impl Explanation<'_> {
             Skeleton::Map(body) | Skeleton::Scan { body, .. } => {
                 self.serial_loops(&body.rest, depth + 1, IN_ITS_THREAD)
             }
-            Skeleton::Rows(rows) => self.rows(rows, depth + 1),
+            Skeleton::Rows(rows) if rows.splits || rows.defers => {
+                self.row(&rows.row, "across the whole device", depth + 1)
+            }
+            Skeleton::Rows(rows) => self.row(&rows.row, "over a block", depth + 1),
+        }
+        if nest
+            .blocks()
+            .into_iter()
+            .flat_map(accesses)
+            .any(|access| access.is_wide)
+        {
+            self.line(
+                depth + 1,
+                "A thread takes four neighbouring elements at once.",
+            );
         }
     }
 
-    fn rows(&mut self, rows: &Rows, depth: usize) {
-        let long_row = if rows.splits || rows.defers {
-            "across the whole device"
-        } else {
-            "over a block"
-        };
-        for (number, part) in rows.parts.iter().enumerate() {
+    /// `long_row` says where a long one is spread.
+    fn row(&mut self, row: &Row, long_row: &str, depth: usize) {
+        for (number, part) in row.parts.iter().enumerate() {
             self.serial_loops(part, depth, IN_ITS_THREAD);
-            if let Some(spread) = rows.loops.get(number) {
-                let what = format!("is spread over threads, and a long row {long_row}");
-                self.about(depth, &spread.inner.source.header, spread.inner.span, &what);
-                self.reasons(&spread.inner.reasons, depth + 1);
-                self.serial_loops(&spread.body.rest, depth + 1, IN_ITS_THREAD);
+            let Some(spread) = row.loops.get(number) else {
+                continue;
+            };
+            let how = if spread.has_panels {
+                "runs in step for neighbouring rows"
+            } else {
+                "is spread over threads"
+            };
+            let what = format!("{how}, and a long row {long_row}");
+            self.about(depth, &spread.inner.source.header, spread.inner.span, &what);
+            self.reasons(&spread.inner.reasons, depth + 1);
+            match &spread.entry {
+                Entry::Plain(body) => self.serial_loops(&body.rest, depth + 1, IN_ITS_THREAD),
+                Entry::Nested(row) => self.row(row, "over a wave", depth + 1),
             }
         }
     }
 
-    fn reasons(&mut self, reasons: &[String], depth: usize) {
-        for reason in reasons {
-            self.line(depth, &format!("{reason}."));
+    fn reasons(&mut self, reasons: &[Reason], depth: usize) {
+        for Reason { subject, form } in reasons {
+            self.line(depth, &format!("`{subject}`: {form}."));
         }
     }
 

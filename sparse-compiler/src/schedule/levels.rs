@@ -1,12 +1,22 @@
-//! Leaves two levels of parallel loops at most, and only the atomics that those need.
+//! Leaves the parallel loops that a schedule wants inside others, and only the atomics that those need.
 
 use crate::analysis::{Touch, touches};
-use crate::parallel::{self, Loop, Node, Program, outermost_loops, serialize};
-use crate::serial::{ArrayId, Block, Function, Stmt};
+use crate::parallel::{self, Loop, Node, Program, each_block, serialize};
+use crate::serial::{ArrayId, Function, Stmt};
 use crate::simplify::expand_updates;
 
-/// Tells whether the second loop, which stands in the first, is to be parallel too.
-type Wanted<'a> = &'a mut dyn FnMut(&Loop, &Loop) -> bool;
+/// A loop inside a parallel one.
+pub struct Inner<'a> {
+    pub outermost: &'a Loop,
+    /// The parallel loop that it stands in directly.
+    pub around: &'a Loop,
+    pub own: &'a Loop,
+    /// 2 directly inside the outermost loop, and so on.
+    pub level: usize,
+}
+
+/// Tells whether the loop is to be parallel too.
+pub type Wanted<'a> = &'a mut dyn FnMut(&Inner<'_>) -> bool;
 
 pub fn keep(function: &mut Function, program: &mut Program, wanted: Wanted<'_>) {
     for node in program {
@@ -25,16 +35,15 @@ fn keep_in(function: &mut Function, outer: &mut Loop, wanted: Wanted<'_>) {
     // An array is either atomic all through a nest, or not at all.
     let whole = serialize(&outer.body);
     let is_only_updated = |array: &ArrayId| Touch::common_fold(&touches(&whole, *array)).is_some();
-    let mut keeps =
-        |inner: &Loop| inner.accumulated.iter().all(is_only_updated) && wanted(outer, inner);
-    outer.body = with_inner_loops(outer.body.clone(), &mut keeps);
+    serialize_unwanted(outer, &mut |inner| {
+        inner.own.accumulated.iter().all(is_only_updated) && wanted(inner)
+    });
 
-    let mut atomic = outer.accumulated.clone();
-    atomic.extend(
-        outermost_loops(&outer.body)
-            .iter()
-            .flat_map(|inner| &inner.accumulated),
-    );
+    let atomic = [
+        outer.accumulated.clone(),
+        parallel::accumulated(&outer.body),
+    ]
+    .concat();
     each_block(&mut outer.body, &mut |block| {
         expand_updates(function, block, &atomic)
     });
@@ -43,42 +52,51 @@ fn keep_in(function: &mut Function, outer: &mut Loop, wanted: Wanted<'_>) {
     }
 }
 
-fn with_inner_loops(body: Program, keeps: &mut dyn FnMut(&Loop) -> bool) -> Program {
+/// Makes serial statements of the loops inside `outer` that are not wanted.
+pub fn serialize_unwanted(outer: &mut Loop, wanted: Wanted<'_>) {
+    outer.body = with_inner_loops(&outer.body, [outer, outer], 2, wanted);
+}
+
+fn with_inner_loops(
+    body: &[Node],
+    [outermost, around]: [&Loop; 2],
+    level: usize,
+    wanted: Wanted<'_>,
+) -> Program {
     let mut kept = Program::new();
     for node in body {
         let node = match node {
-            Node::Loop(mut inner) if keeps(&inner) => {
-                inner.body = parallel::serial(serialize(&inner.body));
-                Node::Loop(inner)
+            Node::Loop(own)
+                if wanted(&Inner {
+                    outermost,
+                    around,
+                    own,
+                    level,
+                }) =>
+            {
+                let body = with_inner_loops(&own.body, [outermost, own], level + 1, wanted);
+                Loop {
+                    body,
+                    ..(**own).clone()
+                }
+                .into()
             }
             Node::If(condition, then, otherwise) => {
-                let then = with_inner_loops(then, keeps);
-                let otherwise = with_inner_loops(otherwise, keeps);
+                let [then, otherwise] = [then, otherwise]
+                    .map(|branch| with_inner_loops(branch, [outermost, around], level, wanted));
                 if parallel::has_loop(&then) || parallel::has_loop(&otherwise) {
-                    Node::If(condition, then, otherwise)
+                    Node::If(condition.clone(), then, otherwise)
                 } else {
                     Node::Serial(vec![Stmt::If(
-                        condition,
+                        condition.clone(),
                         serialize(&then),
                         serialize(&otherwise),
                     )])
                 }
             }
-            other => Node::Serial(serialize(&[other])),
+            other => Node::Serial(serialize(std::slice::from_ref(other))),
         };
         parallel::append(&mut kept, [node]);
     }
     kept
-}
-
-fn each_block(program: &mut Program, f: &mut dyn FnMut(&mut Block)) {
-    for node in program {
-        match node {
-            Node::Serial(block) => f(block),
-            other => other
-                .programs_mut()
-                .into_iter()
-                .for_each(|inner| each_block(inner, f)),
-        }
-    }
 }

@@ -4,21 +4,28 @@
 mod collapse;
 pub mod cpu;
 mod explain;
+mod jam;
 mod levels;
 mod nest;
 mod predicate;
+mod rebase;
+mod row;
 mod rows;
 mod stages;
 mod state;
 mod strides;
+mod wide;
+mod windows;
 
 pub use explain::explain;
 pub use nest::{Nest, Skeleton};
-pub use rows::{Rows, Spread};
+pub use row::{Entry, Row, Spread};
+pub use rows::Rows;
 pub use stages::{Plan, Stage, Step};
 
+use crate::analysis::Definitions;
 use crate::checks::hoist_ranges;
-use crate::parallel::{self, Program};
+use crate::parallel::{self, Program, serialize};
 use crate::serial::{Function, VarId};
 use std::collections::BTreeMap;
 
@@ -28,13 +35,19 @@ pub type SerialLoops = BTreeMap<VarId, String>;
 /// The grids of a GPU.
 pub fn gpu(function: &mut Function, program: Program, serial_loops: &mut SerialLoops) -> Plan {
     let mut program = parallel::choose(program, true);
+    wide::add_versions(function, &mut program);
     collapse::dense_nests(function, &mut program);
-    levels::keep(function, &mut program, &mut |outer, inner| {
-        let obstacle = rows::obstacle(outer, inner);
-        serial_loops.extend(obstacle.map(|reason| (inner.var, reason.to_owned())));
+    levels::keep(function, &mut program, &mut |inner| {
+        let obstacle = rows::obstacle(inner);
+        serial_loops.extend(obstacle.map(|reason| (inner.own.var, reason.to_owned())));
         obstacle.is_none()
     });
-    rows::rebase_inner_loops(function, &mut program);
-    hoist_ranges(function, &mut program);
+    rebase::inner_loops(function, &mut program);
+    // In a ragged loop each hoisted index would be one more variable for lanes to pass to each other.
+    hoist_ranges(function, &mut program, &|around, inner| {
+        around.is_some_and(|around| {
+            row::is_dense(around, inner, &Definitions::of(&serialize(&around.body)))
+        })
+    });
     stages::arrange(function, program)
 }

@@ -1,9 +1,10 @@
 //! Chooses the skeleton that runs one nest of parallel loops on a GPU. Each is a `.hip` file of `sparse-core`.
 
+use super::row::Entry;
 use super::rows::{self, Rows};
 use crate::checks::{Preloaded, preload};
 use crate::parallel::{Loop, has_loop, serialize};
-use crate::serial::{Block, Effects, Function, Stmt, visit_exprs};
+use crate::serial::{Block, Effects, Function, Stmt, nodes};
 
 /// Four loads in flight reach the memory's limit.
 const LOADS_IN_FLIGHT: u64 = 4;
@@ -73,7 +74,7 @@ impl Nest {
     pub fn loops(&self) -> Vec<&Loop> {
         let mut loops = vec![&self.outer];
         if let Skeleton::Rows(rows) = &self.skeleton {
-            loops.extend(rows.loops.iter().map(|spread| &spread.inner));
+            loops.extend(rows.row.all_loops().into_iter().map(|spread| &spread.inner));
         }
         loops
     }
@@ -88,8 +89,13 @@ impl Nest {
             Skeleton::Map(_) => {}
             Skeleton::Scan { count, .. } => blocks.push(count),
             Skeleton::Rows(rows) => {
-                blocks.extend(rows.parts.iter().map(|part| &part[..]));
-                blocks.extend(rows.loops.iter().map(|spread| &spread.count[..]));
+                blocks.extend(rows.row.parts.iter().map(|part| &part[..]));
+                for spread in rows.row.all_loops() {
+                    blocks.push(&spread.count);
+                    if let Entry::Nested(row) = &spread.entry {
+                        blocks.extend(row.parts.iter().map(|part| &part[..]));
+                    }
+                }
             }
         }
         blocks
@@ -101,15 +107,16 @@ impl Skeleton {
     fn bodies(&self) -> Vec<&Preloaded> {
         match self {
             Self::Map(body) | Self::Scan { body, .. } => vec![body],
-            Self::Rows(rows) => rows.loops.iter().map(|spread| &spread.body).collect(),
+            Self::Rows(rows) => {
+                let loops = rows.row.all_loops().into_iter();
+                let plain = loops.filter_map(|spread| match &spread.entry {
+                    Entry::Plain(body) => Some(body),
+                    Entry::Nested(_) => None,
+                });
+                plain.collect()
+            }
         }
     }
-}
-
-fn nodes(block: &[Stmt]) -> usize {
-    let mut nodes = 0;
-    visit_exprs(block, &mut |_| nodes += 1);
-    nodes
 }
 
 /// Such a loop has no other traffic to keep the memory busy.

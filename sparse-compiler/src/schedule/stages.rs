@@ -67,6 +67,12 @@ pub struct Stage {
 }
 
 impl Plan {
+    /// The place of an array among the arguments, where the temporaries follow the parameters.
+    pub fn position(&self, function: &Function, array: ArrayId) -> usize {
+        let earlier = self.temporaries.iter().position(|&other| other == array);
+        function.position(array) + earlier.unwrap_or(0)
+    }
+
     /// All that the device declares and evaluates, for looking at.
     pub fn code(&self) -> Block {
         let mut code = Block::new();

@@ -80,7 +80,7 @@ fn outer_uses(stage: &Stage) -> [BTreeSet<VarId>; 3] {
             of_loop.extend([&nest.outer.start, &nest.outer.end].map(reading));
         }
         if let Skeleton::Rows(rows) = &nest.skeleton {
-            for spread in &rows.loops {
+            for spread in rows.row.all_loops() {
                 of_loop.push(Stmt::Let(spread.inner.var, None));
                 of_loop.extend([&spread.inner.start, &spread.inner.end].map(reading));
             }

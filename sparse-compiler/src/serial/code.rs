@@ -82,8 +82,11 @@ pub struct Access {
     pub index: Box<Expr>,
     pub site: SiteId,
     pub span: Span,
-    /// The index is the variable of a parallel loop plus a literal, and a [`RangeCheck`] before that loop covers it.
-    pub along: bool,
+    /// Whether a check before the loop around it covers it. The index is then that loop's variable plus a literal or
+    /// another variable; if it is wide, the loop's variable counts four elements at a time.
+    pub is_hoisted: bool,
+    /// Whether it moves four neighbouring elements, as a tuple. The index is a multiple of four.
+    pub is_wide: bool,
 }
 
 #[derive(Clone)]
@@ -138,6 +141,8 @@ pub enum Named {
     Identity(Fold),
     /// Whether the kernel's crate has debug assertions. Only the host asks.
     DebugBuild,
+    /// Whether the array has four elements and is aligned for wide accesses. Only the host asks.
+    AllowsWide(ArrayId),
 }
 
 impl Expr {

@@ -26,7 +26,8 @@ pub use parse::parse;
 pub use parse::try_parse;
 pub use ty::{Bound, Class, Len, Prim, Ty};
 pub use walk::{
-    Effects, rewrite, visit, visit_accesses_mut, visit_exprs, visit_exprs_mut, visit_mut,
+    Effects, accesses, nodes, rewrite, visit, visit_accesses_mut, visit_exprs, visit_exprs_mut,
+    visit_mut,
 };
 
 use proc_macro2::{Ident, Span};
@@ -317,12 +318,19 @@ impl Function {
             index: Box::new(index),
             site,
             span,
-            along: false,
+            is_hoisted: false,
+            is_wide: false,
         }
     }
 
     pub fn load(&self, access: Access) -> Expr {
-        let (ty, span) = (self.arrays[access.array].value_ty(), access.span);
+        let element = self.arrays[access.array].value_ty();
+        let ty = if access.is_wide {
+            Ty::Tuple(vec![element; 4])
+        } else {
+            element
+        };
+        let span = access.span;
         Expr::new(ExprKind::Load(access), ty, span)
     }
 }

@@ -39,6 +39,9 @@ pub fn expr(function: &Function, node: &Expr) -> String {
         ExprKind::Named(Named::Associated(name)) => format!("{}::{name}", ty(function, &node.ty)),
         ExprKind::Named(Named::Identity(fold)) => format!("identity({fold:?})"),
         ExprKind::Named(Named::DebugBuild) => "cfg!(debug_assertions)".to_owned(),
+        ExprKind::Named(Named::AllowsWide(array)) => {
+            format!("{}.is_aligned()", function.arrays[*array].name)
+        }
         ExprKind::Constant(constant) => path(&function.constants[*constant].path),
         ExprKind::Var(var) => name(function, *var),
         ExprKind::Len(array) => format!("{}.len()", function.arrays[*array].name),

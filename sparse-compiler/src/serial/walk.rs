@@ -101,6 +101,29 @@ pub fn visit_accesses_mut(block: &mut [Stmt], f: &mut impl FnMut(&mut Access)) {
     visit_mut(block, &mut |stmt| stmt.own_accesses(f));
 }
 
+/// Copies of all loads, stores and updates at any depth.
+pub fn accesses(block: &[Stmt]) -> Vec<Access> {
+    let mut all = Vec::new();
+    visit_exprs(block, &mut |expr| {
+        if let ExprKind::Load(access) = &expr.kind {
+            all.push(access.clone());
+        }
+    });
+    visit(block, &mut |stmt| {
+        if let Stmt::Store(access, _) | Stmt::Update(access, ..) = stmt {
+            all.push(access.clone());
+        }
+    });
+    all
+}
+
+/// How many expression nodes the code has, which stands for its size.
+pub fn nodes(block: &[Stmt]) -> usize {
+    let mut count = 0;
+    visit_exprs(block, &mut |_| count += 1);
+    count
+}
+
 impl Expr {
     pub fn any(&self, test: &mut impl FnMut(&Expr) -> bool) -> bool {
         test(self) || self.children().into_iter().any(|child| child.any(test))

@@ -1,6 +1,8 @@
 //! Gives a kernel's Rust code its arguments back, with their types.
 
-use super::{Cells, Elements, Positions};
+use std::cell::Cell;
+
+use super::{Elements, Writable};
 use crate::kernel::{Argument, Content, Slot};
 use crate::{IndexBase, Value};
 
@@ -21,19 +23,33 @@ impl<'a> Sizes<'a> {
     pub fn len(&self, n: usize) -> usize {
         self.0[n].len()
     }
+
+    /// Whether a GPU can move the elements of argument `n` four at a time.
+    pub fn allows_wide(&self, n: usize) -> bool {
+        let is_aligned = self.0[n]
+            .region()
+            .is_some_and(|region| region.address().is_multiple_of(16));
+        is_aligned && self.len(n) >= 4
+    }
 }
 
 /// The arguments of a call on the CPU. Asking for one as what it is not panics.
 pub struct Arguments<'a> {
     slots: &'a [Slot],
     base: IndexBase,
+    /// The arguments before this one can no longer be taken for writing.
+    next_writable: Cell<usize>,
 }
 
 impl<'a> Arguments<'a> {
     /// # Safety
     /// For `'a` the slots' memory is valid on the host, nothing else writes it, and nothing else reads what they may write.
     pub(crate) unsafe fn new(slots: &'a [Slot], base: IndexBase) -> Self {
-        Self { slots, base }
+        Self {
+            slots,
+            base,
+            next_writable: Cell::new(0),
+        }
     }
 
     /// Argument `n`, which is passed by value.
@@ -48,16 +64,20 @@ impl<'a> Arguments<'a> {
         unsafe { Elements::new(data, len) }
     }
 
-    /// Argument `n`, which is a `&mut [T]` or a `&mut T`.
-    pub fn cells<T: Value>(&self, n: usize) -> Cells<'a, T> {
+    /// Argument `n`, which is a `&mut [T]` or a `&mut T`. These are taken once each, in their order.
+    pub fn writable<T: Value>(&self, n: usize) -> Writable<'a, T> {
         let (data, len) = self.memory::<T>(n, true);
-        // SAFETY: the promise of `new`, for a slot that holds `T`s and is reached through `Cells` alone.
-        unsafe { Cells::new(data, len) }
+        assert!(
+            self.next_writable.replace(n + 1) <= n,
+            "argument {n} has been taken"
+        );
+        // SAFETY: the promise of `new`, for a slot that holds `T`s and has not been given out before.
+        unsafe { Writable::new(data, len) }
     }
 
-    /// Either of those, as positions under the call's base.
-    pub fn positions<A>(&self, stored: A) -> Positions<A> {
-        Positions::new(stored, self.base)
+    /// The base of the call's positions.
+    pub fn base(&self) -> IndexBase {
+        self.base
     }
 
     fn memory<T: Value>(&self, n: usize, written: bool) -> (*mut T, usize) {

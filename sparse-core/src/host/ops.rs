@@ -3,7 +3,6 @@
 
 use std::ops::{BitAnd, BitOr, Not, Range};
 
-pub use super::along::Along;
 pub use super::prefetch::prefetch;
 pub use super::steps::Steps;
 use crate::kernel::{Fault, Returned, Witness};
@@ -131,6 +130,12 @@ pub fn check_range(len: usize, range: Range<usize>, shift: usize, site: u32) -> 
         return Err(fault(site, range.start.saturating_add(shift).max(len), len));
     }
     Ok(())
+}
+
+/// The first value of a range, and how many it has.
+#[inline(always)]
+pub fn first_and_count(range: Range<usize>) -> (usize, usize) {
+    (range.start, range.end.saturating_sub(range.start))
 }
 
 /// What the code gives, or zero or false if it faults.

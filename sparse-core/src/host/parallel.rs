@@ -20,18 +20,13 @@ const RUN: usize = 1 << 12;
 /// A row costs as much as this many entries.
 const ROW_WEIGHT: usize = 2;
 
-/// This many threads do not make up for an atomic update in place of each plain one.
-const FEW_THREADS: usize = 4;
-/// Nor does any number, if they pass the few cache lines of such an array to and fro.
-const FEW_KEYS: usize = 1 << 12;
-
 /// How long an iteration takes.
 #[derive(Clone, Copy)]
 pub enum Weight {
-    /// It has no loop and calls no helper.
-    Light,
+    /// As long as this many that have no loop.
+    Steps(usize),
     /// It may be any length.
-    Heavy,
+    Unknown,
 }
 
 /// The variables that a loop reduces, as one value.
@@ -70,8 +65,8 @@ struct Chunks {
 impl Chunks {
     fn new(range: Range<usize>, weight: Weight) -> Self {
         let grain = match weight {
-            Weight::Light => GRAIN,
-            Weight::Heavy => (range.len() / 16).clamp(16, GRAIN / 16),
+            Weight::Steps(steps) => (GRAIN / steps.max(1)).max(1),
+            Weight::Unknown => (range.len() / 16).clamp(16, GRAIN / 16),
         };
         Self {
             count: (range.len() / grain).clamp(1, MAX_CHUNKS),
@@ -89,19 +84,6 @@ impl Chunks {
 }
 
 impl Lane {
-    /// Before a loop that does little but accumulate into arrays of these lengths. Tells whether the calling thread will run
-    /// it alone, and so needs no atomics. The chunks stay the same, and with them the order of every reduction.
-    pub fn may_stay_alone(&self, lengths: &[usize]) -> bool {
-        let is_alone = cpu_threads() <= FEW_THREADS || lengths.iter().any(|&len| len <= FEW_KEYS);
-        self.is_alone.store(is_alone, Relaxed);
-        is_alone
-    }
-
-    /// After such a loop.
-    pub fn use_all_threads(&self) {
-        self.is_alone.store(false, Relaxed);
-    }
-
     /// A parallel loop. `body` takes some of its iterations and the totals so far, and gives those back.
     pub fn map<A: Copy + Send + Sync>(
         &self,
@@ -142,7 +124,7 @@ impl Lane {
             }
             body(start..end, totals)
         };
-        self.map(range, Weight::Light, folds, in_groups)
+        self.map(range, Weight::Steps(1), folds, in_groups)
     }
 
     /// As [`map`](Self::map), over rows with these offsets, in chunks of about as many entries each.
@@ -178,29 +160,46 @@ impl Lane {
     }
 
     /// A loop with running totals. `count` gives what an iteration adds to them; `body` takes and gives them with the folds.
+    ///
+    /// `is_exact` says that the totals do not depend on how they are grouped, so that one thread need not count ahead.
     pub fn scan<N: Copy + Send + Sync, A: Copy + Send + Sync>(
         &self,
         range: Range<usize>,
         weight: Weight,
         (totals, folds): (Folds<N, impl Merge<N>>, Folds<A, impl Merge<A>>),
+        is_exact: bool,
         count: impl Fn(Range<usize>, N) -> Result<N, Fault> + Copy + Sync,
         body: impl Fn(Range<usize>, (N, A)) -> Result<(N, A), Fault> + Copy + Sync,
     ) -> Result<(N, A), Fault> {
         let chunks = Chunks::new(range, weight);
-        let mut starts = vec![totals.start];
-        for added in self.collect(chunks.count - 1, &|chunk| {
-            self.run(chunks.get(chunk), totals, count)
-        })? {
-            starts.push((totals.merge)(starts[starts.len() - 1], added));
-        }
-        let ends = self.collect(chunks.count, &|chunk| {
-            let (chunk, mut so_far) = (chunks.get(chunk), (starts[chunk], folds.identity));
+        let added_by = |chunk: usize| self.run(chunks.get(chunk), totals, count);
+        let run_from = |chunk: usize, start: N| {
+            let (chunk, mut so_far) = (chunks.get(chunk), (start, folds.identity));
             for start in chunk.clone().step_by(RUN) {
                 self.step()?;
                 so_far = body(start..start + RUN.min(chunk.end - start), so_far)?;
             }
             Ok(so_far)
-        })?;
+        };
+        let mut starts = vec![totals.start];
+        let mut ends = Vec::new();
+        if self.has_one_thread() {
+            // Each chunk runs right after it is counted, while it is in the cache.
+            for chunk in 0..chunks.count {
+                let is_last = chunk + 1 == chunks.count;
+                let added = (!is_exact && !is_last)
+                    .then(|| added_by(chunk))
+                    .transpose()?;
+                let end = run_from(chunk, starts[chunk])?;
+                starts.push(added.map_or(end.0, |added| (totals.merge)(starts[chunk], added)));
+                ends.push(end);
+            }
+        } else {
+            for added in self.collect(chunks.count - 1, &added_by)? {
+                starts.push((totals.merge)(starts[starts.len() - 1], added));
+            }
+            ends = self.collect(chunks.count, &|chunk| run_from(chunk, starts[chunk]))?;
+        }
         Ok(ends.into_iter().fold(
             (totals.start, folds.start),
             |(_, earlier), (totals, later)| (totals, (folds.merge)(earlier, later)),
@@ -222,7 +221,7 @@ impl Lane {
             identity,
             merge,
         };
-        self.map(range, Weight::Light, folds, body)
+        self.map(range, Weight::Steps(1), folds, body)
     }
 
     /// One chunk. It has `body` by value, so that what that captured can stay in registers.
@@ -273,6 +272,10 @@ impl Lane {
             .collect())
     }
 
+    fn has_one_thread(&self) -> bool {
+        self.is_alone.load(Relaxed) || cpu_threads() == 1
+    }
+
     /// Not generic, so that rayon is compiled here and not in every kernel's crate.
     fn each(
         &self,
@@ -280,7 +283,7 @@ impl Lane {
         run: &(dyn Fn(usize) -> Result<(), Fault> + Sync),
     ) -> Result<(), Fault> {
         let run = |chunk| run(chunk).map_err(|fault| self.first(fault));
-        if chunks <= 1 || self.is_alone.load(Relaxed) || cpu_threads() == 1 {
+        if chunks <= 1 || self.has_one_thread() {
             return (0..chunks).try_for_each(run);
         }
         in_pool(|| {
@@ -301,7 +304,7 @@ fn row_starts(rows: Range<usize>, offset: &dyn Fn(usize) -> usize) -> Vec<usize>
             .saturating_add(offset(row).saturating_sub(first))
     };
     let end = rows.end.max(rows.start);
-    let shares = Chunks::new(0..cost(end), Weight::Light);
+    let shares = Chunks::new(0..cost(end), Weight::Steps(1));
     let mut starts = vec![rows.start];
     for chunk in 1..shares.count {
         let (mut low, mut high, target) = (starts[chunk - 1], end, shares.get(chunk).start);

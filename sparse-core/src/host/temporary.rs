@@ -3,27 +3,41 @@
 use std::cell::UnsafeCell;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Cells, Source};
+use super::{Cells, Source, Writable};
 use crate::Value;
 use crate::kernel::{Fault, Witness};
 
 /// An array that lives for part of one call.
 pub struct Temporary<T>(Vec<UnsafeCell<T>>);
 
+// SAFETY: a shared reference gives only atomic accesses.
+unsafe impl<T: Send + Sync> Sync for Temporary<T> {}
+
 impl<T: Value> Temporary<T> {
     /// `len` zeros of the witness's type.
     pub fn new(_: impl Witness<Of = T>, len: usize) -> Result<Self, Fault> {
+        Self::filled(T::default(), len, 0)
+    }
+
+    /// `len` times the value, with room for `spare` more that nothing else will use.
+    pub(super) fn filled(value: T, len: usize, spare: usize) -> Result<Self, Fault> {
         let mut elements = Vec::new();
         elements
-            .try_reserve_exact(len)
+            .try_reserve_exact(len.saturating_add(spare))
             .map_err(|_| Fault::OUT_OF_MEMORY)?;
-        elements.resize_with(len, UnsafeCell::default);
+        elements.resize_with(len, || UnsafeCell::new(value));
         Ok(Self(elements))
     }
 
+    /// Its elements, for a kernel's code.
+    pub fn writable(&mut self) -> Writable<'_, T> {
+        // SAFETY: the elements are in `UnsafeCell`s, and the borrow is unique.
+        unsafe { Writable::new(UnsafeCell::raw_get(self.0.as_ptr()), self.0.len()) }
+    }
+
     /// Its elements, for all threads.
-    pub fn cells(&self) -> Cells<'_, T> {
-        // SAFETY: the elements are in `UnsafeCell`s, and this is the only way to them.
+    pub(super) fn cells(&self) -> Cells<'_, T> {
+        // SAFETY: the elements are in `UnsafeCell`s, and a shared borrow has no other way to them.
         unsafe { Cells::new(UnsafeCell::raw_get(self.0.as_ptr()), self.0.len()) }
     }
 }

@@ -1,4 +1,7 @@
 // ---- Chunks: a wave lines the entries of its rows up in slots, and runs them with neighbouring lanes on neighbouring slots ----
+// With four lanes whose rows have 3, 0, 4 and 1 entries, the slots belong to the rows 0 0 0 2 2 2 2 3. A chunk is a few rounds
+// of one slot a lane. Each lane finds the row of its slot by a binary search over the lanes, and borrows that row's variables.
+// What the entries reduce is staged in shared memory, where each row's own lane adds up its slots in their order.
 
 namespace sk {
 // A lane adds up this many staged entries of its row by itself. The wave helps with more.
@@ -18,13 +21,13 @@ template <u32 BYTES> DEVICE void* staging_of_wave() {
 
 template <class Ragged> struct Chunks {
     typedef typename Ragged::Code Loop;
-    typedef typename Ragged::Folds Folds;
+    typedef typename Ragged::Reductions Reductions;
     typedef typename Ragged::Offset Offset;
     // The entries that a lane takes of a full chunk, and of another. None if there is no room for even one.
-    static constexpr u32 ROOM = STAGED_BYTES / sizeof(Folds), WANTED = Loop::GROUP == 1 ? 1 : EVEN_ROWS ? 16 : 8;
-    static constexpr u32 MANY = ROOM < WANTED ? ROOM : WANTED, FEW = MANY < Loop::GROUP ? MANY : Loop::GROUP;
+    static constexpr u32 ROOM = STAGED_BYTES / sizeof(Reductions), WANTED = Ragged::GROUP == 1 ? 1 : Ragged::IS_EVEN ? 16 : 8;
+    static constexpr u32 MANY = ROOM < WANTED ? ROOM : WANTED, FEW = MANY < Ragged::GROUP ? MANY : Ragged::GROUP;
     // Whether entries can run without knowing their row, as long as each row begins where the one before it ends.
-    static constexpr bool ANONYMOUS = Loop::DIRECT && !Ragged::Shared::ANY;
+    static constexpr bool ANONYMOUS = Ragged::IS_OUTER && Loop::DIRECT && !Ragged::Shared::ANY;
 
     // This lane's row has the slots from `first` to before `past`, and its entries are those plus `shift`.
     struct Slots { u32 first, past; Offset shift; };
@@ -34,7 +37,7 @@ template <class Ragged> struct Chunks {
     const Loop& own;
 
     // Every lane of the wave calls this, with its row's entries and its total so far.
-    DEVICE Folds run(Folds total, Offset begin, u32 length) {
+    DEVICE Reductions run(Reductions total, Offset begin, u32 length) {
         const Mask filled = ballot(length != 0);
         if (filled == 0) return total;
         if constexpr (ANONYMOUS) {
@@ -64,47 +67,48 @@ template <class Ragged> struct Chunks {
         }
     }
 
-    template <u32 EACH, Kind KIND> DEVICE Folds run_slots(Folds total, Slots row, u32 done, u32 slots) {
+    template <u32 EACH, Kind KIND> DEVICE Reductions run_slots(Reductions total, Slots row, u32 done, u32 slots) {
         ROLLED for (; done < slots; done += EACH * WAVE) {
-            const auto start = [&](u32 n, bool dry) {
+            const auto start = [&](u32 n, bool is_replay) {
                 const u32 slot = done + n * WAVE + lane_id();
-                if constexpr (KIND == FULL) return ragged.start(own, usize(Offset(row.shift + done + lane_id())) + n * WAVE, true, dry, true);
-                if constexpr (KIND == PARTIAL) return ragged.start(own, Offset(row.shift + slot), slot < slots, dry, true);
+                if constexpr (KIND == FULL) return ragged.start(own, usize(Offset(row.shift + done + lane_id())) + n * WAVE, true, is_replay, true);
+                if constexpr (KIND == PARTIAL) return ragged.start(own, Offset(row.shift + slot), slot < slots, is_replay, true);
                 u32 owner = 0;
                 UNROLL for (u32 step = WAVE / 2; step > 0; step /= 2) owner += shuffle(row.past, owner + step - 1) <= slot ? step : 0;
-                return ragged.start(Ragged::row_of(own, owner), Offset(shuffle(row.shift, owner) + slot), slot < slots, dry, true);
+                return ragged.start(Ragged::row_of(own, owner), Offset(shuffle(row.shift, owner) + slot), slot < slots, is_replay, true);
             };
             Uninitialised<Loop, EACH> room;
             Loop (&group)[EACH] = room.elements;
-            ragged.sound &= together<true>(ragged.context, group, start, [](Loop& one, u32) { Ragged::finish(one, Folds::identity()); });
+            const bool sound = together<true>(ragged.context, group, start, [&](Loop& one, u32) { ragged.finish(one, Reductions::identity()); });
+            ragged.sound &= sound;
             const auto in_chunk = [&](u32 slot) { return min(max(slot, done) - done, EACH * WAVE); };
-            if constexpr (Folds::ANY) total = add_up(total, group, in_chunk(row.first), in_chunk(row.past));
+            if constexpr (Reductions::ANY) total = add_up(total, group, in_chunk(row.first), in_chunk(row.past));
         }
         return total;
     }
 
     // Adds the chunk's slots from `from` to before `to` to this lane's total.
-    template <u32 EACH> static DEVICE Folds add_up(Folds total, const Loop (&group)[EACH], u32 from, u32 to) {
+    template <u32 EACH> static DEVICE Reductions add_up(Reductions total, const Loop (&group)[EACH], u32 from, u32 to) {
         // An identity after every 32 slots keeps rows of 16 or 32 entries out of each other's banks.
         const auto place = [](u32 slot) { return slot + slot / 32; };
-        Folds* staged = (Folds*)staging_of_wave<sizeof(Folds) * MANY>();
+        Reductions* staged = (Reductions*)staging_of_wave<sizeof(Reductions) * MANY>();
         wave_sync();
-        UNROLL for (u32 n = 0; n < EACH; n++) staged[place(n * WAVE) + place(lane_id())] = Folds::of(group[n]);
-        if (lane_id() < EACH * WAVE / 32) staged[33 * lane_id() + 32] = Folds::identity();
+        UNROLL for (u32 n = 0; n < EACH; n++) staged[place(n * WAVE) + place(lane_id())] = Reductions::of(group[n]);
+        if (lane_id() < EACH * WAVE / 32) staged[33 * lane_id() + 32] = Reductions::identity();
         wave_sync();
         from = place(from);
         to = place(to);
-        const bool helped = !Loop::DENSE && to - from > LANE_SUM;
+        const bool helped = to - from > LANE_SUM;
         ROLLED for (Mask waiting = ballot(helped); waiting != 0; waiting &= waiting - 1) {
             const u32 owner = lowest(waiting), ends = shuffle(from << 16 | to, owner);
-            Folds part = Folds::identity();
+            Reductions part = Reductions::identity();
             ROLLED for (u32 slot = (ends >> 16) + lane_id(); slot < (ends & 0xffff); slot += WAVE) part = part.then(staged[slot]);
             part = wave_total(part);
             if (lane_id() == owner) total = total.then(part);
         }
         if (helped) return total;
         constexpr u32 AT_ONCE = Ragged::MAY_GROW ? 8 : 4;
-        const Folds* next = staged + from;
+        const Reductions* next = staged + from;
         u32 left = to - from;
         ROLLED for (; left >= AT_ONCE; left -= AT_ONCE, next += AT_ONCE) {
             UNROLL for (u32 n = 0; n < AT_ONCE; n++) total = total.then(next[n]);

@@ -1,5 +1,7 @@
 //! From the plan of one call to its grids.
 
+use std::ops::RangeInclusive;
+
 use super::plan::{self, Plan, Planned};
 use super::tiles::PlanAt;
 use super::{BLOCK, RowLengths, Rows, Shape, Skeleton, Stage, push_words};
@@ -15,12 +17,15 @@ const MAX_BLOCKS: u64 = 1024;
 const CLOSING_BLOCKS: u64 = 16;
 /// The tiles of a scan hold about this many numbers in all. Past that, a tile has several batches.
 const MAX_LINKED_NUMBERS: u64 = 1 << 17;
-/// The room for the list of long rows.
-const MAX_DEFERRED_SLOTS: u64 = 1 << 19;
-/// Rows that reduce more numbers than this are not deferred, since their pieces would take too much scratch.
-const MAX_DEFERRED_NUMBERS: u64 = 32;
-/// `MAX_PIECES` of `long_rows.hip`.
-const MAX_PIECES: u64 = 1 << 15;
+/// `MAX_TASKS` of `deferred.hip`, and the bytes of one.
+const MAX_TASKS: u64 = 1 << 16;
+const TASK_BYTES: u64 = 8;
+/// The room for jobs in a list of long rows. Within this range it is a quarter of the largest argument.
+const LIST_BYTES: RangeInclusive<u64> = 2 << 20..=16 << 20;
+/// Rows longer than this are deferred: in general, if entries are much work for a wave, and if most processors have no rows.
+const LONG_ROW: u64 = 2048;
+const LONG_HEAVY_ROW: u64 = 1024;
+const LONG_LONE_ROW: u64 = 512;
 /// Rounds whose number is known are written out if that makes no more grids than this, so that a graph can hold them.
 const MAX_UNROLLED: usize = 256;
 
@@ -49,8 +54,9 @@ struct Grid {
     cooperates: bool,
     earlier_partials: u64,
     is_last: bool,
-    deferred_bytes: u64,
-    part: u64,
+    long_row: u64,
+    list_bytes: u64,
+    list: u64,
     partials: u64,
     carries: u64,
     scratch_plan: u64,
@@ -59,7 +65,7 @@ struct Grid {
 }
 
 impl Grid {
-    fn words(&self) -> [u64; 18] {
+    fn words(&self) -> [u64; 19] {
         [
             self.start,
             self.count,
@@ -72,8 +78,9 @@ impl Grid {
             self.cooperates.into(),
             self.earlier_partials,
             self.is_last.into(),
-            self.deferred_bytes,
-            self.part,
+            self.long_row,
+            self.list_bytes,
+            self.list,
             self.partials,
             self.carries,
             self.scratch_plan,
@@ -142,11 +149,12 @@ impl Builder<'_> {
             start: range.start as u64,
             count: range.len() as u64,
             is_last: true,
+            long_row: u64::MAX,
             ..Grid::default()
         };
         match &self.stage.skeleton {
             Skeleton::Once => self.launch(0, 1, 1, grid),
-            Skeleton::Map { .. } => self.map(grid),
+            Skeleton::Map => self.map(grid),
             Skeleton::Scan => self.scan(grid),
             Skeleton::Rows(rows) => self.rows(rows, grid),
         }
@@ -154,15 +162,19 @@ impl Builder<'_> {
 
     fn map(&mut self, mut grid: Grid) -> Result<(), Error> {
         let stage = self.stage;
-        // Groups pay only once there are threads enough to fill the device.
+        let accumulates = !stage.accumulated.is_empty();
+        // Groups pay only once there are threads enough to fill the device, or if they can combine their updates.
         let is_large = grid.count >= self.processors() * 4 * BLOCK;
-        grid.span = if is_large { stage.group } else { 1 };
+        grid.span = if is_large || accumulates {
+            stage.group
+        } else {
+            1
+        };
         // `MAP_BLOCK` of `map.hip`.
-        let is_wide = self.call.shape.streams() && stage.group > 1 && !stage.closes;
+        let is_wide = self.call.shape.streams() && stage.group > 1 && !stage.closes && !accumulates;
         let threads = if is_wide { 2 * BLOCK } else { BLOCK };
         let mut blocks = self.blocks(grid.count.div_ceil(threads * grid.span));
-        let has_copies = self.call.shape.few_keys() && !stage.accumulated().is_empty();
-        if stage.closes || has_copies || self.may_be_idle() {
+        if stage.closes || accumulates || self.may_be_idle() {
             // Blocks with equal shares that all run at once also end together.
             blocks = blocks.min((self.resident_blocks()? * BLOCK).div_ceil(threads));
         }
@@ -207,6 +219,7 @@ impl Builder<'_> {
             shared.entries = lengths.mean().saturating_mul(grid.count);
             grid.span = match rows.offsets {
                 Some(_) => shared.rows_for_a_wave(self.call.gpu),
+                None if rows.has_panels => self.call.gpu.lanes.into(),
                 // Nothing is known of their lengths, so few rows get a wave each.
                 None => (grid.count / (self.processors() * CLOSING_BLOCKS))
                     .clamp(1, self.call.gpu.lanes.into())
@@ -218,13 +231,23 @@ impl Builder<'_> {
         grid.cooperates = !is_cut && (!rows.is_alone || lengths.may_need_a_block());
 
         let mut blocks = self.blocks(grid.tiles.div_ceil(self.waves()));
-        let defers = grid.cooperates
-            && rows.deferred_loops > 0
-            && self.planned.carried <= MAX_DEFERRED_NUMBERS;
-        if defers || self.may_be_idle() {
+        if self.may_be_idle() {
             blocks = blocks.min(self.processors() * CLOSING_BLOCKS);
         }
-        if defers {
+        if !self.stage.accumulated.is_empty() {
+            // The longer a block lives, the more of its updates it can join.
+            blocks = blocks.min(self.resident_blocks()?);
+        }
+        let long_row = if grid.tiles < self.processors() * self.waves() {
+            LONG_LONE_ROW
+        } else if rows.has_panels || rows.is_nested {
+            LONG_HEAVY_ROW
+        } else {
+            LONG_ROW
+        };
+        let are_short = rows.is_alone && (lengths.are_even() || lengths.longest <= long_row);
+        if rows.deferred_loops > 0 && !are_short {
+            grid.long_row = long_row;
             return self.rows_then_long_rows(rows.deferred_loops, blocks, grid);
         }
         if !(is_cut && shared.may_be_cut()) {
@@ -249,19 +272,22 @@ impl Builder<'_> {
         blocks: u64,
         mut grid: Grid,
     ) -> Result<(), Error> {
-        let carried = self.planned.carried;
-        // A guess at the slots of a row in the list. The device finds how many rows fit.
-        let row = 2 * loops + carried + 4;
-        let slots = (blocks * BLOCK * row).min(MAX_DEFERRED_SLOTS);
-        grid.deferred_bytes = slots * SLOT;
-        grid.deferred = self.take(slots);
-        grid.carries = self.take(MAX_PIECES * carried);
+        let sizes = self
+            .call
+            .arguments
+            .iter()
+            .map(|argument| argument.len().saturating_mul(argument.width()));
+        let quarter = sizes.max().unwrap_or(0) as u64 / 4;
+        grid.list_bytes = quarter
+            .clamp(*LIST_BYTES.start(), *LIST_BYTES.end())
+            .next_multiple_of(SLOT);
+        grid.deferred = self.take(loops.min(2) * (MAX_TASKS * TASK_BYTES + grid.list_bytes) / SLOT);
         grid.is_last = false;
         self.launch(0, blocks, BLOCK, grid)?;
         let resident = self.processors() * self.function(1)?.resident_blocks();
-        for part in 0..loops {
-            grid.part = part;
-            grid.is_last = part + 1 == loops;
+        for done in 1..=loops {
+            grid.list = done % 2;
+            grid.is_last = done == loops;
             self.launch(1, resident, BLOCK, grid)?;
         }
         Ok(())

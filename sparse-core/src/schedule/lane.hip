@@ -5,13 +5,17 @@ namespace sk {
 struct Within { usize index; };
 DEVICE Within within(usize index) { return {index}; }
 
+// An index that is a multiple of four, and stands for the next three too.
+template <class Index> struct Wide { Index first; };
+template <class Index> DEVICE Wide<Index> wide(Index first) { return {first}; }
+
 // A failed check does not branch: it clears `ok` for good. From then on nothing is stored and every loop ends, while loads,
 // each guarded by its own bounds, give values that go nowhere. `site` numbers a check in the kernel's table of lines.
 struct Lane {
     Status* status;          // Null where a skeleton applies an operator, which cannot fault.
     bool active;             // False for a lane that only fills up an unrolled group.
     bool ok;
-    bool dry = false;        // Stores stay with the lane, because another thread makes them.
+    bool is_replay = false;        // Stores stay with the lane, because another thread makes them.
     bool streaming = false;  // Neighbouring lanes take neighbouring elements, and nobody comes back for them.
     const Context* at_once = nullptr;  // If set, a failed check does branch, to report. Then a store need not wait either.
     bool may_quit = false;   // No other thread needs this one after a fault, so the code past a branching check can assume that it held.
@@ -22,7 +26,7 @@ struct Lane {
 
     // A lane that has passed all checks so far.
     static DEVICE Lane of(const Context& context, bool active = true) { return {context.status, active, active}; }
-    DEVICE Lane replaying(bool is_dry) { return dry = is_dry, *this; }
+    DEVICE Lane replaying(bool replays) { return is_replay = replays, *this; }
     DEVICE Lane streams(bool is_streaming) { return streaming = is_streaming, *this; }
 
     DEVICE void check(bool passed, u32 site, u64 index = 0, u64 len = 0) {
@@ -101,7 +105,12 @@ struct Lane {
         return decode(read(array, plain(index), wanted, is_once(index)), plain(index), site);
     }
 
-    template <class T, class Index, class Value> DEVICE void store(Out<T>& array, Index index, Value value, u32 site) {
+    template <class Array, class Index> DEVICE auto load(const Array& array, Wide<Index> index, u32 site) {
+        const bool wanted = admit(array.len(), index, site);
+        return read_four(array, plain(index), wanted);
+    }
+
+    template <class T, class Held, class Index, class Value> DEVICE void store(Out<T, Held>& array, Index index, Value value, u32 site) {
         admit(array.len(), index, site);
         spoiled = spoiled || array.stored;
         array.flush();
@@ -109,27 +118,20 @@ struct Lane {
         encode(array.held, value, site);
         array.at = plain(index);
         array.holds = ok;
-        array.owed = ok && !dry;
+        array.is_pending = ok && !is_replay;
         array.once = is_once(index);
-        if (at_once && !dry) array.flush();
+        if (at_once && !is_replay) array.flush();
     }
 
-    template <class T, class Op, class Index> DEVICE void accumulate(Atomic<T, Op>& array, Index index, T value, u32 site) {
+    template <class T, class Op, class Index>
+    DEVICE void accumulate(Atomic<T, Op>& array, Index index, typename ValueOf<T>::Type value, u32 site) {
         admit(array.len(), index, site);
-        const bool again = array.owed && array.at == plain(index);
+        const bool again = array.is_pending && array.at == plain(index);
         if (!again) array.flush();
         array.held = again ? Op::of(array.held, value) : value;
         array.at = plain(index);
-        array.owed = ok && !dry;
-    }
-
-    template <class I, usize BASE, class Op, class Index>
-    DEVICE void accumulate(Atomic<Position<I, BASE>, Op>& array, Index index, usize value, u32 site) {
-        admit(array.len(), index, site);
-        spoiled = true;
-        if (!ok || dry) return;
-        Position<I, BASE> met = {atomic(Op{}, &array.data[plain(index)].stored, operand<I, BASE>(Op{}, value))};
-        encode(met, Op::of(decode(met, plain(index), site), value), site);
+        array.site = site;
+        array.is_pending = ok && !is_replay;
     }
 
     // Device scalars.
@@ -168,13 +170,20 @@ struct Lane {
 
     static DEVICE usize plain(usize index) { return index; }
     static DEVICE usize plain(Within checked) { return checked.index; }
-    DEVICE bool is_once(usize) const { return false; }
+    template <class Index> static DEVICE usize plain(Wide<Index> four) { return plain(four.first); }
+    template <class Index> DEVICE bool is_once(Index) const { return false; }
     DEVICE bool is_once(Within) const { return streaming; }
 
     DEVICE bool admit(usize, Within, u32) const { return active; }
     DEVICE bool admit(usize len, usize index, u32 site) {
         check(index < len, site, index, len);
         return index < len;
+    }
+    DEVICE bool admit(usize, Wide<Within>, u32) const { return active; }
+    DEVICE bool admit(usize len, Wide<usize> four, u32 site) {
+        const bool fits = four.first < (len & ~usize(3));
+        check(fits, site, sk::max(four.first, len), len);
+        return fits;
     }
 
     template <class T> DEVICE T divisor(T a, T b, u32 site) {
@@ -191,6 +200,14 @@ struct Lane {
         return array.holds && array.at == index ? array.held : fetch<WRITTEN>(array.data + (wanted ? index : 0));
     }
 
+    // The host takes a version with these only for arrays that have four elements.
+    template <class T> static DEVICE Four<T> read_four(const In<T>& array, usize index, bool wanted) {
+        return fetch_four<READ_ONLY>(array.data + (wanted ? index : 0));
+    }
+    template <class T> static DEVICE Four<T> read_four(const Out<T, Four<T>>& array, usize index, bool wanted) {
+        return either(array.holds && array.at == index, array.held, fetch_four<WRITTEN>(array.data + (wanted ? index : 0)));
+    }
+
     template <class T> DEVICE T decode(T element, usize, u32) { return element; }
     template <class I, usize BASE> DEVICE usize decode(Position<I, BASE> element, usize index, u32 site) {
         check(element.stored >= I(BASE), site + 1, u64(element.stored), index);
@@ -202,9 +219,6 @@ struct Lane {
         check(value <= greatest<I>() - BASE, site + 2, value);
         element.stored = I(value + BASE);
     }
-
-    template <class I, usize BASE> static DEVICE I operand(Sum, usize value) { return I(value); }
-    template <class I, usize BASE, class Op> static DEVICE I operand(Op, usize value) { return I(sk::min(value, greatest<I>() - BASE) + BASE); }
 };
 
 // The base of an operator that the compiler made. It has a function `apply`, and all zeros are its identity.

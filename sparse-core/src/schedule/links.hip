@@ -12,8 +12,8 @@ namespace sk {
 constexpr u32 LEVELS = 4;
 constexpr u32 WAVE_BITS = WAVE == 64 ? 6 : 5;
 
-template <class Totals> struct Links {
-    static constexpr u32 WORDS = (sizeof(Totals) + 3) / 4;
+template <class Scans> struct Links {
+    static constexpr u32 WORDS = (sizeof(Scans) + 3) / 4;
     static constexpr u64 READY = 1ull << 32;
     // The counter of tickets has a cache line to itself.
     static constexpr u32 TICKET_WORDS = 16;
@@ -36,14 +36,14 @@ template <class Totals> struct Links {
 
     DEVICE u32 take_ticket() const { return atomicAdd((u32*)words, 1u); }
 
-    static DEVICE void publish(u64* link, const Totals& value) {
+    static DEVICE void publish(u64* link, const Scans& value) {
         u32 parts[WORDS] = {};
-        __builtin_memcpy(parts, &value, sizeof(Totals));
+        __builtin_memcpy(parts, &value, sizeof(Scans));
         for (u32 w = 0; w < WORDS; w++) publish_word(link + w, READY | parts[w]);
     }
 
     // Every lane of the wave calls this. One that has no link to wait for gets the identity.
-    static DEVICE Totals wait(const u64* link, bool wanted) {
+    static DEVICE Scans wait(const u64* link, bool wanted) {
         u32 parts[WORDS] = {};
         bool is_waiting = wanted;
         while (true) {
@@ -59,14 +59,14 @@ template <class Totals> struct Links {
             if (!ballot(is_waiting)) break;
             pause();
         }
-        Totals value = Totals::identity();
-        if (wanted) __builtin_memcpy(&value, parts, sizeof(Totals));
+        Scans value = Scans::identity();
+        if (wanted) __builtin_memcpy(&value, parts, sizeof(Scans));
         return value;
     }
 
     // Every thread of the block calls this, with the total of its tile. Gives that of all tiles before it.
-    DEVICE Totals exchange(u32 tile, const Totals& own) const {
-        __shared__ Totals of_level[LEVELS];
+    DEVICE Scans exchange(u32 tile, const Scans& own) const {
+        __shared__ Scans of_level[LEVELS];
         const u32 level = threadIdx.x / WAVE;
         if (threadIdx.x == 0) publish(link(0, tile), own);
         if (level < LEVELS) {
@@ -74,12 +74,12 @@ template <class Totals> struct Links {
             const u32 earlier = number % WAVE;
             const bool ends_next_level = (tile + 1) % (WAVE << (level * WAVE_BITS)) == 0;
             const bool wanted = lane_id() < earlier || ends_next_level;
-            const Totals through = wave_prefix(wait(link(level, number - earlier + lane_id()), wanted));
+            const Scans through = wave_prefix(wait(link(level, number - earlier + lane_id()), wanted));
             if (ends_next_level && lane_id() == WAVE - 1) publish(link(level + 1, number / WAVE), through);
-            if (lane_id() == max(earlier, 1u) - 1) of_level[level] = earlier == 0 ? Totals::identity() : through;
+            if (lane_id() == max(earlier, 1u) - 1) of_level[level] = earlier == 0 ? Scans::identity() : through;
         }
         __syncthreads();
-        Totals before = of_level[LEVELS - 1];
+        Scans before = of_level[LEVELS - 1];
         UNROLL for (u32 higher = LEVELS - 1; higher > 0; higher--) before = before.then(of_level[higher - 1]);
         return before;
     }

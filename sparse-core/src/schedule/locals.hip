@@ -30,6 +30,19 @@ template <usize N, class T> DEVICE Local<T, N> repeat(T value) {
     return all;
 }
 
+// A choice between two values, word by word. A choice between structs may become one between their addresses, and an array
+// of them would then have to live in scratch memory.
+template <class T> DEVICE T either(bool is_first, T first, T second) {
+    constexpr u32 WORDS = (sizeof(T) + 3) / 4;
+    u32 a[WORDS] = {}, b[WORDS] = {};
+    __builtin_memcpy(a, &first, sizeof(T));
+    __builtin_memcpy(b, &second, sizeof(T));
+    const u32 mask = is_first ? ~0u : 0u;
+    UNROLL for (u32 w = 0; w < WORDS; w++) a[w] = (a[w] & mask) | (b[w] & ~mask);
+    __builtin_memcpy(&first, a, sizeof(T));
+    return first;
+}
+
 // An operator on each element of a local array.
 template <class Op> struct Each {
     template <class Array> static DEVICE Array identity() { return repeat<Array::LEN>(Op::template identity<typename Array::Element>()); }

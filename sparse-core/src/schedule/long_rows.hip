@@ -1,77 +1,80 @@
-// ---- Long rows: all blocks share out the rows of the list in `deferred.hip`, with a grid for each of their spread loops ----
-// A row is cut into pieces, and a block reduces one. The block that ends a row's last piece adds them up in their order, and
-// one of its threads runs the row's own statements as far as the next loop. With many rows in the list, each has fewer pieces.
+// ---- Long rows: all waves share out the tasks of a list that `deferred.hip` filled ----
+// A wave reduces one piece. The wave that ends a job's last piece adds up their totals, and goes on with the job's rows. It defers
+// their next loop in turn, to the other of two lists. So a stage has as many of these grids as its rows have spread loops.
 
 namespace sk {
-// The pieces of all rows together, and of one. The host's `MAX_PIECES` is the same.
-constexpr u32 MAX_PIECES = 1 << 15;
-constexpr u32 MAX_PIECES_OF_ROW = 1 << 10;
-// A piece is a multiple of this many entries.
-constexpr u32 UNIT = 4096;
+// Every lane of the wave calls this, with the variables of its row of the panel. Gives whether all pieces have now ended, and
+// the variables include them.
+template <u32 N, class Loop> DEVICE bool run_task(const Context& context, const Grid& grid, Loop& own, Job& job, u32 rows, u32 piece) {
+    typedef Ragged<Loop, N> Spread;
+    typedef typename Spread::Reductions Reductions;
+    const Panel panel = Spread::HAS_PANELS ? Panel::of(0, rows) : Panel{0, 1, 0};
+    const Pieces pieces = Pieces::of(grid, job.begin, job.end, panel.rows * sizeof(Reductions));
+    Reductions* totals = (Reductions*)((Saved<Loop>*)(&job + 1) + panel.rows) + panel.owner();
 
-// Every thread of the block calls this. There is room for `most` pieces' totals in `partials`.
-template <u32 N, class Loop>
-DEVICE void run_long_piece(const Context& context, Loop own, Deferred<Loop>& deferred, u32 piece, u32 most, typename Ragged<Loop, N>::Folds* partials) {
-    typedef Ragged<Loop, N> Entries;
-    typedef typename Entries::Folds Folds;
-    typedef typename Entries::Offset Offset;
-    const auto whole = deferred.loops[N];
-    if (!whole.is_reached) return;
-    const u64 units = (whole.end - whole.begin + UNIT - 1) / UNIT;
-    const u64 units_in_piece = max((units + most - 1) / most, u64(1));
-    const u32 pieces = max(u32((units + units_in_piece - 1) / units_in_piece), 1u);
-    if (piece >= pieces) return;
+    Spread ragged{context};
+    const Reductions total = Teams<Spread>{ragged}.reduce_panel(own, panel, pieces.start(piece), pieces.start(piece + 1));
+    if (Reductions::ANY && panel.has_own_row()) totals[piece * panel.rows] = total;
+    __threadfence();
+    wave_sync();
+    if (!ballot(lane_id() == 0 && atomicAdd(&job.pieces_done, 1u) == pieces.count - 1)) return false;
+    __threadfence();
+    wave_sync();
 
-    deferred.kept.put(own);
-    const u64 begin = whole.begin + piece * units_in_piece * UNIT;
-    const u64 end = min(begin + units_in_piece * UNIT, whole.end);
-    Folds total = Entries{context}.template walk<BLOCK>(own, Folds::identity(), Offset(begin + threadIdx.x), Offset(end));
-    if constexpr (Folds::ANY) total = block_total(total);
-    __syncthreads();
-    if (pieces > 1) {
-        bool is_last = false;
-        if (threadIdx.x == 0) {
-            if constexpr (Folds::ANY) partials[piece] = total;
-            __threadfence();
-            is_last = atomicAdd(&deferred.pieces_done, 1u) == pieces - 1;
-        }
-        if (!__syncthreads_or(is_last)) return;
-        __threadfence();
-        if constexpr (Folds::ANY) total = block_total(partials, pieces);
+    if constexpr (Reductions::ANY) {
+        Reductions sum = Reductions::identity();
+        _Pragma("unroll 4") for (u32 n = panel.team(); n < pieces.count; n += panel.teams()) sum = sum.then(totals[n * panel.rows]);
+        Reductions::of(own).then(Teams<Spread>::across_teams(sum, panel)).put(own);
     }
-    if (threadIdx.x != 0) return;
-
-    Folds::of(own).then(total).put(own);
-    own.lane = Lane::of(context);
-    const auto next = run_part<N + 1>(context, own, deferred.row, !poll(context.status));
-    if constexpr (N + 1 < Loop::RAGGED) {
-        deferred.loops[N + 1] = {next.begin, next.end, next.goes_on};
-        deferred.pieces_done = 0;
-        deferred.kept = Loop::Kept::of(own);
-    }
+    return true;
 }
 
-template <u32 N, class Loop> DEVICE void run_long_rows(const Context& context, const Grid& grid, const Loop& loop, u32 rows) {
-    if constexpr (N + 1 < Loop::RAGGED) if (grid.part != N) return run_long_rows<N + 1>(context, grid, loop, rows);
-    const u32 most = min(max(MAX_PIECES / rows, 1u), MAX_PIECES_OF_ROW);
-    ROLLED for (u32 task = blockIdx.x; task < rows * most; task += gridDim.x) {
-        const u32 number = task % rows;
-        auto* partials = in_scratch<typename Ragged<Loop, N>::Folds>(context, grid.carries) + number * most;
-        run_long_piece<N>(context, loop, in_scratch<Deferred<Loop>>(context, grid.deferred)[number], task / rows, most, partials);
+// Runs a task if it is of loop `N` or a later one, and whatever of its rows may follow it.
+template <u32 N, class Loop>
+DEVICE void resume_rows(const Context& context, const Grid& grid, Loop& own, usize row, Job& job, u32 piece, bool live, LongRow state) {
+    if (job.loop == N) {
+        if (!run_task<N>(context, grid, own, job, job.rows, piece)) return;
+        live = lane_id() < job.rows && !poll(context.status);
+    } else if constexpr (N > 0) {
+        const auto entries = run_part<N>(context, own, row, live);
+        Ragged<Loop, N> ragged{context};
+        state.is_long = entries.goes_on;
+        live = !defer<N>(grid, ragged, own, row, entries.begin, entries.end, state) && entries.goes_on;
     }
+    if constexpr (N + 1 < Loop::RAGGED) resume_rows<N + 1>(context, grid, own, row, job, piece, live, state);
+    else run_part<N + 1>(context, own, row, live);
 }
 
 template <class Loop, class Arguments> DEVICE void long_rows(Context context, Call<Arguments> call) {
     if (EVEN_ROWS) return;
+    typedef typename Loop::Writes Writes;
     Loop loop = enter<Loop>(context, call);
     const Grid& grid = call.grid;
-    const u32 rows = context.status->deferred;
+    const u32 number = u32(grid.list) ^ 1;
+    const u32 tasks = min(context.status->lists[number].tasks, MAX_TASKS);
     if (__syncthreads_or(!loop.lane.ok)) return;
-    if (rows > 0) run_long_rows<0>(context, grid, loop, rows);
-    if (!grid.is_last) return;
-    if (!Loop::CLOSES && blockIdx.x == 0 && threadIdx.x == 0) save(context, loop);
-    if ((rows == 0 && !Loop::CLOSES) || !arrives_last(context) || threadIdx.x != 0) return;
-    context.status->deferred = 0;
-    if constexpr (Loop::CLOSES) close(context, loop, {});
+
+    if (blockIdx.x < tasks) {
+        const List list = List::of(context, grid, number);
+        if constexpr (Writes::ACCUMULATED > 0) begin_accumulating<ROW_COPIES>(loop, Writes{});
+        // Neighbouring tasks go to different blocks, so that a few of them already use all processors.
+        ROLLED for (u32 n = blockIdx.x + threadIdx.x / WAVE * gridDim.x; n < tasks; n += gridDim.x * WAVES) {
+            const Task task = list.tasks[n];
+            if (task.job == NO_PLACE) continue;
+            Job& job = *list.job(task.job);
+            const Saved<Loop>& saved = ((const Saved<Loop>*)(&job + 1))[Panel::of(0, job.rows).owner()];
+            Loop own = loop;
+            own.lane = Lane::of(context);
+            saved.kept.put(own);
+            resume_rows<0>(context, grid, own, saved.row, job, task.piece, false, {});
+        }
+        if constexpr (Writes::ACCUMULATED > 0) end_accumulating(context, loop, Writes{});
+    }
+
+    const bool closes = Loop::CLOSES && grid.is_last;
+    if (!Loop::CLOSES && grid.is_last && blockIdx.x == 0 && threadIdx.x == 0) save(context, loop);
+    if ((tasks == 0 && !closes) || !arrives_last(context) || threadIdx.x != 0) return;
+    context.status->lists[number] = {};
+    if constexpr (Loop::CLOSES) if (closes) close(context, loop, {});
 }
 }  // namespace sk

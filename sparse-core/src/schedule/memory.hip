@@ -54,75 +54,24 @@ template <Use use, class T> DEVICE T fetch(const T* at) { return *at; }
 template <Use use, class T> DEVICE void put(T* data, usize index, T value, bool wanted) { if (wanted) data[index] = value; }
 #endif
 
-// Replaces an element by `Op::of(element, value)` and gives the old one. An update that changes nothing costs only a load.
-// The hardware swaps nothing narrower than 32 bits, so a smaller element is changed within the word that holds it.
-template <class Op, class T> DEVICE T compare_and_swap(T* at, T value) {
-    if constexpr (sizeof(T) < 4) {
-        u32* word = (u32*)(u64(at) & ~3ull);
-        const u32 shift = 8 * (u64(at) & 3);
-        u32 seen = *(const volatile u32*)word;
-        while (true) {
-            const u32 old = seen;
-            const Bits<T> element = Bits<T>(old >> shift);
-            const u32 change = element ^ same_bits<Bits<T>>(Op::of(same_bits<T>(element), value));
-            if (change == 0 || (seen = atomicCAS(word, old, old ^ change << shift)) == old) return same_bits<T>(element);
-        }
-    } else {
-        Bits<T> seen = *(const volatile Bits<T>*)at;
-        while (true) {
-            const Bits<T> old = seen, next = same_bits<Bits<T>>(Op::of(same_bits<T>(old), value));
-            if (next == old || (seen = atomicCAS((Bits<T>*)at, old, next)) == old) return same_bits<T>(old);
-        }
-    }
+// Four neighbouring elements, of which the first is aligned to all four or to 16 bytes. They move in as few accesses as can be.
+template <class T> using Four = Tuple<T, T, T, T>;
+template <class T> struct FourInParts {
+    static constexpr u32 BYTES = sizeof(T) < 4 ? 4 * sizeof(T) : 16, COUNT = sizeof(Four<T>) / BYTES;
+    struct alignas(BYTES) Part { u32 words[BYTES / 4]; } parts[COUNT];
+};
+
+template <Use use, class T> DEVICE Four<T> fetch_four(const T* at) {
+    typedef FourInParts<T> Whole;
+    Whole whole;
+    UNROLL for (u32 n = 0; n < Whole::COUNT; n++) whole.parts[n] = fetch<use>((const typename Whole::Part*)at + n);
+    return same_bits<Four<T>>(whole);
 }
 
-// Out of line on NVIDIA, to keep a rare loop out of the code around each update. On AMD a call would need scratch memory.
-#ifdef __CUDACC_RTC__
-__device__ __noinline__
-#else
-DEVICE
-#endif
-void add_tiny(f32* at, f32 value) { compare_and_swap<Sum>(at, value); }
-
-// The hardware's atomic sum of f32s may flush subnormal operands and results to zero. That cannot show if `value` is at least
-// 2^-100 in size: a subnormal element is then under half of its last place, and a sum that cancels is a multiple of 2^-124.
-DEVICE void atomic_add(f32* at, f32 value) {
-    constexpr u32 NEGATIVE_ZERO = 1u << 31;
-    const u32 bits = same_bits<u32>(value);
-    if (__builtin_expect(!(::fabs(value) < 0x1p-100f), 1)) atomicAdd(at, value);
-    else if (bits == 0) atomicCAS((u32*)at, NEGATIVE_ZERO, 0u);  // Adding +0 changes only -0, and need not wait for a load.
-    else if (bits != NEGATIVE_ZERO) add_tiny(at, value);
-}
-DEVICE void atomic_add(f64* at, f64 value) { atomicAdd(at, value); }
-
-// The hardware's own atomics on integers of 32 and 64 bits.
-template <class T> DEVICE T native(Min, T* at, T value) { return atomicMin(at, value); }
-template <class T> DEVICE T native(Max, T* at, T value) { return atomicMax(at, value); }
-template <class T> DEVICE T native(Or, T* at, T value) { return T(atomicOr((Bits<T>*)at, Bits<T>(value))); }
-template <class T> DEVICE T native(And, T* at, T value) { return T(atomicAnd((Bits<T>*)at, Bits<T>(value))); }
-template <class T> DEVICE T native(Xor, T* at, T value) { return T(atomicXor((Bits<T>*)at, Bits<T>(value))); }
-template <class T> DEVICE T native(Product, T* at, T value) { return compare_and_swap<Product>(at, value); }
-
-// For integers these give the old element. Most candidates for a minimum or a maximum change nothing, which a load shows.
-template <class Op, class T> DEVICE T atomic(Op, T* at, T value) {
-    if constexpr (INTEGER<T> && sizeof(T) >= 4) {
-        const T seen = *(const volatile T*)at;
-        return Op::of(seen, value) == seen ? seen : native(Op{}, at, value);
-    } else {
-        return compare_and_swap<Op>(at, value);
-    }
-}
-template <class T> DEVICE auto atomic(Sum, T* at, T value) {
-    if constexpr (sizeof(T) < 4) {
-        return compare_and_swap<Sum>(at, value);
-    } else if constexpr (INTEGER<T>) {
-        return T(atomicAdd((Bits<T>*)at, Bits<T>(value)));
-    } else if constexpr (IS<T, COMPLEX>) {
-        atomic_add(&at->re, value.re);
-        atomic_add(&at->im, value.im);
-    } else {
-        atomic_add(at, value);
-    }
+template <Use use, class T> DEVICE void put(T* data, usize index, Four<T> value, bool wanted) {
+    typedef FourInParts<T> Whole;
+    const Whole whole = same_bits<Whole>(value);
+    UNROLL for (u32 n = 0; n < Whole::COUNT; n++) put<use>((typename Whole::Part*)(data + index), n, whole.parts[n], wanted);
 }
 
 // An element of an array of a `SparseIndex`.
@@ -137,47 +86,16 @@ template <class T> struct In {
 };
 
 // An array that this code writes. It holds back the latest store, so that the loads of the iterations that a thread runs
-// together all go out before the first of their stores.
-template <class T> struct Out : In<T> {
+// together all go out before the first of their stores. `Held` is `Four<T>` if all of its accesses are wide.
+template <class T, class Held = T> struct Out : In<T> {
     usize at = 0;
-    T held = {};
-    bool stored = false, holds = false, owed = false, once = false;
+    Held held = {};
+    bool stored = false, holds = false, is_pending = false, once = false;
 
     DEVICE void flush() {
-        if (once) put<ONCE>(this->data, at, held, owed);
-        else put<WRITTEN>(this->data, at, held, owed);
-        stored = holds = owed = false;
+        if (once) put<ONCE>(this->data, at, held, is_pending);
+        else put<WRITTEN>(this->data, at, held, is_pending);
+        stored = holds = is_pending = false;
     }
-};
-
-// Shared memory in which a block can keep its own copies of small arrays: see `private.hip`.
-constexpr u32 PRIVATE_BYTES = 32 << 10;
-DEVICE u8* private_memory() {
-    __shared__ struct alignas(16) { u8 bytes[PRIVATE_BYTES]; } memory;
-    return memory.bytes;
-}
-
-// An array that this code accumulates into. Updates of one element in a row are merged before they go out.
-template <class T, class Op> struct Atomic : In<T> {
-    usize at = 0;
-    T held = {};
-    bool owed = false;
-    u32 copies = 0;  // Of each element in the block's private memory, side by side.
-    u32 place = 0;   // Where in that memory they begin.
-
-    DEVICE T* private_copies() const { return (T*)(private_memory() + place); }
-
-    DEVICE void flush() {
-        if constexpr (FEW_KEYS) if (owed && copies != 0) {
-            atomic(Op{}, private_copies() + u32(at) * copies + (threadIdx.x & (copies - 1)), held);
-            owed = false;
-        }
-        if (owed) atomic(Op{}, this->data + at, held);
-        owed = false;
-    }
-};
-// Each update of a position is checked against the value that it met, so none is held back.
-template <class I, usize BASE, class Op> struct Atomic<Position<I, BASE>, Op> : In<Position<I, BASE>> {
-    DEVICE void flush() {}
 };
 }  // namespace sk

@@ -20,9 +20,10 @@ const TILES: &str = include_str!("tiles.hip");
 /// The files that a kernel's `text` needs before it. The rest are left out, since compilers take their time over each.
 pub(crate) fn prelude(text: &str, stages: &[Stage]) -> impl Iterator<Item = &'static str> {
     let has = |test: fn(&Skeleton) -> bool| stages.iter().any(|stage| test(&stage.skeleton));
-    let map = has(|skeleton| matches!(skeleton, Skeleton::Map { .. }));
+    let map = has(|skeleton| matches!(skeleton, Skeleton::Map));
     let scan = has(|skeleton| matches!(skeleton, Skeleton::Scan));
     let rows = has(|skeleton| matches!(skeleton, Skeleton::Rows(_)));
+    let accumulates = stages.iter().any(|stage| !stage.accumulated.is_empty());
     let files = [
         (PLATFORM, true),
         (include_str!("numbers.hip"), true),
@@ -33,18 +34,21 @@ pub(crate) fn prelude(text: &str, stages: &[Stage]) -> impl Iterator<Item = &'st
         (include_str!("half.hip"), text.contains("f16")),
         (include_str!("locals.hip"), true),
         (include_str!("memory.hip"), true),
+        (include_str!("atomics.hip"), true),
         (include_str!("lane.hip"), true),
         (include_str!("group.hip"), true),
         (include_str!("stage.hip"), true),
-        (include_str!("private.hip"), map),
+        (include_str!("private.hip"), accumulates),
+        (include_str!("combine.hip"), accumulates),
         (include_str!("map.hip"), map),
         (include_str!("ordered.hip"), scan || rows),
         (include_str!("links.hip"), scan),
         (include_str!("scan.hip"), scan),
         (TILES, rows),
         (include_str!("chunks.hip"), rows),
-        (include_str!("deferred.hip"), rows),
+        (include_str!("teams.hip"), rows),
         (include_str!("spread.hip"), rows),
+        (include_str!("deferred.hip"), rows),
         (include_str!("rows.hip"), rows),
         (include_str!("long_rows.hip"), rows),
     ];

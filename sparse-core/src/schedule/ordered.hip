@@ -7,19 +7,6 @@ namespace sk {
 // Bytes of registers in which a lane keeps a value for each of its iterations.
 constexpr u32 KEPT_BYTES = 128;
 
-// A choice between two values, word by word. A choice between structs may become one between their addresses, and an array
-// of them would then have to live in scratch memory.
-template <class T> DEVICE T either(bool is_first, T first, T second) {
-    constexpr u32 WORDS = (sizeof(T) + 3) / 4;
-    u32 a[WORDS] = {}, b[WORDS] = {};
-    __builtin_memcpy(a, &first, sizeof(T));
-    __builtin_memcpy(b, &second, sizeof(T));
-    const u32 mask = is_first ? ~0u : 0u;
-    UNROLL for (u32 w = 0; w < WORDS; w++) a[w] = (a[w] & mask) | (b[w] & ~mask);
-    __builtin_memcpy(&first, a, sizeof(T));
-    return first;
-}
-
 // `values[n]`, and `if (wanted) values[n] = value`, for an array in registers.
 template <class T, u32 N> DEVICE T pick(const T (&values)[N], u32 n) {
     T picked = values[0];
@@ -36,11 +23,11 @@ template <class T, u32 N> DEVICE void replace(T (&values)[N], u32 n, bool wanted
 
 // Takes value `n * WAVE + l` of a sequence in `values[n]` of lane `l`, and leaves there the total of all values before it.
 // Gives the total of all. Every lane of the wave calls this.
-template <class Totals, u32 N> DEVICE Totals scan_by_shuffles(Totals (&values)[N]) {
-    Totals total = Totals::identity();
+template <class Scans, u32 N> DEVICE Scans scan_by_shuffles(Scans (&values)[N]) {
+    Scans total = Scans::identity();
     UNROLL for (u32 n = 0; n < N; n++) {
-        const Totals through = total.then(wave_prefix(values[n]));
-        const Totals below = through.from((lane_id() - 1) % WAVE);
+        const Scans through = total.then(wave_prefix(values[n]));
+        const Scans below = through.from((lane_id() - 1) % WAVE);
         values[n] = lane_id() == 0 ? total : below;
         total = through.from(WAVE - 1);
     }
@@ -48,18 +35,18 @@ template <class Totals, u32 N> DEVICE Totals scan_by_shuffles(Totals (&values)[N
 }
 
 // The same in far fewer steps for many values: each lane takes `N` consecutive ones from shared memory, and adds them alone.
-template <class Totals, u32 N> DEVICE Totals scan_in_shared_memory(Totals (&values)[N]) {
+template <class Scans, u32 N> DEVICE Scans scan_in_shared_memory(Scans (&values)[N]) {
     // A gap after this many values keeps the lanes out of each other's banks.
-    constexpr u32 LINE = sizeof(Totals) <= 4 ? 32 : 16;
+    constexpr u32 LINE = sizeof(Scans) <= 4 ? 32 : 16;
     const auto padded = [](u32 place) { return place + place / LINE; };
-    __shared__ Totals of_wave[WAVES][N * WAVE + N * WAVE / LINE];
-    Totals* spread = of_wave[threadIdx.x / WAVE] + padded(lane_id());
-    Totals* own = of_wave[threadIdx.x / WAVE] + padded(lane_id() * N);
+    __shared__ Scans of_wave[WAVES][N * WAVE + N * WAVE / LINE];
+    Scans* spread = of_wave[threadIdx.x / WAVE] + padded(lane_id());
+    Scans* own = of_wave[threadIdx.x / WAVE] + padded(lane_id() * N);
     UNROLL for (u32 n = 0; n < N; n++) spread[padded(n * WAVE)] = values[n];
     wave_sync();
     UNROLL for (u32 n = 0; n < N; n++) values[n] = n == 0 ? own[0] : values[n - 1].then(own[n]);
-    Totals of_lane[1] = {values[N - 1]};
-    const Totals total = scan_by_shuffles(of_lane);
+    Scans of_lane[1] = {values[N - 1]};
+    const Scans total = scan_by_shuffles(of_lane);
     UNROLL for (u32 n = 0; n < N; n++) own[n] = n == 0 ? of_lane[0] : of_lane[0].then(values[n - 1]);
     wave_sync();
     UNROLL for (u32 n = 0; n < N; n++) values[n] = spread[padded(n * WAVE)];
@@ -67,9 +54,9 @@ template <class Totals, u32 N> DEVICE Totals scan_in_shared_memory(Totals (&valu
 }
 
 // The same from a `total` so far, one value after the other, so that floats round as they do in the serial loop.
-template <class Totals, u32 N> DEVICE Totals scan_in_turn(Totals (&values)[N], Totals total) {
+template <class Scans, u32 N> DEVICE Scans scan_in_turn(Scans (&values)[N], Scans total) {
     UNROLL for (u32 n = 0; n < N; n++) {
-        const Totals own = values[n];
+        const Scans own = values[n];
         _Pragma("unroll 8") for (u32 lane = 0; lane < WAVE; lane++) {
             values[n] = either(lane == lane_id(), total, values[n]);
             total = total.then(own.from(lane));
@@ -78,8 +65,8 @@ template <class Totals, u32 N> DEVICE Totals scan_in_turn(Totals (&values)[N], T
     return total;
 }
 
-template <class Loop, class Totals, class Folds> struct OrderedRun {
-    static constexpr u32 ROOM = KEPT_BYTES / (sizeof(Totals) > sizeof(Folds) || Folds::COMMUTES ? sizeof(Totals) : sizeof(Folds));
+template <class Loop, class Scans, class Reductions> struct OrderedRun {
+    static constexpr u32 ROOM = KEPT_BYTES / (sizeof(Scans) > sizeof(Reductions) || Reductions::COMMUTES ? sizeof(Scans) : sizeof(Reductions));
     static constexpr u32 MOST = ROOM >= 16 ? 16 : ROOM >= 8 ? 8 : ROOM >= 4 ? 4 : 1;
     // The iterations of a lane, and of the wave.
     static constexpr u32 EACH = MOST < Loop::GROUP ? MOST : Loop::GROUP;
@@ -88,8 +75,8 @@ template <class Loop, class Totals, class Folds> struct OrderedRun {
 
     const Context& context;
     u32 length;           // How many iterations there are, up to `LENGTH`.
-    Totals before[EACH];  // What the run's earlier iterations add, for each of this lane's.
-    Totals total;         // What all of them add.
+    Scans before[EACH];  // What the run's earlier iterations add, for each of this lane's.
+    Scans total;         // What all of them add.
 
     DEVICE OrderedRun(const Context& context, usize left) : context(context), length(u32(min(left, usize(LENGTH)))) {}
 
@@ -111,10 +98,10 @@ template <class Loop, class Totals, class Folds> struct OrderedRun {
     template <u32 N, bool IS_FULL, class Prepare, class Finish>
     DEVICE bool some(const Loop& loop, u32 first, Prepare prepare, Finish finish) const {
         Uninitialised<Loop, N> group;
-        const auto start = [&](u32 n, bool dry) {
+        const auto start = [&](u32 n, bool is_replay) {
             const bool active = IS_FULL || place(first + n) + lane_id() < length;
             Loop one = loop;
-            one.lane = Lane::of(context, active).replaying(dry);
+            one.lane = Lane::of(context, active).replaying(is_replay);
             prepare(one, first + n);
             return one;
         };
@@ -124,15 +111,15 @@ template <class Loop, class Totals, class Folds> struct OrderedRun {
     // `steps(code, place)` makes the steps of one iteration. Gives whether this lane's were sound.
     // `IN_TURN` adds the steps one by one to the loop's own totals, which `before` and `total` then include.
     template <bool IN_TURN = false, class Steps> DEVICE bool count(const Loop& loop, Steps steps) {
-        total = Totals::identity();
-        if constexpr (Totals::ANY) {
-            UNROLL for (u32 n = 0; n < EACH; n++) before[n] = Totals::identity();
+        total = Scans::identity();
+        if constexpr (Scans::ANY) {
+            UNROLL for (u32 n = 0; n < EACH; n++) before[n] = Scans::identity();
             const bool sound = each(loop, [](Loop&, u32) {}, [&](Loop& one, u32 n) {
-                Totals::identity().put(one);
+                Scans::identity().put(one);
                 steps(one, place(n));
-                replace(before, n, one.lane.active, Totals::of(one));
+                replace(before, n, one.lane.active, Scans::of(one));
             });
-            if constexpr (IN_TURN) total = scan_in_turn(before, Totals::of(loop));
+            if constexpr (IN_TURN) total = scan_in_turn(before, Scans::of(loop));
             else if constexpr (IS_LONG) total = scan_in_shared_memory(before);
             else total = scan_by_shuffles(before);
             return sound;
@@ -143,24 +130,24 @@ template <class Loop, class Totals, class Folds> struct OrderedRun {
     // Runs the iterations from the totals `first`, and adds what they reduce to `reduced`, which the wave's lanes share out.
     // `preload` and `iteration` are called as `steps` is. Gives whether this lane's were sound.
     template <class Preload, class Iteration>
-    DEVICE bool run(const Loop& loop, const Totals& first, Folds& reduced, Preload preload, Iteration iteration) const {
-        constexpr u32 KEPT = Folds::COMMUTES ? 1 : EACH;
-        Folds kept[KEPT];
-        UNROLL for (u32 n = 0; n < KEPT; n++) kept[n] = Folds::identity();
+    DEVICE bool run(const Loop& loop, const Scans& first, Reductions& reduced, Preload preload, Iteration iteration) const {
+        constexpr u32 KEPT = Reductions::COMMUTES ? 1 : EACH;
+        Reductions kept[KEPT];
+        UNROLL for (u32 n = 0; n < KEPT; n++) kept[n] = Reductions::identity();
         const auto prepare = [&](Loop& one, u32 n) { preload(one, place(n)); };
         const bool sound = each(loop, prepare, [&](Loop& one, u32 n) {
-            (Folds::COMMUTES ? kept[0] : Folds::identity()).put(one);
+            (Reductions::COMMUTES ? kept[0] : Reductions::identity()).put(one);
             first.then(pick(before, n)).put(one);
             iteration(one, place(n));
-            // The `Folds` of a row's entries include their totals.
-            Totals::identity().put(one);
-            replace(kept, n % KEPT, one.lane.active, Folds::of(one));
+            // The `Reductions` of a row's entries include their totals.
+            Scans::identity().put(one);
+            replace(kept, n % KEPT, one.lane.active, Reductions::of(one));
         });
-        if constexpr (Folds::COMMUTES) {
+        if constexpr (Reductions::COMMUTES) {
             reduced = reduced.then(kept[0]);
         } else {
             UNROLL for (u32 n = 0; n < KEPT; n++) {
-                const Folds of_wave = wave_total(kept[n]);
+                const Reductions of_wave = wave_total(kept[n]);
                 if (lane_id() == 0) reduced = reduced.then(of_wave);
             }
         }

@@ -23,8 +23,8 @@ struct Status {
     u64 origin, index, len;
     u32 arrived;   // The blocks of the current grid that have ended.
     u32 proceeds;  // Whether a serial loop around parallel ones needs another round.
-    u32 deferred;  // The rows that the current stage has left to later grids.
-    u32 unused[5];
+    struct { u32 tasks, units; } lists[2];  // What the current stage has taken of each list of long rows.
+    u32 unused[2];
     u8 outcome[256];
     u32* alarm;  // In host memory, so that the host can see a fault without waiting.
 };

@@ -4,11 +4,15 @@
 namespace sk {
 // Blocks that should fit on a processor at once. That leaves a thread 48 or 64 registers on NVIDIA, which would take twice as many.
 #ifdef __CUDACC_RTC__
-template <class Loop> constexpr bool IS_LIGHT = Loop::RAGGED == 1 && !Loop::LOOPS && sizeof(typename Ragged<Loop, 0>::Folds) <= 4;
+template <class Loop, class First = Ragged<Loop, 0>>
+constexpr bool IS_LIGHT = Loop::RAGGED == 1 && !Loop::LOOPS && !First::IS_NESTED && !First::IS_DENSE && sizeof(typename First::Reductions) <= 4;
 template <class Loop> constexpr u32 ROW_BLOCKS = IS_LIGHT<Loop> && !EVEN_ROWS ? 5 : 4;
 #else
 template <class Loop> constexpr u32 ROW_BLOCKS = 1;
 #endif
+
+// The shared memory for private copies, beside that of `chunks.hip`. The host's `ROW_COPIES` is the same.
+constexpr u32 ROW_COPIES = 12 << 10;
 
 DEVICE Plan plan_of(const Context& context, const Grid& grid) { return {grid.plan ? grid.plan : in_scratch<u64>(context, grid.scratch_plan)}; }
 
@@ -17,56 +21,31 @@ template <class Loop> DEVICE Grid with_tiles(const Loop& loop, const Grid& chose
     Grid grid = with_range(loop, chosen);
     if constexpr (Loop::RANGE_ON_DEVICE) {
         const usize waves = gridDim.x * WAVES;
-        grid.span = grid.count >= waves * WAVE ? WAVE : u32(grid.count) / u32(waves) + 1;
+        grid.span = grid.count >= waves * WAVE || Ragged<Loop, 0>::HAS_PANELS ? WAVE : u32(grid.count) / u32(waves) + 1;
         grid.tiles = grid.count / grid.span + (grid.count % grid.span != 0);
     }
     if (!loop.is_wanted()) grid.tiles = 0;
     return grid;
 }
 
-// Runs part `N` of a row. A row that faults or skips has no entries. As in `together`, a dry run finds a fault's details.
-template <u32 N, class Loop> DEVICE auto run_part(const Context& context, Loop& own, usize row, bool live) {
-    decltype(own.part(Part<N>{}, row)) entries = {};
-    if (!live) return entries;
-    own.lane.ok = true;  // As it is. Saying so spares the checks a test.
-    Loop again = own;
-    const auto found = own.part(Part<N>{}, row);
-    if (own.lane.ok) {
-        entries = found;
-        if (!own.lane.dry) Loop::Writes::flush(own);
-    } else if (own.lane.spoiled) {
-        own.lane.report(context);
-    } else {
-        again.lane = Lane::of(context).replaying(true);
-        again.part(Part<N>{}, row);
-        again.lane.report(context);
-    }
-    own.lane = {context.status, true, own.lane.ok};
-    return entries;
-}
-
-// What a wave keeps from one round of rows to the next.
-struct Progress {
-    u32 rounds = 0;
-    u32 room_in_list = 0;  // How many more rows its block may defer.
-};
-
 // Runs this lane's row from part `N` on. Gives whether the entries that it ran for others were sound.
 template <u32 N, class Loop>
-DEVICE bool run_row(const Context& context, const Grid& grid, Loop& own, usize row, bool live, bool cooperates, Progress& progress) {
+DEVICE bool run_row(const Context& context, const Grid& grid, Loop& own, usize row, bool live, bool cooperates, LongRow state = {}) {
     auto entries = run_part<N>(context, own, row, live);
     if constexpr (N < Loop::RAGGED) {
-        if constexpr (Loop::DEFERS) {
-            if (cooperates && defer<N>(context, grid, own, row, entries.begin, entries.end, progress.room_in_list)) entries = {};
-        }
         Ragged<Loop, N> ragged{context};
+        if constexpr (Loop::DEFERS && !EVEN_ROWS) {
+            state.is_long = entries.goes_on && (state.is_long || entries.end - entries.begin > grid.long_row);
+            if (defer<N>(grid, ragged, own, row, entries.begin, entries.end, state)) entries.goes_on = false;
+            if (state.is_long) entries.end = entries.begin;
+        }
         ragged.spread(own, entries.begin, entries.end, cooperates);
-        return run_row<N + 1>(context, grid, own, row, entries.goes_on, cooperates, progress) && ragged.sound;
+        return run_row<N + 1>(context, grid, own, row, entries.goes_on, cooperates, state) && ragged.sound;
     }
     return true;
 }
 
-// The wave runs its piece of a cut row. The row's first part runs dry here, for its variables: `row_ends` runs it in earnest.
+// The wave runs its piece of a cut row. The row's first part is only replayed here, for its variables: `row_ends` runs it in earnest.
 template <class Loop> DEVICE void run_piece(const Context& context, const Grid& grid, Loop own, usize tile, Boundary boundary) {
     typedef Ragged<Loop, 0> Piece;
     typedef typename Piece::Offset Offset;
@@ -78,37 +57,37 @@ template <class Loop> DEVICE void run_piece(const Context& context, const Grid& 
     const Offset end = Offset(min(cut + plan.tile_size, u64(entries.end)));
     const Offset begin = boundary.cuts_first() ? entries.begin : Offset(min(max(cut, u64(entries.begin)), u64(end)));
     const auto carry = Piece{context}.reduce_by_wave(own, begin, end);
-    if (Piece::Folds::ANY && lane_id() == 0) in_scratch<typename Piece::Folds>(context, grid.carries)[tile] = carry;
+    if (Piece::Reductions::ANY && lane_id() == 0) in_scratch<typename Piece::Reductions>(context, grid.carries)[tile] = carry;
 }
 
 // Runs a row in each lane that is `live`. Gives whether the wave may go on.
-template <class Loop, class Folds>
-DEVICE bool run_rows(const Context& context, const Grid& grid, Loop own, Folds& total, CountOf<Loop> row, bool live, bool cooperates, Progress& progress) {
+template <class Loop, class Reductions>
+DEVICE bool run_rows(const Context& context, const Grid& grid, Loop own, Reductions& total, CountOf<Loop> row, bool live, bool cooperates, u32& rounds) {
     typedef CountOf<Loop> Count;
     own.lane = Lane::of(context);
     total.put(own);
-    const bool sound = run_row<0>(context, grid, own, Count(Count(grid.start) + row), live, cooperates, progress);
-    total = Folds::of(own);
-    return !ballot(!sound || !own.lane.ok || (++progress.rounds % 64 == 0 && poll(context.status)));
+    const bool sound = run_row<0>(context, grid, own, Count(Count(grid.start) + row), live, cooperates);
+    total = Reductions::of(own);
+    return !ballot(!sound || !own.lane.ok || (++rounds % 64 == 0 && poll(context.status)));
 }
 
-template <class Loop, class Folds> DEVICE void run_even_tiles(const Context& context, const Grid& grid, const Loop& loop, Folds& total) {
+template <class Loop, class Reductions> DEVICE void run_even_tiles(const Context& context, const Grid& grid, const Loop& loop, Reductions& total) {
     typedef CountOf<Loop> Count;
     const Count span = grid.span, count = grid.count;
-    Progress progress;
+    u32 rounds = 0;
     if (ballot(!loop.lane.ok)) return;
     ROLLED for (Count row = (blockIdx.x * WAVES + threadIdx.x / WAVE) * span; row < count; row += gridDim.x * WAVES * span) {
-        if (!run_rows(context, grid, loop, total, row + lane_id(), lane_id() < min(span, count - row), false, progress)) return;
+        if (!run_rows(context, grid, loop, total, row + lane_id(), lane_id() < min(span, count - row), false, rounds)) return;
     }
 }
 
-template <class Loop, class Folds> DEVICE void run_any_tiles(const Context& context, const Grid& grid, const Loop& loop, Folds& total) {
+template <class Loop, class Reductions> DEVICE void run_any_tiles(const Context& context, const Grid& grid, const Loop& loop, Reductions& total) {
     typedef CountOf<Loop> Count;
     // Where the block cooperates, its waves go round these loops together. Rows that can be cut need it only without a plan.
-    const bool cooperates = (!Loop::SPLITS || Loop::SKIPS_CHECKS) && grid.cooperates;
+    const bool cooperates = !Loop::DEFERS && (!Loop::SPLITS || Loop::SKIPS_CHECKS) && grid.cooperates;
     const Count tiles = grid.tiles;
     bool stop = ballot(!loop.lane.ok);
-    Progress progress = {0, share_of_list<Loop>(grid)};
+    u32 rounds = 0;
     ROLLED for (Count done = blockIdx.x * WAVES; done < tiles; done += gridDim.x * WAVES) {
         if (cooperates ? __syncthreads_or(stop) : stop) break;
         const Count tile = done + threadIdx.x / WAVE;
@@ -126,25 +105,28 @@ template <class Loop, class Folds> DEVICE void run_any_tiles(const Context& cont
             end = row + min(Count(grid.span), Count(grid.count) - row);
         }
         ROLLED for (; cooperates ? __syncthreads_or(row < end && !stop) : row < end && !stop; row += WAVE) {
-            stop |= !run_rows(context, grid, loop, total, row + lane_id(), row + lane_id() < end && !stop, cooperates, progress);
+            stop |= !run_rows(context, grid, loop, total, row + lane_id(), row + lane_id() < end && !stop, cooperates, rounds);
         }
     }
 }
 
 template <class Loop, class Arguments> DEVICE void rows(Context context, Call<Arguments> call) {
     Loop loop = enter<Loop>(context, call);
-    auto total = Loop::Folds::identity();
+    auto total = Loop::Reductions::identity();
     const Grid grid = with_tiles(loop, call.grid);
+    typedef typename Loop::Writes Writes;
+    if constexpr (Writes::ACCUMULATED > 0) begin_accumulating<ROW_COPIES>(loop, Writes{});
     if constexpr (EVEN_ROWS) run_even_tiles(context, grid, loop, total);
     else run_any_tiles(context, grid, loop, total);
+    if constexpr (Writes::ACCUMULATED > 0) end_accumulating(context, loop, Writes{});
     leave(context, grid, loop, total);
 }
 
 // A thread for each tile. That of a row's first cut adds up the row's pieces, in a fixed order, and runs the row's own code.
 template <class Loop, class Arguments> DEVICE void row_ends(Context context, Call<Arguments> call) {
     if (EVEN_ROWS) return;
-    typedef typename Loop::Folds Folds;
-    typedef typename Ragged<Loop, 0>::Folds Carry;
+    typedef typename Loop::Reductions Reductions;
+    typedef typename Ragged<Loop, 0>::Reductions Carry;
     // The block adds up a row of more pieces than this, so at most one such row starts among this many tiles.
     constexpr u32 FEW = 16;
     Loop loop = enter<Loop>(context, call);
@@ -155,7 +137,7 @@ template <class Loop, class Arguments> DEVICE void row_ends(Context context, Cal
 
     Loop own = loop;
     own.lane = Lane::of(context);
-    Folds::identity().put(own);
+    Reductions::identity().put(own);
     const auto entries = run_part<0>(context, own, row, boundary.cuts_first() && loop.lane.ok);
     if constexpr (Carry::ANY) {
         const Carry* carries = in_scratch<Carry>(context, grid.carries);
@@ -182,6 +164,6 @@ template <class Loop, class Arguments> DEVICE void row_ends(Context context, Cal
         sum.put(own);
     }
     run_part<1>(context, own, row, entries.goes_on);
-    leave(context, grid, loop, Folds::of(own));
+    leave(context, grid, loop, Reductions::of(own));
 }
 }  // namespace sk

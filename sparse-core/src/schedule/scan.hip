@@ -9,16 +9,16 @@
 namespace sk {
 // Blocks that should fit on a processor at once.
 #ifdef __CUDACC_RTC__
-template <class Loop> constexpr u32 SCAN_BLOCKS = sizeof(typename Loop::Totals) + sizeof(typename Loop::Folds) <= 5 ? 4 : 2;
+template <class Loop> constexpr u32 SCAN_BLOCKS = sizeof(typename Loop::Scans) + sizeof(typename Loop::Reductions) <= 5 ? 4 : 2;
 #else
 template <class Loop> constexpr u32 SCAN_BLOCKS = 1;
 #endif
 
 template <class Loop> struct Scan {
-    typedef typename Loop::Totals Totals;
-    typedef typename Loop::Folds Folds;
+    typedef typename Loop::Scans Scans;
+    typedef typename Loop::Reductions Reductions;
     typedef CountOf<Loop> Count;
-    typedef OrderedRun<Loop, Totals, Folds> Run;
+    typedef OrderedRun<Loop, Scans, Reductions> Run;
     static constexpr u32 BATCH = WAVES * Run::LENGTH;
 
     const Context& context;
@@ -35,10 +35,10 @@ template <class Loop> struct Scan {
         tiles = u32((batches + batches_in_tile - 1) / batches_in_tile);
     }
 
-    DEVICE bool is_linked() const { return Totals::ANY && grid.tiles > 1; }
-    DEVICE Links<Totals> links() const { return {in_scratch<u64>(context, grid.carries), tiles}; }
-    DEVICE Totals* last_totals() const { return in_scratch<Totals>(context, grid.last_totals); }
-    DEVICE Folds* partials() const { return in_scratch<Folds>(context, grid.partials); }
+    DEVICE bool is_linked() const { return Scans::ANY && grid.tiles > 1; }
+    DEVICE Links<Scans> links() const { return {in_scratch<u64>(context, grid.carries), tiles}; }
+    DEVICE Scans* last_totals() const { return in_scratch<Scans>(context, grid.last_totals); }
+    DEVICE Reductions* partials() const { return in_scratch<Reductions>(context, grid.partials); }
 
     // Every thread of the block calls this and the methods below.
     DEVICE void run_tiles(const Loop& loop) {
@@ -59,9 +59,9 @@ template <class Loop> struct Scan {
         const Count first_batch = tile * batches_in_tile;
         const Count own_batches = min(batches_in_tile, Count(batches - first_batch));
         const Count ahead = is_linked() ? own_batches - 1 : 0;
-        Totals running = Totals::of(loop);
-        Totals of_later_batches = Totals::identity();
-        Folds reduced = Folds::identity();
+        Scans running = Scans::of(loop);
+        Scans of_later_batches = Scans::identity();
+        Reductions reduced = Reductions::identity();
         ROLLED for (Count step = 0; step < ahead + own_batches; step++) {
             const bool only_counts = step < ahead;
             const Count batch = first_batch + (only_counts ? step + 1 : step - ahead);
@@ -69,10 +69,10 @@ template <class Loop> struct Scan {
             // The lane's first iteration, in 64 bits: the compiler can then reach the others' elements by constant offsets.
             const usize first = Count(Count(grid.start) + done + lane_id());
             Run run(context, Count(grid.count) - done);
-            stop |= !run.count(loop, [&](Loop& one, u32 place) { if constexpr (Totals::ANY) one.count(first + place); });
+            stop |= !run.count(loop, [&](Loop& one, u32 place) { if constexpr (Scans::ANY) one.count(first + place); });
             stop |= ++batches_done % 64 == 0 && poll(context.status);
 
-            Totals of_earlier_waves, of_batch;
+            Scans of_earlier_waves, of_batch;
             stop = add_waves(run.total, of_earlier_waves, of_batch);
             if (only_counts && !stop) {
                 of_later_batches = of_later_batches.then(of_batch);
@@ -82,29 +82,29 @@ template <class Loop> struct Scan {
             if (is_linked() && !has_published) running = running.then(links().exchange(tile, of_batch.then(of_later_batches)));
             if (stop) return;
 
-            Folds own = Folds::identity();
+            Reductions own = Reductions::identity();
             const auto preload = [&](Loop& one, u32 place) { one.preload(first + place); };
             stop = !run.run(loop, running.then(of_earlier_waves), own, preload, [&](Loop& one, u32 place) {
                 one.iteration(first + place);
-                if constexpr (Loop::CLOSES && Totals::ANY) {
-                    if (done + lane_id() + place + 1 == Count(grid.count)) *last_totals() = Totals::of(one);
+                if constexpr (Loop::CLOSES && Scans::ANY) {
+                    if (done + lane_id() + place + 1 == Count(grid.count)) *last_totals() = Scans::of(one);
                 }
             });
             running = running.then(of_batch);
-            if constexpr (Folds::ANY) reduced = reduced.then(block_total(own));
+            if constexpr (Reductions::ANY) reduced = reduced.then(block_total(own));
         }
-        if constexpr (Folds::ANY) if (threadIdx.x == 0) partials()[tile] = reduced;
+        if constexpr (Reductions::ANY) if (threadIdx.x == 0) partials()[tile] = reduced;
     }
 
     // Gives whether any thread of the block is to stop.
-    DEVICE bool add_waves(const Totals& own, Totals& of_earlier_waves, Totals& of_all) const {
-        __shared__ Totals of_wave[WAVES];
-        if constexpr (Totals::ANY) {
+    DEVICE bool add_waves(const Scans& own, Scans& of_earlier_waves, Scans& of_all) const {
+        __shared__ Scans of_wave[WAVES];
+        if constexpr (Scans::ANY) {
             __syncthreads();
             if (lane_id() == 0) of_wave[threadIdx.x / WAVE] = own;
         }
         const bool any_stops = __syncthreads_or(stop);
-        of_all = of_earlier_waves = Totals::identity();
+        of_all = of_earlier_waves = Scans::identity();
         UNROLL for (u32 wave = 0; wave < WAVES; wave++) {
             if (wave == threadIdx.x / WAVE) of_earlier_waves = of_all;
             of_all = of_all.then(of_wave[wave]);
@@ -120,8 +120,8 @@ template <class Loop, class Arguments> DEVICE void scan(Context context, Call<Ar
     scan.run_tiles(loop);
     if constexpr (Loop::CLOSES) {
         if (!arrives_last(context) || __syncthreads_or(poll(context.status))) return;
-        auto total = Loop::Folds::identity();
-        if constexpr (Loop::Folds::ANY) total = block_total(scan.partials(), scan.tiles);
+        auto total = Loop::Reductions::identity();
+        if constexpr (Loop::Reductions::ANY) total = block_total(scan.partials(), scan.tiles);
         if (threadIdx.x != 0) return;
         if (grid.count > 0) scan.last_totals()->put(loop);
         close(context, loop, total);
@@ -132,7 +132,7 @@ template <class Loop, class Arguments> DEVICE void scan(Context context, Call<Ar
 
 // Runs before a scan that has links. A memset would not replay rightly in every graph.
 template <class Loop, class Arguments> DEVICE void clear_links(Context context, Call<Arguments> call) {
-    Links<typename Loop::Totals> links = Scan<Loop>(context, call.grid).links();
+    Links<typename Loop::Scans> links = Scan<Loop>(context, call.grid).links();
     if (Loop::RANGE_ON_DEVICE) links.tiles = call.grid.tiles;
     for (usize word = blockIdx.x * BLOCK + threadIdx.x; word < links.length(); word += gridDim.x * BLOCK) links.words[word] = 0;
 }

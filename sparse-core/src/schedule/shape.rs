@@ -13,8 +13,9 @@ const SHORT_ROW: u64 = 8;
 /// that costs up to 5%.
 const NEARLY_CACHED: RangeInclusive<usize> = 16 << 20..=32 << 20;
 
-/// `PRIVATE_BYTES` of `private.hip`.
-const PRIVATE_BYTES: usize = 32 << 10;
+/// `MAP_COPIES` of `map.hip`, and `ROW_COPIES` of `rows.hip`.
+const MAP_COPIES: usize = 32 << 10;
+const ROW_COPIES: usize = 12 << 10;
 /// With fewer, the blocks' copies would cost more atomics than they spare.
 const UPDATES_FOR_EACH_KEY: usize = 1024;
 
@@ -69,7 +70,7 @@ impl Shape {
         };
         let has_map = launched
             .clone()
-            .any(|stage| matches!(stage.skeleton, Skeleton::Map { .. }));
+            .any(|stage| matches!(stage.skeleton, Skeleton::Map));
         Self {
             aligned: arguments.iter().all(Argument::is_aligned),
             narrow: sizes.all(|size| size < 1 << 31),
@@ -90,8 +91,8 @@ impl Shape {
         let mut accumulates = false;
         let mut analysed_rows = None;
         for stage in stages {
-            accumulates |= !stage.accumulated().is_empty();
-            has_map |= matches!(stage.skeleton, Skeleton::Map { .. });
+            accumulates |= !stage.accumulated.is_empty();
+            has_map |= matches!(stage.skeleton, Skeleton::Map);
             if let Some(rows) = stage.rows() {
                 *analysed_rows.get_or_insert(true) &= rows.offsets.is_some() && rows.is_alone;
             }
@@ -122,10 +123,6 @@ impl Shape {
         self.streams
     }
 
-    pub fn few_keys(self) -> bool {
-        self.few_keys
-    }
-
     /// Below [`Self::COUNT`].
     pub fn number(self) -> usize {
         [
@@ -143,16 +140,24 @@ impl Shape {
 }
 
 fn has_few_keys(stage: &Stage, planned: &Planned, arguments: &[Argument<'_>]) -> bool {
-    let accumulated = stage.accumulated();
     let iterations = planned.range.as_ref().map_or(usize::MAX, Range::len);
-    accumulated
-        .iter()
-        .map(|&array| &arguments[array])
-        .any(|array| {
-            let fits =
-                array.len().saturating_mul(array.width()) <= PRIVATE_BYTES / accumulated.len();
-            fits && iterations / UPDATES_FOR_EACH_KEY >= array.len()
-        })
+    let (room, updates) = match stage.skeleton {
+        Skeleton::Map => (MAP_COPIES, iterations),
+        // The longest argument is the guess at the number of entries.
+        Skeleton::Rows(_) => (
+            ROW_COPIES,
+            arguments
+                .iter()
+                .map(Argument::len)
+                .fold(iterations, usize::max),
+        ),
+        Skeleton::Once | Skeleton::Scan => return false,
+    };
+    stage.accumulated.iter().any(|&position| {
+        let array = &arguments[position];
+        let fits = array.len().saturating_mul(array.width()) <= room / stage.accumulated.len();
+        fits && updates / UPDATES_FOR_EACH_KEY >= array.len()
+    })
 }
 
 /// As the first lines of the HIP text.
@@ -174,7 +179,7 @@ impl fmt::Display for Shape {
 constexpr bool ALIGNED = {aligned};  // Each element can be moved whole.
 constexpr bool NARROW = {narrow};  // Lengths and loop bounds are below 2^31, which halves the work of a check.
 constexpr bool STREAMS = {streams};  // What a map touches once should make way in the cache.
-constexpr bool FEW_KEYS = {few_keys};  // A long map accumulates into an array that each block has room for.
+constexpr bool FEW_KEYS = {few_keys};  // A long loop accumulates into an array that each block has room for.
 constexpr bool EVEN_ROWS = {even_rows};  // Ragged loops have checked offsets, and need no plan.
 constexpr unsigned SHORT_ROWS = {short_rows};  // If not zero, no row is longer than this, unless tiles cut it.
 "

@@ -1,6 +1,14 @@
 // ---- Spread: each lane of a wave brings the entries of one row, and the wave shares them out ----
+// How depends on the loop and on the rows' lengths:
+//   - short rows are walked by their own lanes, and long ones by the whole wave or block, one after the other;
+//   - those between are lined up in chunks (`chunks.hip`);
+//   - dense rows, and rows that have the same entries as their neighbours, go to teams of lanes (`teams.hip`).
+// An entry may have parallel loops of its own. It is then a row in its turn, and the wave spreads those in the same way.
 
 namespace sk {
+// A longer row than this gets the whole block, if neither tiles nor later grids can cut it. The host's `BLOCK_ROW` is the same.
+constexpr u32 BLOCK_ROW = 2048;
+
 // Up to this length in every lane, each walks its own row, unless it stores. The cache makes up for loads this far apart.
 // The host's `SHORT_ROW` is the same.
 constexpr u32 SHORT_ROW = 8;
@@ -11,6 +19,12 @@ constexpr u32 ORDERED_ROW = 24;
 // A row's code comes in parts, with a ragged loop after each but the last.
 template <u32 N> struct Part {};
 
+// What the compiler found of a spread loop. If its entries have spread loops, their parts are `FIRST` to `LAST`.
+enum Trait { PLAIN = 0, STORING = 1, DENSE = 2, PANELS = 4 };
+template <u32 FLAGS, u32 FIRST = 0, u32 LAST = 0> struct Traits {
+    static constexpr u32 ALL = FLAGS, FIRST_PART = FIRST, LAST_PART = LAST;
+};
+
 // What a part ends with: the entries of the loop after it, or a `continue`.
 template <class I> struct Entries {
     typedef Bits<I> Offset;
@@ -19,89 +33,139 @@ template <class I> struct Entries {
 };
 template <class I> DEVICE Entries<I> entries(usize begin, usize end) { return {Bits<I>(begin), Bits<I>(end), true}; }
 
+// Runs part `N` of a row. A row that faults or skips has no entries. As in `together`, a replay finds a fault's details.
+template <u32 N, class Loop> DEVICE auto run_part(const Context& context, Loop& own, usize row, bool live) {
+    decltype(own.part(Part<N>{}, row)) entries = {};
+    if (!live) return entries;
+    own.lane.ok = true;  // As it is. Saying so spares the checks a test.
+    Loop again = own;
+    const auto found = own.part(Part<N>{}, row);
+    if (own.lane.ok) {
+        entries = found;
+        if (!own.lane.is_replay) Loop::Writes::flush(own);
+    } else if (own.lane.spoiled) {
+        own.lane.report(context);
+    } else {
+        again.lane = Lane::of(context).replaying(true);
+        again.part(Part<N>{}, row);
+        again.lane.report(context);
+    }
+    own.lane = {context.status, true, own.lane.ok};
+    return entries;
+}
+
 // The ragged loop after part `N` of a row.
 template <class Loop, u32 N> struct Ragged {
     typedef Loop Code;
-    typedef decltype(((Loop*)0)->folds(Part<N>{})) Folds;
-    typedef decltype(((Loop*)0)->totals(Part<N>{})) Totals;  // These are among the `Folds`.
+    typedef decltype(((Loop*)0)->reductions(Part<N>{})) Reductions;
+    typedef decltype(((Loop*)0)->scans(Part<N>{})) Scans;  // These are among the `Reductions`.
     typedef decltype(((Loop*)0)->shared(Part<N>{})) Shared;
     typedef typename decltype(((Loop*)0)->part(Part<N>{}, 0))::Offset Offset;
-    static constexpr u32 GROUP = Loop::GROUP;
-    static constexpr bool STORES = Loop::STORES[N];
-    static constexpr bool IS_ORDERED = Totals::ANY || !Folds::COMMUTES;
+    typedef decltype(((Loop*)0)->traits(Part<N>{})) Known;
+    static constexpr bool STORES = Known::ALL & STORING, IS_DENSE = Known::ALL & DENSE, HAS_PANELS = Known::ALL & PANELS;
+    static constexpr bool IS_NESTED = Known::LAST_PART != 0;
+    static constexpr bool IS_ORDERED = Scans::ANY || !Reductions::COMMUTES;
+    // What the launch knows of lengths, it knows only of the outermost rows.
+    static constexpr bool IS_OUTER = N < Loop::RAGGED;
+    static constexpr bool IS_EVEN = IS_OUTER && EVEN_ROWS;
+    static constexpr u32 LONGEST = IS_OUTER ? SHORT_ROWS : 0;
+    // Entries with large totals also load much, and four at once would not fit in registers.
+    static constexpr u32 GROUP = IS_NESTED ? 1 : sizeof(Reductions) > 16 && HAS_PANELS && Loop::GROUP > 2 ? 2 : Loop::GROUP;
     // Whether more code, for special cases, pays. Several loops that are ready for any row lose by it.
-    static constexpr bool MAY_GROW = Loop::SMALL_ENTRIES && (Loop::RAGGED == 1 || EVEN_ROWS);
+    static constexpr bool MAY_GROW = Loop::SMALL_ENTRIES && (Loop::RAGGED == 1 || IS_EVEN);
 
     const Context& context;
     bool sound = true;
 
-    DEVICE Loop start(Loop row, usize k, bool active, bool dry, bool streaming) const {
-        row.lane = Lane::of(context, active).replaying(dry).streams(streaming);
+    DEVICE Loop start(Loop row, usize k, bool active, bool is_replay, bool streaming) const {
+        row.lane = Lane::of(context, active).replaying(is_replay).streams(streaming);
         row.lane.index = k;
         row.preload(Part<N>{}, k);
         return row;
     }
 
-    static DEVICE void finish(Loop& one, const Folds& so_far) {
+    // If the loop `IS_NESTED`, every lane of the wave calls this, and so `step` and `walk` too.
+    DEVICE void finish(Loop& one, const Reductions& so_far) {
         so_far.put(one);
-        one.entry(Part<N>{}, one.lane.index);
+        if constexpr (IS_NESTED) {
+            const Lane lane = one.lane;
+            one.lane = Lane::of(context);
+            run_entry<Known::FIRST_PART>(one, lane.index, lane.active);
+            sound &= one.lane.ok;
+            one.lane = lane;
+        } else {
+            one.entry(Part<N>{}, one.lane.index);
+        }
     }
 
-    // Runs entries `k`, `k + LANES` and so on, up to `EACH` of them, that lie less than `left` past `k`.
-    template <u32 EACH, u32 LANES> DEVICE void step(const Loop& row, Folds& total, Offset k, Offset left) {
+    template <u32 PART> DEVICE void run_entry(Loop& one, usize k, bool live) {
+        const auto entries = run_part<PART>(context, one, k, live);
+        if constexpr (PART < Known::LAST_PART) {
+            Ragged<Loop, PART> inner{context};
+            inner.spread(one, entries.begin, entries.end, false);
+            sound &= inner.sound;
+            run_entry<PART + 1>(one, k, entries.goes_on);
+        }
+    }
+
+    // Runs entries `k`, `k + lanes` and so on, up to `EACH` of them, that lie less than `left` past `k`.
+    template <u32 EACH> DEVICE void step(const Loop& row, Reductions& total, Offset k, Offset left, u32 lanes = 1, bool streaming = false) {
         Loop group[EACH] = {};
-        const Folds before = total;
-        const auto begin = [&](u32 n, bool dry) {
+        const Reductions before = total;
+        const auto begin = [&](u32 n, bool is_replay) {
             // A replay must meet the same running totals.
-            if (Totals::ANY && n == 0) total = before;
-            return start(row, Offset(k + n * LANES), n * LANES < left, dry, LANES > 1);
+            if (Scans::ANY && n == 0) total = before;
+            return start(row, Offset(k + n * lanes), n * lanes < left, is_replay, streaming);
         };
-        sound &= together(context, group, begin, [&](Loop& one, u32) {
+        const bool passed = together(context, group, begin, [&](Loop& one, u32) {
             finish(one, total);
-            if (one.lane.active) total = Folds::of(one);
+            if (one.lane.active) total = Reductions::of(one);
         });
+        sound &= passed;
     }
 
-    // This lane's share of entries that `LANES` lanes walk together.
-    template <u32 LANES, u32 EACH = GROUP> DEVICE Folds walk(const Loop& row, Folds total, Offset k, Offset end) {
+    // This lane's share of entries that `lanes` lanes walk together.
+    template <u32 EACH = GROUP> DEVICE Reductions walk(const Loop& row, Reductions total, Offset k, Offset end, u32 lanes = 1, bool streaming = false) {
         u32 steps = 0;
-        ROLLED for (; k < end && sound; k += EACH * LANES) {
-            step<EACH, LANES>(row, total, k, end - k);
+        ROLLED for (; IS_NESTED ? ballot(k < end) != 0 && ballot(!sound) == 0 : k < end && sound; k += EACH * lanes) {
+            if constexpr (IS_NESTED) k = min(k, end);
+            step<EACH>(row, total, k, end - k, lanes, streaming);
             if (++steps % 256 == 0 && poll(context.status)) sound = false;
         }
         return total;
     }
 
     // Every lane of the wave calls this with the same row, and gets `total` with all its entries added in their order.
-    DEVICE Folds walk_in_order(Loop row, const Folds& total, Offset k, Offset end) {
-        typedef OrderedRun<Loop, Totals, Folds> Run;
+    DEVICE Reductions walk_in_order(Loop row, const Reductions& total, Offset k, Offset end) {
+        typedef OrderedRun<Loop, Scans, Reductions> Run;
         total.put(row);
         u32 steps = 0;
         ROLLED for (; k < end && !ballot(!sound); k += Run::LENGTH) {
             const usize first_entry = Offset(k + lane_id());
             Run run(context, end - k);
-            sound = run.template count<true>(row, [&](Loop& one, u32 place) { if constexpr (Totals::ANY) one.count(Part<N>{}, first_entry + place); });
+            sound = run.template count<Scans::ROUNDS>(row, [&](Loop& one, u32 place) { if constexpr (Scans::ANY) one.count(Part<N>{}, first_entry + place); });
             if (ballot(!sound)) break;
-            Folds reduced = Folds::identity();
+            Reductions reduced = Reductions::identity();
             const auto preload = [&](Loop& one, u32 place) { one.preload(Part<N>{}, first_entry + place); };
-            sound = run.run(row, Totals::identity(), reduced, preload, [&](Loop& one, u32 place) { one.entry(Part<N>{}, first_entry + place); });
-            Folds::of(row).then(wave_total(reduced)).put(row);
-            run.total.put(row);
+            const Scans first = Scans::ROUNDS ? Scans::identity() : Scans::of(row);
+            sound = run.run(row, first, reduced, preload, [&](Loop& one, u32 place) { one.entry(Part<N>{}, first_entry + place); });
+            Reductions::of(row).then(wave_total(reduced)).put(row);
+            first.then(run.total).put(row);
             if (++steps % 256 == 0 && poll(context.status)) sound = false;
         }
-        return Folds::of(row);
+        return Reductions::of(row);
     }
 
     // Every lane of the wave calls this with the same row, and gets what its entries reduce.
-    DEVICE Folds reduce_by_wave(const Loop& row, Offset begin, Offset end) {
-        if constexpr (IS_ORDERED) return walk_in_order(row, Folds::identity(), begin, end);
-        else return wave_total(walk<WAVE>(row, Folds::identity(), begin + lane_id(), end));
+    DEVICE Reductions reduce_by_wave(const Loop& row, Offset begin, Offset end) {
+        if constexpr (IS_ORDERED) return walk_in_order(row, Reductions::identity(), begin, end);
+        else return wave_total(walk(row, Reductions::identity(), begin + lane_id(), end, WAVE, true));
     }
 
     // Each lane takes its short row in one step, so that it waits for memory only once. A step fitted to the wave's rows idles less.
-    template <u32 EACH = 2> DEVICE Folds step_short(const Loop& own, Folds total, Offset begin, Offset end) {
+    template <u32 EACH = 2> DEVICE Reductions step_short(const Loop& own, Reductions total, Offset begin, Offset end) {
         if constexpr (EACH < SHORT_ROW) if (ballot(end - begin > EACH)) return step_short<EACH + 3>(own, total, begin, end);
-        step<EACH, 1>(own, total, begin, end - begin);
+        step<EACH>(own, total, begin, end - begin);
         return total;
     }
 
@@ -112,7 +176,7 @@ template <class Loop, u32 N> struct Ragged {
     }
 
     // Every thread of the block calls this. It takes the rows of the threads that are `waiting`, one at a time.
-    DEVICE Folds by_block(const Loop& own, Folds total, Offset begin, Offset end, bool waiting) {
+    DEVICE Reductions by_block(const Loop& own, Reductions total, Offset begin, Offset end, bool waiting) {
         __shared__ u32 chosen;
         __shared__ struct { Shared shared; Offset begin, end; } posted;
         while (__syncthreads_or(waiting)) {
@@ -125,59 +189,60 @@ template <class Loop, u32 N> struct Ragged {
             __syncthreads();
             Loop row = own;
             posted.shared.put(row);
-            const Folds part = block_total(walk<BLOCK>(row, Folds::identity(), posted.begin + threadIdx.x, posted.end));
+            const Reductions part = block_total(walk(row, Reductions::identity(), posted.begin + threadIdx.x, posted.end, BLOCK, true));
             if (mine) total = total.then(part);
             waiting &= !mine;
         }
         return total;
     }
 
-    DEVICE Folds by_wave(const Loop& own, Folds total, Offset begin, Offset end) {
-        if constexpr (!EVEN_ROWS && !STORES) {
-            // Neighbours that walk the same row, as for the columns of a dense operand, share their loads as they are.
-            const bool in_step = !Loop::DIRECT && count(ballot(shuffle(begin, lane_id() ^ 1) == begin && begin != end)) > WAVE / 2;
-            const bool are_short = !ballot(end - begin > SHORT_ROW);
-            if constexpr (MAY_GROW) if (are_short) return step_short(own, total, begin, end);
-            if (in_step || (are_short && !MAY_GROW)) return walk<1>(own, total, begin, end);
+    DEVICE Reductions by_wave(const Loop& own, Reductions total, Offset begin, Offset end) {
+        if constexpr (!IS_EVEN && !STORES) if (!ballot(end - begin > SHORT_ROW)) {
+            if constexpr (MAY_GROW) return step_short(own, total, begin, end);
+            else return walk(own, total, begin, end);
         }
         // The whole wave walks a longer row than this, and then need not find the row of each entry. No even row passes 1,024.
         constexpr bool HAS_ROOM = Chunks<Ragged>::MANY > 0;
-        constexpr u32 WAVE_ROW = !HAS_ROOM ? SHORT_ROW : Shared::ANY && !Loop::DENSE ? 128 : 2048;
-        constexpr bool MAY_BE_LONG = !EVEN_ROWS || WAVE_ROW < 1024;
+        constexpr u32 WAVE_ROW = !HAS_ROOM ? SHORT_ROW : Shared::ANY ? 128 : 2048;
+        constexpr bool MAY_BE_LONG = !IS_EVEN || WAVE_ROW < 1024;
         const bool is_long = MAY_BE_LONG && end - begin > WAVE_ROW;
         if constexpr (MAY_BE_LONG) ROLLED for (Mask waiting = ballot(is_long); waiting != 0; waiting &= waiting - 1) {
             const u32 owner = lowest(waiting);
             const Loop row = row_of(own, owner);
             const Offset its_begin = shuffle(begin, owner), its_end = shuffle(end, owner);
-            const Folds part = reduce_by_wave(row, its_begin, its_end);
+            const Reductions part = reduce_by_wave(row, its_begin, its_end);
             if (lane_id() == owner) total = total.then(part);
         }
         if constexpr (HAS_ROOM) return Chunks<Ragged>{*this, own}.run(total, begin, is_long ? 0 : u32(end - begin));
-        else return walk<1>(own, total, begin, is_long ? begin : end);
+        else return walk(own, total, begin, is_long ? begin : end);
     }
 
-    DEVICE Folds in_order(const Loop& own, Folds total, Offset begin, Offset end) {
+    DEVICE Reductions in_order(const Loop& own, Reductions total, Offset begin, Offset end) {
         const bool is_long = end - begin > ORDERED_ROW;
-        if constexpr (SHORT_ROWS == 0) ROLLED for (Mask waiting = ballot(is_long); waiting != 0; waiting &= waiting - 1) {
+        if constexpr (LONGEST == 0) ROLLED for (Mask waiting = ballot(is_long); waiting != 0; waiting &= waiting - 1) {
             const u32 owner = lowest(waiting);
             const Loop row = row_of(own, owner);
-            const Folds so_far = total.from(owner);
+            const Reductions so_far = total.from(owner);
             const Offset its_begin = shuffle(begin, owner), its_end = shuffle(end, owner);
-            const Folds after = walk_in_order(row, so_far, its_begin, its_end);
+            const Reductions after = walk_in_order(row, so_far, its_begin, its_end);
             if (lane_id() == owner) total = after;
         }
-        return walk<1>(own, total, begin, SHORT_ROWS == 0 && is_long ? begin : end);
+        return walk(own, total, begin, LONGEST == 0 && is_long ? begin : end);
     }
 
-    DEVICE Folds in_any_order(const Loop& own, Folds total, Offset begin, Offset end, bool cooperates) {
-        if (cooperates) {
+    DEVICE Reductions in_any_order(const Loop& own, Reductions total, Offset begin, Offset end, bool cooperates) {
+        if constexpr (IS_OUTER && !Loop::DEFERS) if (cooperates) {
             const bool waiting = end - begin > BLOCK_ROW;
             total = by_block(own, total, begin, end, waiting);
             if (waiting) end = begin;
         }
-        if constexpr (SHORT_ROWS != 0 && GROUP > 1 && !STORES) {
-            if constexpr (!EVEN_ROWS) return walk<1, SHORT_ROWS>(own, total, begin, end);
-            step<SHORT_ROWS, 1>(own, total, begin, end - begin);
+        if constexpr (HAS_PANELS) {
+            return Teams<Ragged>{*this}.by_panels(own, total, begin, end);
+        } else if constexpr (IS_DENSE) {
+            return Teams<Ragged>{*this}.by_teams(own, total, begin, end);
+        } else if constexpr (LONGEST != 0 && GROUP > 1 && !STORES) {
+            if constexpr (!IS_EVEN) return walk<LONGEST>(own, total, begin, end);
+            step<LONGEST>(own, total, begin, end - begin);
             return total;
         } else {
             return by_wave(own, total, begin, end);
@@ -186,7 +251,7 @@ template <class Loop, u32 N> struct Ragged {
 
     // Every lane of the wave calls this, and every thread of the block if it `cooperates`.
     DEVICE void spread(Loop& own, Offset begin, Offset end, bool cooperates) {
-        Folds total = Folds::of(own);
+        Reductions total = Reductions::of(own);
         if constexpr (Loop::Writes::ANY) wave_sync();
         if constexpr (IS_ORDERED) total = in_order(own, total, begin, end);
         else total = in_any_order(own, total, begin, end, cooperates);

@@ -12,13 +12,14 @@ struct Grid {
     u64 cooperates;        // Whether a row may be long enough for a whole block.
     u64 earlier_partials;  // The blocks of this stage's earlier grids.
     u64 is_last;           // Whether this is the stage's last grid.
-    u64 deferred_bytes;    // The room for the list of long rows.
-    u64 part;              // The spread loop that a grid of long rows runs.
+    u64 long_row;          // Rows with more entries are cut into pieces for later grids. A power of two, or the greatest number.
+    u64 list_bytes;        // The room in each list of long rows.
+    u64 list;              // Which of the two this grid adds to.
     // Places in scratch, which begins with the kernel's `State`:
     u64 partials;          // What each block, or each tile of a scan, reduced.
     u64 carries;           // What each piece of a long row reduced, or the links of a scan.
     u64 scratch_plan;      // The plan of a loop over rows that is made for this call.
-    u64 deferred;          // The list of long rows.
+    u64 deferred;          // The lists of long rows.
     u64 last_totals;       // The running totals of a scan after its last iteration.
 };
 
@@ -40,15 +41,15 @@ template <class T> DEVICE T* in_scratch(const Context& context, u64 offset) { re
 struct Code {
     Lane lane;
     typedef Written<> Writes;
-    typedef Group<> Folds;   // What the loop reduces.
-    typedef Group<> Totals;  // What it scans.
+    typedef Group<> Reductions;   // What the loop reduces.
+    typedef Group<> Scans;  // What it scans.
     typedef Group<> Saves;   // The variables that later stages need.
     typedef void Before;     // Serial statements that each thread runs for itself.
     typedef void After;      // Serial statements that one thread runs when all others have ended.
 
     DEVICE bool is_wanted() const { return true; }           // The condition of an `if` around the loop.
     template <class... Any> DEVICE void preload(Any...) {}    // Loads that an iteration takes out ahead of its branches.
-    template <class Which> __device__ Group<> totals(Which);  // What the entries of a row scan.
+    template <class Which> __device__ Group<> scans(Which);  // What the entries of a row scan.
 
     static constexpr bool RESUMES = false;          // An earlier stage left variables for it.
     static constexpr bool RANGE_ON_DEVICE = false;  // Its range is `bounds()`, which the host does not know.
@@ -56,7 +57,6 @@ struct Code {
     static constexpr bool LOOPS = false;            // Its iterations, or entries, have loops of their own.
     static constexpr bool DIRECT = false;           // Iteration `i` runs over the entries `p[i]..p[i + 1]`.
     static constexpr bool SPLITS = false;           // Tiles may cut such a row.
-    static constexpr bool DENSE = false;            // All rows have one length. Unless it is long, each adds in the serial order.
     static constexpr bool DEFERS = false;           // Later grids take the long rows, with the variables that are `Kept`.
     static constexpr bool SKIPS_CHECKS = false;     // A row may not check that its offsets rise.
     static constexpr bool SMALL_ENTRIES = false;    // More copies of its entries' code compile quickly.
@@ -81,6 +81,7 @@ template <class Loop, class Arguments> DEVICE Loop enter(const Context& context,
     // Through the cache, which shows what earlier grids did. Polling from every wave would queue up on the one word.
     const bool sound = fetch<READ_ONLY>(&context.status->faulted) == 0;
     Loop loop{{{context.status, true, sound}}, call.arguments, {}};
+    Loop::Writes::attach(loop, context);
     typedef typename Loop::State State;
     if constexpr (Loop::RESUMES) static_cast<State&>(loop) = *in_scratch<State>(context, 0);
     run_scalars<typename Loop::Before>(context, loop);
@@ -118,8 +119,8 @@ DEVICE bool arrives_last(const Context& context) {
 }
 
 // One thread ends the stage, with what all iterations reduced.
-template <class Loop> DEVICE void close(const Context& context, Loop& loop, const typename Loop::Folds& total) {
-    Loop::Folds::of(loop).then(total).put(loop);
+template <class Loop> DEVICE void close(const Context& context, Loop& loop, const typename Loop::Reductions& total) {
+    Loop::Reductions::of(loop).then(total).put(loop);
     loop.lane = {context.status, true, !poll(context.status)};
     run_scalars<typename Loop::After>(context, loop);
     save(context, loop);
@@ -127,16 +128,16 @@ template <class Loop> DEVICE void close(const Context& context, Loop& loop, cons
 
 // Every thread that has not quit at a fault ends here, with what its iterations reduced.
 // The block that arrives last adds up all blocks, in their order.
-template <class Loop, class Folds> DEVICE void leave(const Context& context, const Grid& grid, Loop& loop, Folds total) {
+template <class Loop, class Reductions> DEVICE void leave(const Context& context, const Grid& grid, Loop& loop, Reductions total) {
     if constexpr (Loop::CLOSES) {
-        Folds* partials = in_scratch<Folds>(context, grid.partials);
+        Reductions* partials = in_scratch<Reductions>(context, grid.partials);
         const u32 blocks = grid.earlier_partials + gridDim.x;
-        if constexpr (Folds::ANY) {
+        if constexpr (Reductions::ANY) {
             total = block_total(total);
             if (threadIdx.x == 0) partials[grid.earlier_partials + blockIdx.x] = total;
         }
         if (!grid.is_last || !arrives_last(context)) return;
-        if constexpr (Folds::ANY) if (blocks > 1) total = block_total(partials, blocks);
+        if constexpr (Reductions::ANY) if (blocks > 1) total = block_total(partials, blocks);
         if (threadIdx.x == 0) close(context, loop, total);
     } else if (grid.is_last && blockIdx.x == 0 && threadIdx.x == 0) {
         save(context, loop);
@@ -150,6 +151,9 @@ template <class Scalars, class Arguments> DEVICE void once(Context context, Call
     save(context, scalars);
 }
 
+// Defined in `combine.hip`, which only kernels that accumulate have.
+template <u32 BYTES, class Loop, auto... arrays> DEVICE void begin_accumulating(Loop& loop, Written<arrays...>);
+
 // An array that is left uninitialised. For `T elements[16] = {}` clang emits a loop that it does not unroll, and then keeps
 // the whole array in scratch memory.
 template <class T, u32 N> union Uninitialised {
@@ -157,14 +161,15 @@ template <class T, u32 N> union Uninitialised {
     DEVICE Uninitialised() {}
 };
 
-// Runs `N` iterations together: `start(n, dry)` gives the code with its first loads under way, `finish(code, n)` runs the rest,
+// Runs `N` iterations together: `start(n, is_replay)` gives the code with its first loads under way, `finish(code, n)` runs the rest,
 // and then all make their stores. Fewer than `N` run one at a time. Gives whether none failed.
-// Keeping the details of every check would fill the registers, so a group that failed runs again, dry, to find them.
+// Keeping the details of every check would fill the registers, so a group that failed is replayed, without its stores, to find them.
 // Iterations with loops share only their first loads, and report a fault where they meet it.
-// If `start` calls wave functions, `WHOLE_WAVE` is set.
+// `WHOLE_WAVE` says that every lane of the wave calls this. `start` may then call wave functions, and updates are combined.
 template <bool WHOLE_WAVE = false, class Loop, u32 N, class Start, class Finish>
 DEVICE bool together(const Context& context, Loop (&group)[N], Start start, Finish finish, u32 iterations = N) {
     constexpr bool IN_TURN = Loop::LOOPS && N > 1;
+    constexpr bool COMBINES = WHOLE_WAVE && !IN_TURN && Loop::Writes::ACCUMULATED > 0;
     const bool whole = N > 1 && iterations == N;
     if (whole) {
         bool failed = false, spoiled = false;
@@ -175,6 +180,7 @@ DEVICE bool together(const Context& context, Loop (&group)[N], Start start, Fini
             spoiled = spoiled || group[n].lane.spoiled;
         }
         if (WHOLE_WAVE ? !ballot(failed) : !failed) {
+            if constexpr (COMBINES) combine_updates(group, typename Loop::Writes{});
             UNROLL for (u32 n = 0; n < N; n++) {
                 Lane& lane = group[n].lane;
                 if (IN_TURN) {
@@ -198,6 +204,11 @@ DEVICE bool together(const Context& context, Loop (&group)[N], Start start, Fini
             one.lane.check_at_once(context);
         }
         finish(one, n);
+        if constexpr (COMBINES && N == 1) {
+            group[0] = one;
+            combine_updates(group, typename Loop::Writes{});
+            one = group[0];
+        }
         Loop::Writes::flush(one);
         if (!IN_TURN) one.lane.report(context);
         sound = sound && !one.lane.failed();

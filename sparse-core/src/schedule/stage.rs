@@ -15,6 +15,8 @@ pub struct Stage {
     pub closes: bool,
     /// Whether the device may find that the loop is not to run.
     pub is_guarded: bool,
+    /// The arguments that it accumulates into.
+    pub accumulated: &'static [usize],
 }
 
 /// The skeletons, each in the `.hip` file of its name.
@@ -23,10 +25,7 @@ pub enum Skeleton {
     /// No loop: one thread.
     Once,
     /// Iterations that have nothing to spread.
-    Map {
-        /// The arguments that it accumulates into, but for arrays of positions.
-        accumulated: &'static [usize],
-    },
+    Map,
     /// Iterations with running totals, or with an operator that does not commute.
     Scan,
     /// Iterations with inner loops that are spread over threads.
@@ -48,16 +47,13 @@ pub struct Rows {
     pub splits: bool,
     /// If later grids take its long rows, the number of its spread loops. Each has a grid.
     pub deferred_loops: u64,
+    /// Whether neighbouring rows have the same entries, and so belong in one wave.
+    pub has_panels: bool,
+    /// Whether its entries have spread loops of their own.
+    pub is_nested: bool,
 }
 
 impl Stage {
-    pub(crate) fn accumulated(&self) -> &'static [usize] {
-        match self.skeleton {
-            Skeleton::Map { accumulated } => accumulated,
-            _ => &[],
-        }
-    }
-
     pub(crate) fn rows(&self) -> Option<&Rows> {
         match &self.skeleton {
             Skeleton::Rows(rows) => Some(rows),

@@ -20,7 +20,7 @@ const ENOUGH_TILES: u64 = 8192;
 const INDICES_PER_TILE: u64 = 208;
 /// Beyond this many, tiles grow instead.
 const MAX_TILES: u64 = 1 << 22;
-/// `BLOCK_ROW` of `deferred.hip`.
+/// `BLOCK_ROW` of `spread.hip`.
 const BLOCK_ROW: u64 = 2048;
 
 static PLANNER: LazyLock<Program> = LazyLock::new(|| {

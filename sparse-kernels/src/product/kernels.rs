@@ -1,6 +1,6 @@
 //! The loops of the products. The functions that launch them check the lengths.
 
-use crate::formulas::{CHUNK, conj_if, scaled};
+use crate::formulas::{conj_if, scaled};
 use sparse_core::prelude::*;
 
 /// `y = beta * y`, which is all that a product does when `alpha` is zero.
@@ -73,21 +73,8 @@ pub fn coomv<T: Scalar, I: SparseIndex>(
     for row in 0..y.len() {
         y[row] = scaled(beta, y[row]);
     }
-    for chunk in 0..(val.len() + CHUNK - 1) / CHUNK {
-        let mut row = row_ind[chunk * CHUNK];
-        let mut sum = T::ZERO;
-        for j in 0..CHUNK {
-            let k = chunk * CHUNK + j;
-            if k < val.len() {
-                if row_ind[k] != row {
-                    y[row] += alpha * sum;
-                    row = row_ind[k];
-                    sum = T::ZERO;
-                }
-                sum += conj_if(conjugate, val[k]) * x[col_ind[k]];
-            }
-        }
-        y[row] += alpha * sum;
+    for k in 0..val.len() {
+        y[row_ind[k]] += alpha * (conj_if(conjugate, val[k]) * x[col_ind[k]]);
     }
 }
 
@@ -103,19 +90,48 @@ pub fn csrmm<T: Scalar, I: SparseIndex>(
     beta: T,
     c: &mut [T],
 ) {
-    for e in 0..c.len() {
-        let row = e / n;
-        let j = e % n;
-        let mut sum = T::ZERO;
-        for k in row_ptr[row]..row_ptr[row + 1] {
-            // A column so large that the subscript would wrap around must not pass for a valid one.
-            assert!(col_ind[k] < b.len());
-            sum += val[k] * b[col_ind[k] * n + j];
+    for row in 0..row_ptr.len() - 1 {
+        for j in 0..n {
+            let mut sum = T::ZERO;
+            for k in row_ptr[row]..row_ptr[row + 1] {
+                // A column so large that the subscript would wrap around must not pass for a valid one.
+                assert!(col_ind[k] < b.len());
+                sum += val[k] * b[col_ind[k] * n + j];
+            }
+            if beta == T::ZERO {
+                c[row * n + j] = alpha * sum;
+            } else {
+                c[row * n + j] = alpha * sum + beta * c[row * n + j];
+            }
         }
-        if beta == T::ZERO {
-            c[e] = alpha * sum;
-        } else {
-            c[e] = alpha * sum + beta * c[e];
+    }
+}
+
+/// `val = alpha * (A * Bᵀ) + beta * val` at the entries of a pattern, where `A` and `B` are row-major with `n` columns.
+#[sparse_kernel]
+pub fn sddmm<T: Scalar, I: SparseIndex>(
+    n: usize,
+    alpha: T,
+    a: &[T],
+    b: &[T],
+    row_ptr: &[I],
+    col_ind: &[I],
+    beta: T,
+    val: &mut [T],
+) {
+    for row in 0..row_ptr.len() - 1 {
+        for k in row_ptr[row]..row_ptr[row + 1] {
+            // As in `csrmm`.
+            assert!(col_ind[k] < b.len());
+            let mut sum = T::ZERO;
+            for j in 0..n {
+                sum += a[row * n + j] * b[col_ind[k] * n + j];
+            }
+            if beta == T::ZERO {
+                val[k] = alpha * sum;
+            } else {
+                val[k] = alpha * sum + beta * val[k];
+            }
         }
     }
 }

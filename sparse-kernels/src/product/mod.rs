@@ -118,23 +118,64 @@ pub fn csrmm<T: Scalar, I: SparseIndex>(
     c: &mut impl ArrayMut<T>,
     base: IndexBase,
 ) -> Result<(), Error> {
-    let Some(rows) = row_ptr.len().checked_sub(1) else {
-        return Err(invalid(
-            "csrmm: `row_ptr` is empty, but even no rows have one offset",
-        ));
-    };
-    let elements = rows.saturating_mul(n);
-    expect_len("csrmm", "c", c.len(), elements, "`n` for each row")?;
-    if !b.len().is_multiple_of(n) {
-        let len = b.len();
-        return Err(invalid(format!(
-            "csrmm: `b` has length {len}, which is not whole rows of {n}"
-        )));
-    }
+    expect_dense("csrmm", n, row_ptr.len(), ("c", c.len()), b.len())?;
     if alpha == T::ZERO {
         return kernels::scale_output(stream, beta, c);
     }
     kernels::csrmm(stream, n, alpha, val, row_ptr, col_ind, b, beta, c, base)
+}
+
+/// The sampled product `val = alpha * (A * Bᵀ) + beta * val` at the entries of a CSR pattern, for row-major `A` and `B` of
+/// `n` columns: entry `(i, j)` gets the dot product of row `i` of `A` and row `j` of `B`.
+///
+/// A zero `beta` ignores what `val` holds, and a zero `alpha` reads nothing else.
+#[track_caller]
+pub fn sddmm<T: Scalar, I: SparseIndex>(
+    stream: &Stream,
+    n: usize,
+    alpha: T,
+    a: &impl Array<T>,
+    b: &impl Array<T>,
+    row_ptr: &impl Array<I>,
+    col_ind: &impl Array<I>,
+    beta: T,
+    val: &mut impl ArrayMut<T>,
+    base: IndexBase,
+) -> Result<(), Error> {
+    expect_dense("sddmm", n, row_ptr.len(), ("a", a.len()), b.len())?;
+    expect_len("sddmm", "val", val.len(), col_ind.len(), "as `col_ind`")?;
+    if alpha == T::ZERO || n == 0 {
+        return kernels::scale_output(stream, beta, val);
+    }
+    kernels::sddmm(stream, n, alpha, a, b, row_ptr, col_ind, beta, val, base)
+}
+
+/// The lengths of two dense operands of `n` columns: one with a row for each row of the sparse matrix, and `b`.
+fn expect_dense(
+    routine: &str,
+    n: usize,
+    offsets: usize,
+    (name, len): (&str, usize),
+    b_len: usize,
+) -> Result<(), Error> {
+    let Some(rows) = offsets.checked_sub(1) else {
+        return Err(invalid(format!(
+            "{routine}: `row_ptr` is empty, but even no rows have one offset"
+        )));
+    };
+    expect_len(
+        routine,
+        name,
+        len,
+        rows.saturating_mul(n),
+        "`n` for each row",
+    )?;
+    if !b_len.is_multiple_of(n) {
+        return Err(invalid(format!(
+            "{routine}: `b` has length {b_len}, which is not whole rows of {n}"
+        )));
+    }
+    Ok(())
 }
 
 /// Gives `csrmv::KERNEL`, the kernel of [`Operation::None`].
@@ -148,3 +189,7 @@ pub type coomv = kernels::coomv;
 /// Gives `csrmm::KERNEL`.
 #[allow(non_camel_case_types)]
 pub type csrmm = kernels::csrmm;
+
+/// Gives `sddmm::KERNEL`.
+#[allow(non_camel_case_types)]
+pub type sddmm = kernels::sddmm;

@@ -76,11 +76,20 @@ impl Printer<'_> {
             &self.names.arrays[access.array],
             self.converted(&access.index),
         );
-        match self.function.arrays[access.array].storage {
-            Storage::Scalar => array.clone(),
-            _ if access.along => format!("{array}, sk::within({index})"),
-            _ => format!("{array}, {index}"),
+        if self.function.arrays[access.array].storage == Storage::Scalar {
+            return array.clone();
         }
+        let index = if access.is_hoisted {
+            format!("sk::within({index})")
+        } else {
+            index
+        };
+        let index = if access.is_wide {
+            format!("sk::wide({index})")
+        } else {
+            index
+        };
+        format!("{array}, {index}")
     }
 
     /// The last argument of an access.
@@ -122,6 +131,9 @@ impl Printer<'_> {
             }
             ExprKind::Named(Named::Identity(fold)) => format!("sk::{fold:?}::identity<{}>()", ty()),
             ExprKind::Named(Named::DebugBuild) => "DEBUG_BUILD".to_owned(),
+            ExprKind::Named(Named::AllowsWide(_)) => {
+                unreachable!("the host chooses a wide version")
+            }
             ExprKind::Constant(constant) => format!(
                 "{}{}",
                 self.names.constants[*constant],

@@ -5,8 +5,15 @@ use super::names::comment;
 use crate::checks::Preloaded;
 use crate::parallel::{Combiner, Reduction};
 use crate::schedule::{Nest, Skeleton, Stage};
-use crate::serial::{ArrayId, Effects, Expr, Fold, Stmt, Ty, VarId, visit};
+use crate::serial::{ArrayId, Effects, Expr, Fold, SiteId, Stmt, Storage, Ty, VarId, visit};
 use std::collections::{BTreeMap, BTreeSet};
+
+/// How some code writes an array.
+enum Write {
+    Store,
+    WideStore,
+    Update(Fold, SiteId),
+}
 
 /// For each grid of the stage, its skeleton and the last part of its entry's name.
 pub fn entries(number: usize, stage: &Stage) -> Vec<(&'static str, String)> {
@@ -156,7 +163,7 @@ impl Printer<'_> {
             }
         });
         let arrays = effects.loaded.intersection(written).chain(&effects.stored);
-        let arrays: BTreeMap<_, _> = arrays.map(|&array| (array, None)).collect();
+        let arrays: BTreeMap<_, _> = arrays.map(|&array| (array, Write::Store)).collect();
         if !arrays.is_empty() {
             self.gap();
         }
@@ -188,19 +195,27 @@ impl Printer<'_> {
                 }
                 self.iteration("iteration", &index, body);
             }
-            Skeleton::Rows(rows) => self.row_methods(name, outer.var, rows),
+            Skeleton::Rows(rows) => self.row_methods(name, rows),
         }
 
         self.gap();
         let mut written = BTreeMap::new();
         visit(&nest.blocks().concat(), &mut |stmt| match stmt {
-            Stmt::Store(access, _) => written.extend([(access.array, None)]),
-            Stmt::Update(access, op, _) => written.extend([(access.array, op.fold())]),
+            Stmt::Store(access, _) if access.is_wide => {
+                written.extend([(access.array, Write::WideStore)])
+            }
+            Stmt::Store(access, _) => written.extend([(access.array, Write::Store)]),
+            Stmt::Update(access, op, _) => written.extend(
+                op.fold()
+                    .map(|fold| (access.array, Write::Update(fold, access.site))),
+            ),
             _ => {}
         });
         self.writes(name, &written);
-        for (typedef, reductions) in [("Folds", &outer.reductions[..]), ("Totals", outer.totals())]
-        {
+        for (typedef, reductions) in [
+            ("Reductions", &outer.reductions[..]),
+            ("Scans", outer.totals()),
+        ] {
             if !reductions.is_empty() {
                 self.line(&format!(
                     "typedef {} {typedef};",
@@ -209,7 +224,7 @@ impl Printer<'_> {
             }
         }
         if let Skeleton::Rows(rows) = &nest.skeleton {
-            self.row_constants(name, outer.var, rows);
+            self.row_constants(name, rows);
         }
     }
 
@@ -238,16 +253,22 @@ impl Printer<'_> {
     }
 
     /// Hides each of these arrays behind one that can be written, or accumulated into.
-    fn writes(&mut self, name: &str, arrays: &BTreeMap<ArrayId, Option<Fold>>) {
+    fn writes(&mut self, name: &str, arrays: &BTreeMap<ArrayId, Write>) {
         let mut members = Vec::new();
-        for (&array, fold) in arrays {
+        for (&array, write) in arrays {
             let element = self.stored_type(array);
+            let has_positions = self.function.arrays[array].storage == Storage::Positions;
             let array = self.names.arrays[array].clone();
-            let class = match fold {
-                Some(fold) => format!("sk::Atomic<{element}, sk::{fold:?}>"),
-                None => format!("sk::Out<{element}>"),
+            let class = match write {
+                Write::Store => format!("sk::Out<{element}>"),
+                Write::WideStore => format!("sk::Out<{element}, sk::Four<{element}>>"),
+                Write::Update(fold, _) => format!("sk::Atomic<{element}, sk::{fold:?}>"),
             };
-            self.line(&format!("{class} {array}{{Arguments::{array}}};"));
+            let site = match write {
+                Write::Update(_, site) if has_positions => format!(", {}", self.site(*site)),
+                _ => String::new(),
+            };
+            self.line(&format!("{class} {array}{{Arguments::{array}{site}}};"));
             members.push(format!("&{name}::{array}"));
         }
         if !members.is_empty() {
@@ -275,9 +296,9 @@ impl Printer<'_> {
                 Combiner::Operator(operator) => self.names.operators[operator].clone(),
             };
             let class = if reduction.commutes {
-                "Fold"
+                "Reduction"
             } else {
-                "OrderedFold"
+                "OrderedReduction"
             };
             format!(
                 "sk::{class}<{operator}, &{name}::{}>",

@@ -49,8 +49,9 @@ impl Printer<'_> {
             ExprKind::Load(load)
                 if self.function.arrays[load.array].storage == Storage::Positions =>
             {
-                let (array, positions) = (self.array(access.array), self.array(load.array));
-                let (index, site) = (self.subscript(load), site(load.site));
+                let (array, (positions, index)) =
+                    (self.array(access.array), self.view_and_index(load));
+                let site = site(load.site);
                 quote!(__sk::Source::subscript(#positions, #index, __sk::Source::length(#array), #site)?)
             }
             _ => self.expr(&access.index),
@@ -84,20 +85,20 @@ impl Printer<'_> {
             ExprKind::Named(Named::DebugBuild) => quote!(::core::cfg!(debug_assertions)),
             ExprKind::Constant(constant) => self.constant(&self.function.constants[*constant]),
             ExprKind::Var(var) => self.var(*var, span).to_token_stream(),
+            ExprKind::Named(Named::AllowsWide(array)) => {
+                let (arguments, position) = (own("__arguments"), self.function.position(*array));
+                quote!(#arguments.allows_wide(#position))
+            }
+            ExprKind::Len(array) if self.on_sizes => self.array(*array).to_token_stream(),
+            ExprKind::Len(array) if self.function.arrays[*array].mutable => {
+                self.of_array(*array, "len").to_token_stream()
+            }
             ExprKind::Len(array) => {
                 let array = self.array(*array);
-                if self.on_sizes {
-                    quote!(#array)
-                } else {
-                    quote!(__sk::Source::length(#array))
-                }
+                quote!(__sk::Source::length(#array))
             }
             ExprKind::Load(access) => {
-                let (array, index, site) = (
-                    self.array(access.array),
-                    self.subscript(access),
-                    site(access.site),
-                );
+                let ((array, index), site) = (self.view_and_index(access), site(access.site));
                 quote!(__sk::Source::load(#array, #index, #site)?)
             }
             ExprKind::Op(op, operands) => {

@@ -2,7 +2,7 @@
 
 use super::{Compiled, Printer, own};
 use crate::parallel::serialize;
-use crate::serial::{Param, Storage};
+use crate::serial::Param;
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
@@ -20,9 +20,10 @@ impl Printer<'_> {
         .map(own);
         let (generics, _) = self.generics();
         let holes = self.declare_holes();
+        let base = own("__base");
         let bind = self.bind_arguments();
         let operators = self.operators(&self.function.operators_of(&serialize(&compiled.cpu)));
-        let run = self.program(&compiled.cpu, false);
+        let run = self.program(&compiled.cpu);
         let on_sizes = Printer {
             on_sizes: true,
             ..*self
@@ -36,7 +37,7 @@ impl Printer<'_> {
                 #holes
                 if !__LINK {
                     match #task {
-                        __sk::Task::Run(#arguments, #lane, #outcome) => { #bind #operators #run }
+                        __sk::Task::Run(#arguments, #lane, #outcome) => { let #base = #arguments.base(); #bind #operators #run }
                         __sk::Task::Plan(#arguments, #plan) => { #bind_sizes #filled if #plan.is_for_gpu() { #steps } }
                         __sk::Task::Link(#links) => { #own_linking }
                     }
@@ -60,20 +61,13 @@ impl Printer<'_> {
             }
             Param::Array(array) => {
                 let (name, declared) = (self.array(array), &self.function.arrays[array]);
-                let (kind, element) = (
-                    own(if declared.mutable {
-                        "cells"
-                    } else {
-                        "elements"
-                    }),
-                    self.ty(&declared.element),
-                );
+                let element = self.ty(&declared.element);
                 match declared.storage {
                     _ if self.on_sizes => quote!(let #name = #arguments.len(#n);),
-                    Storage::Positions => {
-                        quote!(let #name = #arguments.positions(#arguments.#kind::<#element>(#n));)
+                    _ if declared.mutable => {
+                        self.bind_owner(array, &quote!(#arguments.writable::<#element>(#n)))
                     }
-                    _ => quote!(let #name = #arguments.#kind::<#element>(#n);),
+                    _ => self.bind_view(array, &quote!(#arguments.elements::<#element>(#n))),
                 }
             }
         };

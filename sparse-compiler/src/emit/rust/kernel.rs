@@ -1,14 +1,13 @@
-//! The expansion of a `#[sparse_kernel]`: its launcher, and its description for the runtime.
+//! The expansion of a `#[sparse_kernel]`: its description for the runtime.
 
 use super::ty::prim;
-use super::{Printer, at, own, raw_string, support};
+use super::{Printer, at, raw_string};
 use crate::analysis::Filled;
 use crate::emit::hip::{self, Names};
 use crate::extract::Warning;
 use crate::parallel::Program;
 use crate::schedule::{Nest, Plan, Skeleton, Stage};
-use crate::serial::{ArrayId, Block, Bound, Function, Generic, Param, Prim, Storage};
-use crate::syntax::{bare, element_type, is_number, text};
+use crate::serial::{Block, Function, Param, Prim, Stmt, visit};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use std::collections::BTreeSet;
@@ -56,7 +55,7 @@ pub fn kernel(function: &Function, compiled: &Compiled) -> TokenStream {
     );
     let stages = (1..)
         .zip(&plan.stages)
-        .map(|(number, stage)| printer.stage(number, stage));
+        .map(|(number, stage)| printer.stage(plan, number, stage));
     let warnings = compiled.warnings.iter().map(warning);
     let items = quote! {
         static __VARIANTS: __sk::Variants = __sk::Variants::new();
@@ -89,93 +88,6 @@ fn warning(Warning { span, message }: &Warning) -> TokenStream {
 }
 
 impl Printer<'_> {
-    pub(super) fn launcher(&self) -> TokenStream {
-        let (
-            Function {
-                attrs, vis, syntax, ..
-            },
-            support,
-        ) = (self.function, support());
-        let generics = &self.function.generics;
-        let mut params = Vec::new();
-        let mut arguments = Vec::new();
-        let mut has_only_numbers = true;
-        for input in &syntax.inputs {
-            let syn::FnArg::Typed(syn::PatType { pat, ty, .. }) = input else {
-                continue;
-            };
-            let syn::Pat::Ident(syn::PatIdent { ident, .. }) = &**pat else {
-                continue;
-            };
-            let element = element_type(ty);
-            has_only_numbers &= is_number(element, generics);
-            let is_index = |generic: &Generic| {
-                generic.bound == Bound::SparseIndex && generic.ident == text::of(element)
-            };
-            let (ty, kind) = match bare(ty) {
-                syn::Type::Reference(reference) => {
-                    match (bare(&reference.elem), reference.mutability) {
-                        (syn::Type::Slice(_), Some(_)) => {
-                            (quote!(&mut impl #support::ArrayMut<#element>), "array_mut")
-                        }
-                        (syn::Type::Slice(_), None) if generics.iter().any(is_index) => {
-                            (quote!(&impl #support::Array<#element>), "positions")
-                        }
-                        (syn::Type::Slice(_), None) => {
-                            (quote!(&impl #support::Array<#element>), "array")
-                        }
-                        (_, Some(_)) => {
-                            (quote!(&mut #support::DeviceScalar<#element>), "scalar_mut")
-                        }
-                        (_, None) => (quote!(&#support::DeviceScalar<#element>), "scalar"),
-                    }
-                }
-                _ => (quote!(#ty), "value"),
-            };
-            let kind = own(kind);
-            params.push(quote!(#ident: #ty));
-            arguments.push(quote!(#kind(#ident)));
-        }
-        let arguments = match has_only_numbers {
-            true => quote!(&[#(#support::Argument::#arguments),*]),
-            false => {
-                quote!(<#support::Flattened<'_> as ::core::default::Default>::default() #(.#arguments)*.all())
-            }
-        };
-        let (_, all_generics) = self.generics();
-        // Hygiene would not keep a user's constant `stream` or `base` from turning a parameter into a pattern.
-        let (stream, base, has_base) = (own("__stream"), own("__base"), self.function.has_base());
-        params.extend(has_base.then(|| quote!(#base: #support::IndexBase)));
-        let base = if has_base {
-            quote!(::core::option::Option::Some(#base))
-        } else {
-            quote!(::core::option::Option::None)
-        };
-        let (result, method) = match &syntax.output {
-            syn::ReturnType::Type(_, ty) if !self.function.result.is_void() => {
-                (quote!(#ty), own("evaluate"))
-            }
-            _ => (quote!(()), own("launch")),
-        };
-        let (name, generics, clause) = (
-            &syntax.ident,
-            &syntax.generics,
-            &syntax.generics.where_clause,
-        );
-        let (token, types) = (
-            syntax.fn_token,
-            Vec::from_iter(self.function.generics.iter().map(|generic| &generic.ident)),
-        );
-        quote! {
-            #(#attrs)*
-            #[track_caller]
-            #[allow(dead_code, clippy::too_many_arguments, clippy::missing_errors_doc, clippy::used_underscore_binding, clippy::used_underscore_items)]
-            #vis #token #name #generics(#stream: &#support::Stream, #(#params),*) -> ::core::result::Result<#result, #support::Error> #clause {
-                #name::KERNEL.#method(#stream, &[#(<#types as #support::Value>::TYPE),*], #base, #arguments, #name::__host::<false, #all_generics>)
-            }
-        }
-    }
-
     /// One for each choice of types and base.
     fn rows(&self, names: &Names, links: bool) -> Vec<TokenStream> {
         let choices = self.function.generics.iter().fold(
@@ -230,7 +142,7 @@ impl Printer<'_> {
             .collect()
     }
 
-    fn stage(&self, number: usize, stage: &Stage) -> TokenStream {
+    fn stage(&self, plan: &Plan, number: usize, stage: &Stage) -> TokenStream {
         let entries = hip::entries(number, stage).into_iter().map(|entry| entry.1);
         let skeleton = stage
             .nest
@@ -238,6 +150,12 @@ impl Printer<'_> {
             .map_or(quote!(Once), |nest| self.skeleton(nest));
         let group = stage.nest.as_ref().map_or(1, |nest| nest.group);
         let (version, closes, is_guarded) = (stage.version, stage.closes(), stage.guard.is_some());
+        let mut accumulated = BTreeSet::new();
+        visit(&stage.blocks().concat(), &mut |stmt| {
+            if let Stmt::Update(access, ..) = stmt {
+                accumulated.insert(plan.position(self.function, access.array));
+            }
+        });
         quote!(__sk::Stage {
             entries: &[#(#entries),*],
             skeleton: __sk::Skeleton::#skeleton,
@@ -245,21 +163,13 @@ impl Printer<'_> {
             group: #group,
             closes: #closes,
             is_guarded: #is_guarded,
+            accumulated: &[#(#accumulated),*],
         })
     }
 
     fn skeleton(&self, nest: &Nest) -> TokenStream {
         let rows = match &nest.skeleton {
-            Skeleton::Map(_) => {
-                let is_plain =
-                    |array: &&ArrayId| self.function.arrays[**array].storage == Storage::Elements;
-                let accumulated =
-                    BTreeSet::from_iter(nest.outer.accumulated.iter().filter(is_plain));
-                let accumulated = accumulated
-                    .into_iter()
-                    .map(|&array| self.function.position(array));
-                return quote!(Map { accumulated: &[#(#accumulated),*] });
-            }
+            Skeleton::Map(_) => return quote!(Map),
             Skeleton::Scan { .. } => return quote!(Scan),
             Skeleton::Rows(rows) => rows,
         };
@@ -276,10 +186,12 @@ impl Printer<'_> {
         let per_entry = rows.per_entry.iter().copied().filter_map(parameter);
         let (is_alone, skips_checks, splits) = (rows.is_alone, rows.skips_checks, rows.splits);
         let deferred_loops = if rows.defers {
-            rows.loops.len() as u64
+            rows.row.loops.len() as u64
         } else {
             0
         };
+        let has_panels = rows.row.loops.iter().any(|spread| spread.has_panels);
+        let is_nested = rows.row.all_loops().len() > rows.row.loops.len();
         quote!(Rows(__sk::Rows {
             offsets: ::core::option::Option::#offsets,
             is_alone: #is_alone,
@@ -287,6 +199,8 @@ impl Printer<'_> {
             per_entry: &[#(#per_entry),*],
             splits: #splits,
             deferred_loops: #deferred_loops,
+            has_panels: #has_panels,
+            is_nested: #is_nested,
         }))
     }
 }

@@ -8,13 +8,16 @@ mod helper;
 mod host;
 mod import;
 mod kernel;
+mod launcher;
 mod link;
 mod locals;
 mod marked;
+mod parts;
 mod plan;
 mod run;
 mod stmt;
 mod ty;
+mod views;
 
 pub use helper::helper;
 pub use import::{confirm, confirm_standard, import};
@@ -31,6 +34,8 @@ struct Printer<'a> {
     function: &'a Function,
     /// Whether arrays are known by their lengths alone.
     on_sizes: bool,
+    /// Whether no other thread runs meanwhile, whose fault should stop a loop.
+    is_alone: bool,
 }
 
 /// What a kernel's callers see: its launcher, and the type of its name, whose items [`kernel`] prints.
@@ -86,6 +91,7 @@ impl<'a> Printer<'a> {
         Self {
             function,
             on_sizes: false,
+            is_alone: false,
         }
     }
 

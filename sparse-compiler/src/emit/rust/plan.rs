@@ -74,12 +74,7 @@ impl Printer<'_> {
                 quote!(#plan.begin_rounds(#count); #body #plan.end_rounds();)
             }
             Step::Alloc { array, len } => {
-                let earlier = gpu
-                    .temporaries
-                    .iter()
-                    .take_while(|&other| other != array)
-                    .count();
-                let position = self.function.params.len() + earlier;
+                let position = gpu.position(self.function, *array);
                 let (name, len) = (self.array(*array), self.host_value(len));
                 let element = self.witness(&self.function.arrays[*array].element);
                 quote!(let #name: usize = #len; #plan.allocate(#position, #element, #name);)

@@ -1,6 +1,7 @@
 //! Statements.
 
 use super::expr::{operation, site};
+use super::parts::has_parts;
 use super::{Printer, at, own};
 use crate::serial::{Adapter, ExprKind, For, Op, OperatorId, Stmt};
 use proc_macro2::{Literal, TokenStream};
@@ -50,14 +51,10 @@ impl Printer<'_> {
                 }
             }
             Stmt::Store(access, value) | Stmt::Update(access, _, value) => {
-                let (array, index, value, site) = (
-                    self.array(access.array),
-                    self.subscript(access),
-                    self.expr(value),
-                    site(access.site),
-                );
+                let (array, index) = self.view_and_index(access);
+                let (value, site) = (self.expr(value), site(access.site));
                 let Stmt::Update(_, op, _) = stmt else {
-                    return quote!(#array.store(#index, #value, #site)?;);
+                    return quote!(__sk::Target::store(#array, #index, #value, #site)?;);
                 };
                 let op = operation(&op.function(), access.span);
                 let is_alone = own("__is_alone");
@@ -73,7 +70,8 @@ impl Printer<'_> {
             Stmt::For(inner) => self.for_loop(inner),
             Stmt::While(condition, body) => {
                 let (condition, body) = (self.expr(condition), self.serial(body));
-                quote!(while #condition { #lane.step()?; #body })
+                let step = (!self.is_alone).then(|| quote!(#lane.step()?;));
+                quote!(while #condition { #step #body })
             }
             Stmt::Break(_) => quote!(break;),
             Stmt::Continue => quote!(continue;),
@@ -95,10 +93,11 @@ impl Printer<'_> {
                 quote!(if !#condition { return Err(__sk::ops::fault(#site, #first, #second)); })
             }
             Stmt::CheckRange(range) => {
-                let (array, site) = (self.array(range.array), site(range.site));
+                let len = self.expr(&self.function.length(range.array, range.start.span));
+                let site = site(range.site);
                 let (start, end) = (self.expr(&range.start), self.expr(&range.end));
                 let shift = Literal::i128_unsuffixed(range.shift);
-                quote!(__sk::ops::check_range(__sk::Source::length(#array), #start..#end, #shift, #site)?;)
+                quote!(__sk::ops::check_range(#len, #start..#end, #shift, #site)?;)
             }
             Stmt::Try(body, passed) => {
                 let (name, body) = (
@@ -120,7 +119,16 @@ impl Printer<'_> {
             self.expr(&inner.start),
             self.expr(&inner.end),
         );
+        if has_parts(inner.var, &inner.body) {
+            return self.counted_loop(
+                inner.var,
+                &quote!(#start..#end),
+                &inner.body,
+                &self.serial(&inner.body),
+            );
+        }
         let step = match inner.is_brief() {
+            _ if self.is_alone => quote!(),
             Some(true) => quote!(),
             Some(false) => quote!(#lane.step()?;),
             None => quote!(if !__sk::ops::brief(#start, #end) { #lane.step()?; }),

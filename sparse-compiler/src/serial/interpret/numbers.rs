@@ -92,7 +92,7 @@ pub fn named(named: Named, prim: Prim) -> Result<Value, Stop> {
         Named::Associated("MIN_POSITIVE") => float(f32::MIN_POSITIVE, f64::MIN_POSITIVE),
         Named::Associated(name) => return Err(Stop::Unsupported(format!("`{name}`"))),
         Named::Identity(fold) => identity(fold, prim),
-        Named::DebugBuild => Value::Bool(true),
+        Named::DebugBuild | Named::AllowsWide(_) => Value::Bool(true),
     })
 }
 
