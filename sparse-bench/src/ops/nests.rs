@@ -7,7 +7,7 @@ use super::Measured;
 use super::matrix::Matrix;
 use super::vector::Vector;
 use crate::bench::BASE;
-use crate::peers::{Output, Task, address};
+use crate::peers::{Output, Race, Task, address};
 use crate::types::Number;
 
 #[sparse_kernel]
@@ -158,8 +158,7 @@ pub fn time_histogram<I: SparseIndex>(keys: &Vector<I>) -> Result<Measured> {
     Ok(Measured {
         micros,
         bytes: keys.nnz() * size_of::<I>(),
-        peer: keys
-            .race::<f32>(Task::Histogram, &[address(&keys.ind)])
+        peer: Race::new::<f32, I>(keys.bench, Task::Histogram, [1, count.len(), keys.nnz()], &[address(&keys.ind)])
             .fastest(&[Output::indices(&count)])?,
     })
 }

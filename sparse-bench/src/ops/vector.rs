@@ -59,7 +59,7 @@ impl<'a, I: SparseIndex> Vector<'a, I> {
             + dense_vectors * self.host.reached_bytes(size_of::<T>())
     }
 
-    pub fn race<T: Number>(&self, task: Task, values: &[&Buffer<T>]) -> Race<'a> {
+    fn race<T: Number>(&self, task: Task, values: &[&Buffer<T>]) -> Race<'a> {
         let inputs: Vec<u64> = [address(&self.ind)]
             .into_iter()
             .chain(values.iter().map(address))

@@ -8,61 +8,53 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use super::{Plain, Writable};
 use crate::Value;
 
-/// The least and the greatest value that an index can have, in exact arithmetic.
+/// The values that an index can have: `first` and the `more` after it. They wrap around as the index does.
 #[derive(Clone, Copy)]
 pub struct Interval {
-    least: i128,
-    greatest: i128,
+    first: usize,
+    more: usize,
 }
 
 impl Interval {
     /// One value.
     #[inline]
-    pub fn at(value: usize) -> Self {
-        Self {
-            least: value as i128,
-            greatest: value as i128,
-        }
+    pub fn at(first: usize) -> Self {
+        Self { first, more: 0 }
     }
 
     /// The values of `start..end`, or `start` if there is none.
     #[inline]
     pub fn of(start: usize, end: usize) -> Self {
-        Self {
-            least: start as i128,
-            greatest: end.saturating_sub(1).max(start) as i128,
-        }
+        Self { first: start, more: end.saturating_sub(start).saturating_sub(1) }
     }
 
     /// The sums.
+    #[inline]
     pub fn plus(self, other: Self) -> Self {
-        Self {
-            least: self.least.saturating_add(other.least),
-            greatest: self.greatest.saturating_add(other.greatest),
-        }
+        Self { first: self.first.wrapping_add(other.first), more: self.more.saturating_add(other.more) }
     }
 
     /// The differences.
+    #[inline]
     pub fn minus(self, other: Self) -> Self {
-        Self {
-            least: self.least.saturating_sub(other.greatest),
-            greatest: self.greatest.saturating_sub(other.least),
-        }
+        let first = other.first.wrapping_add(other.more).wrapping_neg();
+        self.plus(Self { first, ..other })
     }
 
     /// The products.
+    #[inline]
     pub fn times(self, other: Self) -> Self {
-        let mut corners = [
-            self.least.saturating_mul(other.least),
-            self.least.saturating_mul(other.greatest),
-            self.greatest.saturating_mul(other.least),
-            self.greatest.saturating_mul(other.greatest),
-        ];
-        corners.sort_unstable();
-        Self {
-            least: corners[0],
-            greatest: corners[3],
-        }
+        let by_own = self.more.saturating_mul(other.first.saturating_add(other.more));
+        let by_other = other.more.saturating_mul(self.first);
+        Self { first: self.first.wrapping_mul(other.first), more: by_own.saturating_add(by_other) }
+    }
+
+    /// A range that holds those of its values that are below `len`.
+    fn below(self, len: usize) -> Range<usize> {
+        let (last, wraps) = self.first.overflowing_add(self.more);
+        let start = if wraps { 0 } else { self.first.min(len) };
+        let end = if wraps && self.first < len { len } else { last.saturating_add(1).min(len) };
+        start..end
     }
 }
 
@@ -91,16 +83,8 @@ impl Claims {
 
     /// Takes the elements below `len` that the intervals span. It waits while another thread has one, which is rare and short.
     fn take(&self, intervals: &[Interval], len: usize) -> Range<usize> {
-        let within = |index: i128| index.clamp(0, len as i128) as usize;
-        let start = intervals
-            .iter()
-            .map(|interval| within(interval.least))
-            .min()
-            .unwrap_or(0);
-        let end = intervals
-            .iter()
-            .map(|interval| within(interval.greatest.saturating_add(1)))
-            .fold(start, usize::max);
+        let ranges = intervals.iter().map(|interval| interval.below(len)).filter(|range| !range.is_empty());
+        let Range { start, end } = ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0);
         loop {
             let mut claims = self.lock();
             if claims
@@ -179,6 +163,15 @@ mod tests {
         assert!(window.plain().part(8, 0, 4, 0).is_ok());
         assert!(window.plain().part(2, 0, 4, 0).is_err());
         assert!(window.plain().part(9, 0, 4, 0).is_err());
+    }
+
+    #[test]
+    fn an_interval_wraps_as_its_index_does() {
+        let back = Interval::at(usize::MAX);
+        assert_eq!(Interval::of(0, 4).plus(back).below(10), 0..3);
+        assert_eq!(Interval::of(2, 4).plus(back).below(10), 1..3);
+        assert_eq!(Interval::at(9).minus(Interval::of(2, 4)).below(10), 6..8);
+        assert_eq!(Interval::of(1, 4).times(back).below(10), 0..10);
     }
 
     #[test]
