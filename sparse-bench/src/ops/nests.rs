@@ -158,8 +158,13 @@ pub fn time_histogram<I: SparseIndex>(keys: &Vector<I>) -> Result<Measured> {
     Ok(Measured {
         micros,
         bytes: keys.nnz() * size_of::<I>(),
-        peer: Race::new::<f32, I>(keys.bench, Task::Histogram, [1, count.len(), keys.nnz()], &[address(&keys.ind)])
-            .fastest(&[Output::indices(&count)])?,
+        peer: Race::new::<f32, I>(
+            keys.bench,
+            Task::Histogram,
+            [1, count.len(), keys.nnz()],
+            &[address(&keys.ind)],
+        )
+        .fastest(&[Output::indices(&count)])?,
     })
 }
 

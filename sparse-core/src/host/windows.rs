@@ -25,13 +25,19 @@ impl Interval {
     /// The values of `start..end`, or `start` if there is none.
     #[inline]
     pub fn of(start: usize, end: usize) -> Self {
-        Self { first: start, more: end.saturating_sub(start).saturating_sub(1) }
+        Self {
+            first: start,
+            more: end.saturating_sub(start).saturating_sub(1),
+        }
     }
 
     /// The sums.
     #[inline]
     pub fn plus(self, other: Self) -> Self {
-        Self { first: self.first.wrapping_add(other.first), more: self.more.saturating_add(other.more) }
+        Self {
+            first: self.first.wrapping_add(other.first),
+            more: self.more.saturating_add(other.more),
+        }
     }
 
     /// The differences.
@@ -44,16 +50,25 @@ impl Interval {
     /// The products.
     #[inline]
     pub fn times(self, other: Self) -> Self {
-        let by_own = self.more.saturating_mul(other.first.saturating_add(other.more));
+        let by_own = self
+            .more
+            .saturating_mul(other.first.saturating_add(other.more));
         let by_other = other.more.saturating_mul(self.first);
-        Self { first: self.first.wrapping_mul(other.first), more: by_own.saturating_add(by_other) }
+        Self {
+            first: self.first.wrapping_mul(other.first),
+            more: by_own.saturating_add(by_other),
+        }
     }
 
     /// A range that holds those of its values that are below `len`.
     fn below(self, len: usize) -> Range<usize> {
         let (last, wraps) = self.first.overflowing_add(self.more);
         let start = if wraps { 0 } else { self.first.min(len) };
-        let end = if wraps && self.first < len { len } else { last.saturating_add(1).min(len) };
+        let end = if wraps && self.first < len {
+            len
+        } else {
+            last.saturating_add(1).min(len)
+        };
         start..end
     }
 }
@@ -83,8 +98,13 @@ impl Claims {
 
     /// Takes the elements below `len` that the intervals span. It waits while another thread has one, which is rare and short.
     fn take(&self, intervals: &[Interval], len: usize) -> Range<usize> {
-        let ranges = intervals.iter().map(|interval| interval.below(len)).filter(|range| !range.is_empty());
-        let Range { start, end } = ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0);
+        let ranges = intervals
+            .iter()
+            .map(|interval| interval.below(len))
+            .filter(|range| !range.is_empty());
+        let Range { start, end } = ranges
+            .reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
+            .unwrap_or(0..0);
         loop {
             let mut claims = self.lock();
             if claims

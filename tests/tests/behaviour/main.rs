@@ -16,6 +16,7 @@ mod language {
     mod halves;
     mod local_arrays;
     mod long_rows;
+    mod nests;
     mod ragged;
     mod reductions;
     mod rounds;
