@@ -34,13 +34,7 @@ pub fn axpyi<T: Scalar, I: SparseIndex>(alpha: &T, x_val: &[T], x_ind: &[I], y: 
 }
 
 #[sparse_kernel]
-pub fn roti<T: Real, I: SparseIndex>(
-    x_val: &mut [T],
-    #[distinct] x_ind: &[I],
-    y: &mut [T],
-    c: &T,
-    s: &T,
-) {
+pub fn roti<T: Real, I: SparseIndex>(x_val: &mut [T], x_ind: &[I], y: &mut [T], c: &T, s: &T) {
     for i in 0..x_ind.len() {
         if *c != T::ONE || *s != T::ZERO {
             let (sparse, dense) = (x_val[i], y[x_ind[i]]);

@@ -10,9 +10,9 @@ pub fn gthr<T: Element, I: SparseIndex>(y: &[T], x_val: &mut [T], x_ind: &[I]) {
     }
 }
 
-/// Gathers, and zeroes the gathered elements of `y`. No index may occur twice.
+/// Gathers, and zeroes the gathered elements of `y`. An index that occurs again gathers that zero.
 #[sparse_kernel]
-pub fn gthrz<T: Element, I: SparseIndex>(y: &mut [T], x_val: &mut [T], #[distinct] x_ind: &[I]) {
+pub fn gthrz<T: Element, I: SparseIndex>(y: &mut [T], x_val: &mut [T], x_ind: &[I]) {
     for i in 0..x_ind.len() {
         x_val[i] = y[x_ind[i]];
         y[x_ind[i]] = T::ZERO;
@@ -36,15 +36,9 @@ pub fn axpyi<T: Scalar, I: SparseIndex>(alpha: T, x_val: &[T], x_ind: &[I], y: &
     }
 }
 
-/// Applies a Givens rotation to `x` and `y`. No index may occur twice.
+/// Applies a Givens rotation to `x` and `y`. Where an index occurs twice, the rotations follow each other.
 #[sparse_kernel]
-pub fn roti<T: Real, I: SparseIndex>(
-    x_val: &mut [T],
-    #[distinct] x_ind: &[I],
-    y: &mut [T],
-    cos: T,
-    sin: T,
-) {
+pub fn roti<T: Real, I: SparseIndex>(x_val: &mut [T], x_ind: &[I], y: &mut [T], cos: T, sin: T) {
     for i in 0..x_ind.len() {
         let (a, b) = (x_val[i], y[x_ind[i]]);
         x_val[i] = cos * a + sin * b;

@@ -23,6 +23,8 @@ pub struct Candidate {
     pub doubts: Vec<(Expr, Block)>,
     /// How many parallel loops stand around it.
     pub depth: usize,
+    /// Whether its iterations may be sorted by a key, which is the last resort.
+    pub may_group: bool,
 }
 
 impl Candidate {
@@ -37,6 +39,7 @@ impl Candidate {
             numbered: Vec::new(),
             doubts: Vec::new(),
             depth,
+            may_group: false,
         }
     }
 
@@ -96,10 +99,18 @@ impl Extractor<'_> {
             Ok(program) => return Ok(program),
             Err(dependence) => dependence,
         };
-        if !self.regroup_updates(&mut candidate) {
+        let mut regrouped = candidate.clone();
+        if self.regroup_updates(&mut regrouped)
+            && let Ok(program) = self.finish(regrouped)
+        {
+            return Ok(program);
+        }
+        if depth > 0 {
             return Err(dependence);
         }
-        self.finish(candidate).map_err(|_| dependence)
+        candidate.may_group = true;
+        self.finish(candidate)
+            .map_err(|other| if other.is_allowed { other } else { dependence })
     }
 
     /// Makes accumulations of stores such as `a[e] = a[e] - u + v`, where iterations share elements. Tells whether there was any.

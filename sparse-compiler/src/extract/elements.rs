@@ -142,7 +142,7 @@ pub fn store_last(function: &mut Function, body: &mut Block, array: ArrayId) {
 }
 
 /// The kinds of the accesses to the array that every iteration makes, in order.
-fn certain_touches(body: &[Stmt], array: ArrayId) -> Vec<Kind> {
+pub fn certain_touches(body: &[Stmt], array: ArrayId) -> Vec<Kind> {
     let mut kinds = Vec::new();
     for stmt in body {
         kinds.extend(certain_loads(stmt, array).iter().map(|_| Kind::Load));
@@ -177,7 +177,7 @@ fn certain_loads(stmt: &Stmt, array: ArrayId) -> Vec<&Access> {
     loads
 }
 
-fn replace_loads(block: &mut [Stmt], value: &dyn Fn(&Access) -> Option<Expr>) {
+pub fn replace_loads(block: &mut [Stmt], value: &dyn Fn(&Access) -> Option<Expr>) {
     visit_exprs_mut(block, &mut |expr| {
         if let ExprKind::Load(access) = &expr.kind
             && let Some(value) = value(access)

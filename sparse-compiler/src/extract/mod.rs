@@ -9,6 +9,7 @@
 //! | `sharing` | each carried variable and written array | what its iterations share |
 //! | `versions` | a proof with conditions | an `if` between a fast version and a safe one |
 //! | `scatter` | stores that may meet | passes in which the last store claims each element |
+//! | `keyed` | any reading and writing at one key | a sort by key, the updates of each key, and a loop without them |
 //! | `search` | a loop with `break` | a search for the first exit, and the iterations before it |
 //! | `nest` | a loop that is ready | a parallel loop, with its inner loops extracted in turn |
 //! | `rounds` | a serial loop around parallel ones | rounds |
@@ -18,6 +19,7 @@ mod candidate;
 mod counting;
 mod elements;
 mod interchange;
+mod keyed;
 mod nest;
 mod operators;
 mod promises;
@@ -33,7 +35,7 @@ use crate::analysis::{Definitions, HostValues};
 use crate::errors::{Errors, Failed};
 use crate::parallel::{self, Node, Program, has_loop};
 use crate::serial::{
-    Block, Effects, Expr, ExprKind, For, Function, Mark, OperatorId, Stmt, VarId, visit,
+    ArrayId, Block, Effects, Expr, ExprKind, For, Function, Mark, OperatorId, Stmt, VarId, visit,
 };
 use proc_macro2::Span;
 use std::collections::{BTreeMap, BTreeSet};
@@ -76,6 +78,10 @@ struct Extractor<'a> {
     combiners: BTreeSet<OperatorId>,
     serial_loops: BTreeMap<VarId, String>,
     warnings: Vec<Warning>,
+    /// Whether the code at hand stands in an `#[ordered]` loop, whose sums must have the same bits on every run.
+    is_ordered: bool,
+    /// The scattered arrays in which at most one iteration of the inner loop at hand stores each element.
+    claimed: BTreeSet<ArrayId>,
 }
 
 pub fn kernel(function: &mut Function, errors: &mut Errors) -> Result<Extraction, Failed> {
@@ -90,6 +96,8 @@ pub fn kernel(function: &mut Function, errors: &mut Errors) -> Result<Extraction
         combiners: BTreeSet::new(),
         serial_loops: BTreeMap::new(),
         warnings: Vec::new(),
+        is_ordered: false,
+        claimed: BTreeSet::new(),
     };
     let program = extractor.block(body, 0);
     extractor.errors.check()?;
@@ -124,8 +132,17 @@ impl Extractor<'_> {
                 let otherwise = self.block(otherwise.clone(), depth);
                 Some(vec![Node::If(condition.clone(), then, otherwise)])
             }
-            Stmt::For(inner) if depth == 0 => self.device_loop(inner),
-            Stmt::For(inner) => self.inner_loop(inner, depth),
+            Stmt::For(inner) => {
+                let was_ordered = self.is_ordered;
+                self.is_ordered |= inner.source.mark == Some(Mark::Ordered);
+                let program = if depth == 0 {
+                    self.device_loop(inner)
+                } else {
+                    self.inner_loop(inner, depth)
+                };
+                self.is_ordered = was_ordered;
+                program
+            }
             Stmt::While(condition, body) if depth == 0 => self.while_rounds(condition, body),
             _ => None,
         }

@@ -6,7 +6,7 @@ use super::{Dependence, Extractor};
 use crate::analysis::{Proof, Unknown};
 use crate::parallel::{self, Combiner, Loop, Node, Program, Scan, has_loop, join};
 use crate::serial::{
-    Array, ArrayId, Block, Expr, ExprKind, For, Source, Stmt, Ty, VarId, replace, visit_exprs_mut,
+    Array, ArrayId, Block, Expr, ExprKind, For, Stmt, Ty, VarId, replace, visit_exprs_mut,
 };
 
 impl Extractor<'_> {
@@ -175,23 +175,27 @@ impl Extractor<'_> {
         let span = end.span;
         let var = self.function.temporary("slot", Ty::USIZE, span);
         let body = body(self, self.function.read(var, span));
+        let mut added = For::plain(var, Expr::usize(0, span), end, body, span);
+        added.source.header = header;
+        self.added_loop_of(&added, sharing)
+    }
+
+    /// The same for a loop that is written out. The loops inside it stay serial.
+    pub(super) fn added_loop_of(&self, added: &For, sharing: &Sharing) -> Program {
         let added = Loop {
-            var,
-            start: Expr::usize(0, span),
-            end,
-            body: parallel::serial(body),
+            var: added.var,
+            start: added.start.clone(),
+            end: added.end.clone(),
+            body: parallel::serial(added.body.clone()),
             reductions: Vec::new(),
             scan: None,
             accumulated: sharing.arrays(|write| matches!(write, Write::Accumulate(_))),
             reasons: Vec::new(),
             windows: Vec::new(),
-            source: Source {
-                header,
-                ..Source::default()
-            },
-            span,
+            source: added.source.clone(),
+            span: added.span,
         };
-        vec![Node::Loop(Box::new(added))]
+        vec![added.into()]
     }
 }
 

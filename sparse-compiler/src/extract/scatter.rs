@@ -8,16 +8,19 @@
 //! for k in 0..n { if claims[key[k]] == k + 1 { out[key[k]] = val[k]; } }
 //! ```
 //!
-//! The stores of one iteration keep their order by themselves.
+//! The stores of one iteration keep their order by themselves. If all are in a loop over `p[i]..p[i + 1]`, its variable
+//! numbers them across the rows, and makes the claims. That loop can then be parallel too.
 
 use super::counting::iterations_before;
 use super::nest::pass;
 use super::sharing::{Sharing, Write};
 use super::table::Table;
 use super::{Dependence, Extractor};
+use crate::analysis::Definitions;
 use crate::parallel::{self, Node, Program, join, serial};
 use crate::serial::{
-    Access, ArrayId, Block, Effects, Expr, ExprKind, Fold, For, Op, Stmt, replace, rewrite,
+    Access, ArrayId, Block, Effects, Expr, ExprKind, Fold, For, Op, Stmt, Storage, VarId, replace,
+    rewrite,
 };
 use std::collections::BTreeMap;
 
@@ -38,8 +41,12 @@ impl Extractor<'_> {
             .into_iter()
             .map(|array| (array, self.claims_table(&counted, array)))
             .collect();
-        let claim = iterations_before(self.function, counted.var, &counted.start)
-            .op_literal(Op::WrappingAdd, 1);
+        let entry = self.entry_of_all_stores(&counted, &tables);
+        let number = match entry {
+            Some(entry) => self.function.read(entry, counted.span),
+            None => iterations_before(self.function, counted.var, &counted.start),
+        };
+        let claim = number.op_literal(Op::WrappingAdd, 1);
         let mut body = counted.body.clone();
         rewrite(&mut body, &mut |stmt, out| match stmt {
             Stmt::Store(access, value) if tables.contains_key(&access.array) => {
@@ -47,7 +54,10 @@ impl Extractor<'_> {
             }
             other => out.push(other),
         });
-        let stores = self.nest(counted.with_body(body), sharing, depth)?;
+        self.claimed = tables.keys().copied().filter(|_| entry.is_some()).collect();
+        let stores = self.nest(counted.with_body(body), sharing, depth);
+        self.claimed.clear();
+        let stores = stores?;
         let claims = self.claiming_pass(&counted, sharing, &tables, &claim)?;
         let wide = tables
             .into_values()
@@ -56,6 +66,24 @@ impl Extractor<'_> {
             });
         let narrow = serial(vec![Stmt::For(Box::new(counted))]);
         Ok(vec![Node::Either { wide, narrow }])
+    }
+
+    /// The variable of a loop over the iteration's own row, if that makes all stores to these arrays.
+    fn entry_of_all_stores(&self, counted: &For, tables: &Tables) -> Option<VarId> {
+        let stores = |stmt: &&Stmt| {
+            Effects::of(std::slice::from_ref(stmt))
+                .stored
+                .iter()
+                .any(|array| tables.contains_key(array))
+        };
+        let [Stmt::For(inner)] = Vec::from_iter(counted.body.iter().filter(stores))[..] else {
+            return None;
+        };
+        let row = Definitions::of(&counted.body).row(&inner.start, &inner.end)?;
+        // Such offsets are checked not to fall.
+        let is_checked = self.function.arrays[row.offsets].storage == Storage::Positions;
+        let is_plain = !inner.inclusive && inner.adapters.is_empty();
+        (is_checked && is_plain && row.row.as_var() == Some(counted.var)).then_some(inner.var)
     }
 
     fn claims_table(&mut self, counted: &For, array: ArrayId) -> Table {

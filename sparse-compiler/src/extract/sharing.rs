@@ -3,8 +3,8 @@
 use super::candidate::Candidate;
 use super::{Dependence, Extractor};
 use crate::analysis::{
-    Conflict, Definitions, Effort, Kind, Proof, Recurrence, Step, Touch, identical, ownership,
-    touches,
+    Conflict, Definitions, Effort, Keyed, Kind, Proof, Recurrence, Step, Touch, identical,
+    ownership, touches,
 };
 use crate::parallel::{Combiner, Reason, Reduction};
 use crate::serial::{ArrayId, Effects, Fold, Mark, Promise, Storage, VarId};
@@ -22,6 +22,8 @@ pub enum Write {
     Accumulate(Fold),
     /// Stores may meet, and the last must stay.
     Scatter,
+    /// Iterations read and write it at a key that others may share.
+    Keyed,
 }
 
 #[derive(Clone, Default)]
@@ -157,11 +159,14 @@ impl Extractor<'_> {
     ) -> Result<Write, Dependence> {
         let written = &candidate.written;
         let all = touches(&written.body, array);
-        let shared = self.shared_form(candidate, array, &all);
+        let is_keyed = || candidate.may_group && Keyed::of(&written.body, &[array]).is_some();
+        let shared = self
+            .shared_form(candidate, array, &all)
+            .or_else(|| is_keyed().then_some(Write::Keyed));
         let effort = match shared {
             None => Effort::Layout,
             Some(Write::Accumulate(_)) if is_optimistic => Effort::Launch,
-            Some(Write::Scatter) if is_optimistic => Effort::Keys,
+            Some(Write::Scatter | Write::Keyed) if is_optimistic => Effort::Keys,
             Some(_) => Effort::Static,
         };
         let is_promised = self.function.arrays[array].promise == Some(Promise::Independent)
@@ -178,6 +183,9 @@ impl Extractor<'_> {
             }
             (Ok(proof), _) => Ok(Write::Owned(proof)),
             (Err(_), _) if is_promised => Ok(Write::Independent),
+            (Err(_), _) if candidate.depth == 1 && self.claimed.contains(&array) => {
+                Ok(Write::Owned(Proof::default()))
+            }
             (Err(_), Some(shared)) if candidate.depth == 0 || !matches!(shared, Write::Scatter) => {
                 Ok(shared)
             }
@@ -197,7 +205,10 @@ impl Extractor<'_> {
                         && !declared.element.may_be_complex(&self.function.generics)
                 }
             };
-            return is_atomic.then_some(Write::Accumulate(fold));
+            let is_exact =
+                declared.value_ty().range().is_some() || !matches!(fold, Fold::Sum | Fold::Product);
+            return (is_atomic && (is_exact || !self.is_ordered))
+                .then_some(Write::Accumulate(fold));
         }
         if all.iter().any(|touch| touch.kind != Kind::Store) {
             return None;
@@ -254,6 +265,7 @@ impl Extractor<'_> {
                 Write::Independent => "owned, since it is `#[independent]`".to_owned(),
                 Write::SameValue => "plain stores, since all store one value".to_owned(),
                 Write::Accumulate(fold) => format!("accumulation ({}), in any order", fold.name()),
+                Write::Keyed => "keyed".to_owned(),
                 Write::Scatter => "scatter, in which the last store stays".to_owned(),
             };
             let subject = self.function.arrays[array].name.clone();

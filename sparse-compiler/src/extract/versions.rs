@@ -99,6 +99,12 @@ impl Extractor<'_> {
             forbid_overflow_in_indices(self.function, &mut body, array);
         }
         let counted = candidate.counted(body);
+        if !sharing
+            .arrays(|write| matches!(write, Write::Keyed))
+            .is_empty()
+        {
+            return self.group_by_key(candidate, counted, sharing);
+        }
         let program = self.scatter_or_nest(counted.clone(), sharing, candidate.depth)?;
         self.check_independent(candidate, counted, sharing, program)
     }

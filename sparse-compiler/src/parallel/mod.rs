@@ -28,6 +28,8 @@ pub enum Node {
         len: Expr,
         body: Program,
     },
+    /// Only the wide side of an `Either` has one.
+    Sort(Sort),
     /// Two programs with one meaning. `wide` makes extra passes over the data to keep thousands of threads busy, which does
     /// not pay for a few.
     Either {
@@ -97,6 +99,18 @@ pub struct Scan {
     pub count: Block,
 }
 
+/// A stable sort of pairs, each a `usize` with a key in its upper half. All three arrays are temporary.
+#[derive(Clone)]
+pub struct Sort {
+    /// They have any values afterwards.
+    pub pairs: ArrayId,
+    pub sorted: ArrayId,
+    /// Its one element says how many pairs there are.
+    pub count: ArrayId,
+    /// The host can compute it.
+    pub greatest_key: Expr,
+}
+
 /// `while proceed { body }`, where only the body's own statements change the variable `proceed`.
 #[derive(Clone)]
 pub struct Rounds {
@@ -117,7 +131,7 @@ impl From<Loop> for Node {
 impl Node {
     pub fn programs(&self) -> Vec<&Program> {
         match self {
-            Self::Serial(_) => Vec::new(),
+            Self::Serial(_) | Self::Sort(_) => Vec::new(),
             Self::Loop(inner) => vec![&inner.body],
             Self::Rounds(rounds) => vec![&rounds.body],
             Self::Alloc { body, .. } => vec![body],
@@ -131,7 +145,7 @@ impl Node {
 
     pub fn programs_mut(&mut self) -> Vec<&mut Program> {
         match self {
-            Self::Serial(_) => Vec::new(),
+            Self::Serial(_) | Self::Sort(_) => Vec::new(),
             Self::Loop(inner) => vec![&mut inner.body],
             Self::Rounds(rounds) => vec![&mut rounds.body],
             Self::Alloc { body, .. } => vec![body],
@@ -285,12 +299,14 @@ pub fn has_loop(program: &[Node]) -> bool {
     !outermost_loops(program).is_empty()
 }
 
-/// The program as one thread runs it. Of an [`Node::Either`] it takes the narrow side.
+/// The program as one thread runs it. Of an [`Node::Either`] it takes the narrow side. A [`Node::Sort`] leaves no
+/// statements, so code that has one is only good for looking at.
 pub fn serialize(program: &[Node]) -> Block {
     let mut block = Block::new();
     for node in program {
         match node {
             Node::Serial(statements) => block.extend_from_slice(statements),
+            Node::Sort(sort) => block.push(Stmt::Discard(sort.greatest_key.clone())),
             Node::Loop(inner) => block.push(Stmt::For(Box::new(inner.to_serial()))),
             Node::If(condition, then, otherwise) => {
                 block.push(Stmt::If(

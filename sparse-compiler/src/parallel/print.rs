@@ -36,6 +36,11 @@ fn node(function: &Function, node: &Node, depth: usize) -> String {
             format!("alloc {}[{}]", function.arrays[*array].name, expr(len)),
             body,
         ),
+        Node::Sort(sort) => {
+            let [pairs, sorted] =
+                [sort.pairs, sort.sorted].map(|array| &function.arrays[array].name);
+            format!("{indent}sort {pairs} into {sorted};\n")
+        }
         Node::Either { wide, narrow } => {
             braced("either wide".to_owned(), wide) + &braced("or narrow".to_owned(), narrow)
         }

@@ -79,6 +79,7 @@ impl Explanation<'_> {
                     self.about(depth, header, *span, &format!("runs round by round{waits}"));
                     self.steps(body, depth + 1);
                 }
+                Step::Sort { .. } => self.line(depth, "A radix sort orders them by key."),
                 Step::Alloc { .. } => {}
             }
         }

@@ -10,7 +10,7 @@ use super::nest::Nest;
 use super::predicate::{Guard, append_guarded, branches};
 use super::state;
 use crate::analysis::{HostValue, HostValues};
-use crate::parallel::{self, Loop, Node, Program, Rounds, serialize};
+use crate::parallel::{self, Loop, Node, Program, Rounds, Sort, serialize};
 use crate::serial::{ArrayId, Block, Effects, Expr, Function, Stmt, VarId, visit};
 use proc_macro2::Span;
 use std::ops::Range;
@@ -41,6 +41,10 @@ pub enum Step {
     Alloc {
         array: ArrayId,
         len: HostValue,
+    },
+    Sort {
+        sort: Sort,
+        greatest_key: HostValue,
     },
 }
 
@@ -171,6 +175,14 @@ impl Builder<'_> {
                     self.add_branches(condition, [then, otherwise], sequence)
                 }
                 Node::Rounds(rounds) => self.add_rounds(*rounds, sequence),
+                Node::Sort(sort) => {
+                    self.flush(sequence);
+                    let greatest_key = self
+                        .host
+                        .value(self.function, &sort.greatest_key)
+                        .expect("the host knows lengths");
+                    sequence.steps.push(Step::Sort { sort, greatest_key });
+                }
                 Node::Alloc { array, len, body } => {
                     let len = self
                         .host

@@ -109,6 +109,7 @@ pub(crate) fn grids(call: &Staging<'_>, plan: &Plan) -> Result<(Vec<Step>, usize
                 builder.build()?;
                 scratch = scratch.max(builder.taken);
             }
+            plan::Step::Sort(sort) => scratch = scratch.max(sort.grids(call, state, &mut steps)?),
             plan::Step::BeginRounds(count) => enclosing.push((*count, std::mem::take(&mut steps))),
             plan::Step::EndRounds => {
                 let (count, outer) = enclosing.pop().expect("rounds end after they begin");

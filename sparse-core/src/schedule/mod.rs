@@ -3,12 +3,14 @@
 mod grids;
 mod plan;
 mod shape;
+mod sort;
 mod stage;
 mod tiles;
 
 pub(crate) use grids::{Staging, grids};
 pub use plan::Plan;
 pub(crate) use shape::Shape;
+pub use sort::Sort;
 pub use stage::{Rows, Skeleton, Stage};
 pub(crate) use tiles::{RowLengths, TILE_SIZE};
 

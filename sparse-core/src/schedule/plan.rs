@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::Sort;
 use crate::kernel::Witness;
 
 /// The stages that a call launches, and the memory that they need.
@@ -20,6 +21,7 @@ pub struct Plan {
 
 pub(crate) enum Step {
     Launch(Planned),
+    Sort(Sort),
     /// The steps up to the matching end are repeated this often, or for as long as the device says.
     BeginRounds(Option<usize>),
     EndRounds,
@@ -76,6 +78,11 @@ impl Plan {
         }));
     }
 
+    /// Adds a sort.
+    pub fn sort(&mut self, sort: Sort) {
+        self.steps.push(Step::Sort(sort));
+    }
+
     /// Begins the stages of one round.
     pub fn begin_rounds(&mut self, count: Option<usize>) {
         self.steps.push(Step::BeginRounds(count));
@@ -99,7 +106,7 @@ impl Plan {
     pub(crate) fn launches(&self) -> impl Iterator<Item = &Planned> + Clone {
         self.steps.iter().filter_map(|step| match step {
             Step::Launch(planned) => Some(planned),
-            Step::BeginRounds(_) | Step::EndRounds => None,
+            Step::Sort(_) | Step::BeginRounds(_) | Step::EndRounds => None,
         })
     }
 }

@@ -88,3 +88,85 @@ fn moving_averages<I: SparseIndex>(key: &[I], x: &[f64], mean: &mut [f64]) {
         mean[key[k]] = 0.75 * mean[key[k]] + 0.25 * x[k];
     }
 }
+
+// with: keys(8 * n, 5), small(8 * n), small(5), zeros(8 * n)
+#[sparse_kernel]
+fn running_balances<I: SparseIndex>(account: &[I], amount: &[f64], balance: &mut [f64], after: &mut [f64]) -> u32 {
+    let mut overdrawn = 0;
+    for t in (0..account.len()).rev() {
+        balance[account[t]] -= amount[t];
+        after[t] = balance[account[t]];
+        if after[t] < 0.0 {
+            overdrawn += 1;
+        }
+    }
+    overdrawn
+}
+
+// with: keys(4 * n, 2 * n), zeros(n), zeros(4 * n)
+#[sparse_kernel]
+fn first_occurrences(word: &[usize], id: &mut [u32], firsts: &mut [usize]) -> usize {
+    let mut count = 0;
+    for t in 0..word.len() {
+        // Half of the words lie outside the table.
+        if word[t] < id.len() && id[word[t]] == 0 {
+            id[word[t]] = t as u32 + 1;
+            firsts[count] = t;
+            count += 1;
+        }
+    }
+    count
+}
+
+// with: keys(4 * n, 300), zeros(300), zeros(4 * n)
+#[sparse_kernel]
+fn linked_lists<I: SparseIndex>(cell: &[I], head: &mut [I], next: &mut [I]) {
+    for particle in 0..cell.len() {
+        next[particle] = head[cell[particle]];
+        head[cell[particle]] = particle + 1;
+    }
+}
+
+// with: keys(3 * n, n), small(3 * n), zeros(n)
+#[sparse_kernel]
+fn assembly_in_order<I: SparseIndex>(node: &[I], load: &[f64], force: &mut [f64]) {
+    #[ordered]
+    for element in 0..node.len() / 3 {
+        for corner in 0..3 {
+            force[node[3 * element + corner]] += load[3 * element + corner];
+        }
+    }
+}
+
+// with: b.ptr(), b.col(), [7; 4000].to_vec(), small(n)
+#[sparse_kernel]
+fn more_events_than_entries<I: SparseIndex>(ptr: &[I], col: &[I], rows: &[I], state: &mut [i64]) {
+    for r in 0..rows.len() {
+        for k in ptr[rows[r]]..ptr[rows[r] + 1] {
+            state[col[k]] = state[col[k]] * 3 + r as i64;
+        }
+    }
+}
+
+// with: b.ptr(), b.col(), small(n)
+// may be refused
+#[sparse_kernel]
+fn carried_along_the_row<I: SparseIndex>(ptr: &[I], col: &[I], state: &mut [i64]) {
+    for i in 0..ptr.len() - 1 {
+        let mut seen = 0;
+        for k in ptr[i]..ptr[i + 1] {
+            seen += 1;
+            state[col[k]] = state[col[k]] * 3 + seen;
+        }
+    }
+}
+
+// with: a.ptr(), a.col(), zeros(n)
+#[sparse_kernel]
+fn last_entry_of_each_column<I: SparseIndex>(ptr: &[I], col: &[I], last: &mut [I]) {
+    for i in 0..ptr.len() - 1 {
+        for k in ptr[i]..ptr[i + 1] {
+            last[col[k] / 2] = k;
+        }
+    }
+}

@@ -73,6 +73,12 @@ impl Printer<'_> {
                 let body = self.steps(gpu, body);
                 quote!(#plan.begin_rounds(#count); #body #plan.end_rounds();)
             }
+            Step::Sort { sort, greatest_key } => {
+                let [pairs, sorted, count] = [sort.pairs, sort.sorted, sort.count]
+                    .map(|array| gpu.position(self.function, array));
+                let greatest_key = self.host_value(greatest_key);
+                quote!(#plan.sort(__sk::Sort { pairs: #pairs, sorted: #sorted, count: #count, greatest_key: #greatest_key });)
+            }
             Step::Alloc { array, len } => {
                 let position = gpu.position(self.function, *array);
                 let (name, len) = (self.array(*array), self.host_value(len));

@@ -1,0 +1,322 @@
+//! Numbers the events of a keyed loop in their serial order, and finds an event again from its number.
+
+use super::{Grouping, HALF_BITS, LOWER_HALF, refusal};
+use crate::analysis::{Definitions, Proof, Unknown};
+use crate::extract::counting::iterations_before;
+use crate::extract::nest::pass;
+use crate::extract::sharing::{Sharing, Write};
+use crate::extract::{Dependence, Extractor};
+use crate::parallel::{self, Program, Reason, Reduction, join, serial};
+use crate::serial::{ArrayId, Block, Expr, Fold, For, Op, Stmt, Ty, accesses, rewrite};
+
+pub struct Events {
+    /// How many there are.
+    pub total: Expr,
+    /// How many there is room for, which the host knows. With more, one thread runs the loop.
+    pub capacity: Expr,
+    /// What computes the total.
+    pub counting: Program,
+    rows: Option<Rows>,
+}
+
+/// Where the events are the iterations of an inner loop.
+struct Rows {
+    count: Expr,
+    /// The number of each row's first event.
+    starts: ArrayId,
+    /// The row of each event.
+    of_event: ArrayId,
+}
+
+impl Events {
+    pub fn new(
+        extractor: &mut Extractor<'_>,
+        grouping: &mut Grouping<'_>,
+    ) -> Result<Self, Dependence> {
+        let counted = grouping.counted;
+        let iterations = most_iterations(extractor, counted, &|count| Some(count.clone()));
+        let unbounded = || Dependence {
+            is_allowed: true,
+            ..refusal(
+                counted,
+                "the launch cannot tell how many keyed updates it makes",
+            )
+        };
+        let Some(inner) = grouping.keyed.inner.clone() else {
+            let mut counting = Block::new();
+            let total = extractor.function.simplify(
+                "events",
+                parallel::count(&counted.start, &counted.end),
+                &mut counting,
+            );
+            let capacity = iterations
+                .ok_or_else(unbounded)?
+                .op_literal(Op::Min, LOWER_HALF);
+            return Ok(Self {
+                total,
+                capacity,
+                counting: serial(counting),
+                rows: None,
+            });
+        };
+
+        let count = iterations.ok_or_else(unbounded)?;
+        let definitions = Definitions::of(&counted.body);
+        let in_all_rows = |each: &Expr| {
+            let each = definitions
+                .invariant(each, counted.var)?
+                .op_literal(Op::Min, LOWER_HALF);
+            Some(each.op(
+                Op::WrappingMul,
+                count.clone().op_literal(Op::Min, LOWER_HALF),
+            ))
+        };
+        let capacity = most_iterations(extractor, &inner, &in_all_rows)
+            .ok_or_else(unbounded)?
+            .op_literal(Op::Min, LOWER_HALF);
+        let rows = Rows {
+            count,
+            starts: extractor.temporary_array("first_event", Ty::USIZE),
+            of_event: grouping.temporary(extractor, "row", None),
+        };
+        let mut declaration = Block::new();
+        let total = extractor.function.bind_mutable(
+            "events",
+            Expr::usize(0, counted.span),
+            &mut declaration,
+        );
+        let counting = join([
+            serial(declaration),
+            count_rows(extractor, grouping, &inner, rows.starts, &total)?,
+        ]);
+        Ok(Self {
+            total,
+            capacity,
+            counting,
+            rows: Some(rows),
+        })
+    }
+
+    /// The temporary array that has an element for each row, and its length.
+    pub fn row_array(&self) -> Option<(ArrayId, Expr)> {
+        self.rows
+            .as_ref()
+            .map(|rows| (rows.starts, rows.count.clone()))
+    }
+
+    /// The loop's body, with what `change` makes of each event from its first keyed statement on. It is given the event's number.
+    pub fn with_event(
+        &self,
+        extractor: &mut Extractor<'_>,
+        grouping: &Grouping<'_>,
+        change: impl FnOnce(&mut Extractor<'_>, &Expr, Block) -> Block,
+    ) -> Block {
+        let counted = grouping.counted;
+        let row = iterations_before(extractor.function, counted.var, &counted.start);
+        let changed = |extractor: &mut Extractor<'_>, event: &[Stmt], number: Expr| {
+            let (head, rest) = event.split_at(grouping.keyed.first);
+            [head.to_vec(), change(extractor, &number, rest.to_vec())].concat()
+        };
+        let (Some(rows), Some(inner)) = (&self.rows, &grouping.keyed.inner) else {
+            return changed(extractor, &counted.body, row);
+        };
+        let mut block = Block::new();
+        let function = &mut *extractor.function;
+        let start = function.simplify("begin", inner.start.clone(), &mut block);
+        let first = function.access(rows.starts, row, counted.span);
+        let first = function.bind("first_event", function.load(first), &mut block);
+        let number = first.op(
+            Op::WrappingAdd,
+            iterations_before(function, inner.var, &start),
+        );
+        let body = changed(extractor, &inner.body, number);
+        block.push(Stmt::For(Box::new(For {
+            start,
+            ..inner.with_body(body)
+        })));
+        with_inner(&counted.body, inner, &block)
+    }
+
+    /// Writes each event's pair.
+    pub fn record(
+        &self,
+        extractor: &mut Extractor<'_>,
+        grouping: &Grouping<'_>,
+        pairs: ArrayId,
+    ) -> Result<Program, Dependence> {
+        let counted = grouping.counted;
+        let of_event = self.rows.as_ref().map(|rows| rows.of_event);
+        let body = self.with_event(extractor, grouping, |this, event, rest| {
+            let key = grouping.keyed.key.clone();
+            let has_key = key.clone().op(Op::Lt, grouping.keys.clone()).holds();
+            let pair = has_key
+                .select(key, grouping.keys.clone())
+                .op_literal(Op::Shl, HALF_BITS)
+                .op(Op::BitOr, event.clone());
+            let mut stores = vec![Stmt::Store(
+                this.function.access(pairs, event.clone(), event.span),
+                pair,
+            )];
+            if let Some(of_event) = of_event {
+                let row = this.function.read(counted.var, event.span);
+                stores.push(Stmt::Store(
+                    this.function.access(of_event, event.clone(), event.span),
+                    row,
+                ));
+            }
+            [stores, rest].concat()
+        });
+        let written = Vec::from_iter([pairs].into_iter().chain(of_event));
+        let body = slice_ahead(
+            grouping,
+            &body,
+            &|stmt| matches!(stmt, Stmt::Store(access, _) if written.contains(&access.array)),
+        )?;
+        let mut program = extractor.nest(
+            pass(counted, "recording of the keys", body),
+            &owning(&written),
+            0,
+        )?;
+        if let Some(parallel::Node::Loop(recording)) = program.first_mut() {
+            let reason = |&array: &ArrayId| Reason {
+                subject: extractor.function.arrays[array].name.clone(),
+                form: "keyed, so the iterations are sorted by key".to_owned(),
+            };
+            recording.reasons = grouping.arrays.iter().map(reason).collect();
+        }
+        Ok(program)
+    }
+
+    /// The loop's body for the one event with this number.
+    pub fn one(
+        &self,
+        extractor: &mut Extractor<'_>,
+        grouping: &Grouping<'_>,
+        event: &Expr,
+    ) -> Block {
+        let (counted, function) = (grouping.counted, &mut *extractor.function);
+        let (Some(rows), Some(inner)) = (&self.rows, &grouping.keyed.inner) else {
+            let iteration = Stmt::Let(
+                counted.var,
+                Some(counted.start.clone().op(Op::WrappingAdd, event.clone())),
+            );
+            return [vec![iteration], counted.body.clone()].concat();
+        };
+        let row = function.access(rows.of_event, event.clone(), event.span);
+        let row = Stmt::Let(counted.var, Some(function.load(row)));
+        let first = function.access(
+            rows.starts,
+            iterations_before(function, counted.var, &counted.start),
+            event.span,
+        );
+        let earlier = event.clone().op(Op::WrappingSub, function.load(first));
+        let entry = Stmt::Let(
+            inner.var,
+            Some(inner.start.clone().op(Op::WrappingAdd, earlier)),
+        );
+        [
+            vec![row],
+            with_inner(
+                &counted.body,
+                inner,
+                &[vec![entry], inner.body.clone()].concat(),
+            ),
+        ]
+        .concat()
+    }
+}
+
+/// A bound that the host knows: what `from_count` makes of the loop's own count, or the length of an array that it runs along.
+fn most_iterations(
+    extractor: &Extractor<'_>,
+    counted: &For,
+    from_count: &dyn Fn(&Expr) -> Option<Expr>,
+) -> Option<Expr> {
+    let function = &*extractor.function;
+    let exact = from_count(&parallel::count(&counted.start, &counted.end));
+    exact
+        .filter(|count| extractor.host.knows(function, count))
+        .or_else(|| {
+            let along = accesses(&counted.body)
+                .into_iter()
+                .filter(|access| access.index.as_var() == Some(counted.var));
+            along
+                .map(|access| function.length(access.array, counted.span))
+                .reduce(|a, b| a.op(Op::Max, b))
+        })
+}
+
+/// Scans the rows' numbers of events into `starts`.
+fn count_rows(
+    extractor: &mut Extractor<'_>,
+    grouping: &Grouping<'_>,
+    inner: &For,
+    starts: ArrayId,
+    total: &Expr,
+) -> Result<Program, Dependence> {
+    let counted = grouping.counted;
+    // The limit keeps the total from wrapping, and is itself too many.
+    let events = parallel::count(&inner.start, &inner.end).op_literal(Op::Min, LOWER_HALF + 1);
+    let steps = with_inner(
+        &counted.body,
+        inner,
+        &[Stmt::fold(total, Op::WrappingAdd, events)],
+    );
+    let steps = slice_ahead(
+        grouping,
+        &steps,
+        &|stmt| matches!(stmt, Stmt::Assign(target, _) if target.as_var() == total.as_var()),
+    )?;
+    let row = iterations_before(extractor.function, counted.var, &counted.start);
+    let store = Stmt::Store(
+        extractor.function.access(starts, row, counted.span),
+        total.clone(),
+    );
+    let sharing = Sharing {
+        totals: Vec::from_iter(total.as_var().map(|var| Reduction::by(Fold::Sum, var))),
+        ..owning(&[starts])
+    };
+    extractor.nest(
+        pass(
+            counted,
+            "count of the keyed updates",
+            [vec![store], steps].concat(),
+        ),
+        &sharing,
+        0,
+    )
+}
+
+/// The part of the body that the `wanted` statements need, which must not read a keyed array.
+fn slice_ahead(
+    grouping: &Grouping<'_>,
+    body: &[Stmt],
+    wanted: &dyn Fn(&Stmt) -> bool,
+) -> Result<Block, Dependence> {
+    let mut unknown: Unknown = grouping.unknown.clone();
+    unknown.arrays.extend(&grouping.arrays);
+    unknown.slice(body, wanted).map_err(|obstacle| Dependence {
+        span: obstacle.cause,
+        ..refusal(grouping.counted, "its keys depend on what it has written")
+    })
+}
+
+/// The body with `replacement` in place of the inner loop.
+fn with_inner(body: &[Stmt], inner: &For, replacement: &[Stmt]) -> Block {
+    let mut body = body.to_vec();
+    rewrite(&mut body, &mut |stmt, out| match stmt {
+        Stmt::For(own) if own.var == inner.var => out.extend_from_slice(replacement),
+        other => out.push(other),
+    });
+    body
+}
+
+fn owning(arrays: &[ArrayId]) -> Sharing {
+    let writes = arrays
+        .iter()
+        .map(|&array| (array, Write::Owned(Proof::default())));
+    Sharing {
+        writes: writes.collect(),
+        ..Sharing::default()
+    }
+}

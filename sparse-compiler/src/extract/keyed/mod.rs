@@ -1,0 +1,296 @@
+//! Loops that read and write arrays at a key, which several iterations may share.
+//!
+//! ```text
+//! for i in 0..n { rank[i] = seen[bin[i]]; seen[bin[i]] += 1; }
+//! ```
+//!
+//! becomes four steps:
+//!
+//! 1. *Record* each event, here an iteration, as a pair of its key and its number (`events.rs`).
+//! 2. *Sort* the pairs by key. The sort is stable, so each key's events stay in their order.
+//! 3. *Update* each key's elements by its events, and keep for each event the values that it met (`groups.rs`).
+//! 4. *Replay* the loop on those values in place of the arrays: `rank[i] = seen_met[i]`. No iteration depends on another
+//!    through them now, so it is extracted like any other loop, with its scans and scatters.
+//!
+//! A key that is out of range takes no part in the third step, and faults in the fourth.
+
+mod events;
+mod groups;
+
+use super::candidate::Candidate;
+use super::elements::replace_loads;
+use super::sharing::{Sharing, Write};
+use super::{Dependence, Extractor};
+use crate::analysis::{Keyed, Unknown, touches};
+use crate::parallel::{Node, Program, Sort, join, serial};
+use crate::serial::{Access, ArrayId, Block, Effects, Expr, For, Op, Stmt, Storage, Ty, rewrite};
+use events::Events;
+use std::collections::BTreeMap;
+
+/// A pair has the key in its upper half. No real key is this great.
+const HALF_BITS: i128 = 32;
+const LOWER_HALF: i128 = (1 << HALF_BITS) - 1;
+
+/// What the four steps share.
+struct Grouping<'a> {
+    counted: &'a For,
+    keyed: Keyed,
+    arrays: Vec<ArrayId>,
+    /// What the steps before the replay cannot know.
+    unknown: Unknown,
+    /// The length of the longest array. It is also the key of an event that has none.
+    keys: Expr,
+    /// For each array that the loop reads, the values that the events met.
+    met: BTreeMap<ArrayId, ArrayId>,
+    /// The temporary arrays that have an element for each event.
+    temporaries: Vec<ArrayId>,
+}
+
+impl Extractor<'_> {
+    /// `counted` counts upwards in `usize`, and some of its writes are [`Write::Keyed`].
+    pub(super) fn group_by_key(
+        &mut self,
+        candidate: &Candidate,
+        counted: For,
+        sharing: &Sharing,
+    ) -> Result<Program, Dependence> {
+        let span = counted.span;
+        let mut grouping = self.grouping(&counted, sharing)?;
+        let events = Events::new(self, &mut grouping)?;
+        let [pairs, sorted] = ["pairs", "sorted"].map(|name| grouping.temporary(self, name, None));
+        let count = self.temporary_array("events", Ty::USIZE);
+
+        let record = events.record(self, &grouping, pairs)?;
+        let sort = Node::Sort(Sort {
+            pairs,
+            sorted,
+            count,
+            greatest_key: grouping.keys.clone(),
+        });
+        let update = self.update_groups(&mut grouping, &events, sorted)?;
+        let replay = self.replay(candidate, &grouping, &events)?;
+
+        let mut choice = Block::new();
+        let has_room = events.total.clone().op(Op::Le, events.capacity.clone());
+        let fits = self.function.bind(
+            "fits",
+            has_room.op(
+                Op::And,
+                grouping.keys.clone().op_literal(Op::Lt, LOWER_HALF),
+            ),
+            &mut choice,
+        );
+        let sorted_events = fits
+            .clone()
+            .select(events.total.clone(), Expr::usize(0, span));
+        choice.push(Stmt::Store(
+            self.function.access(count, Expr::usize(0, span), span),
+            sorted_events,
+        ));
+        let mut alone = counted.clone();
+        alone.source.header.clear();
+        let steps = Node::If(
+            fits,
+            join([record, vec![sort], update, replay]),
+            serial(vec![Stmt::For(Box::new(alone))]),
+        );
+
+        let mut lengths = vec![(count, Expr::usize(1, span))];
+        lengths.extend(
+            grouping
+                .temporaries
+                .iter()
+                .map(|&array| (array, events.capacity.clone())),
+        );
+        lengths.extend(events.row_array());
+        let body = join([events.counting, serial(choice), vec![steps]]);
+        let wide = lengths.into_iter().fold(body, |body, (array, len)| {
+            vec![Node::Alloc { array, len, body }]
+        });
+        let narrow = serial(vec![Stmt::For(Box::new(counted))]);
+        Ok(vec![Node::Either { wide, narrow }])
+    }
+
+    fn grouping<'c>(
+        &mut self,
+        counted: &'c For,
+        sharing: &Sharing,
+    ) -> Result<Grouping<'c>, Dependence> {
+        let mut arrays = sharing.arrays(|write| matches!(write, Write::Keyed));
+        // A scatter at the same key comes for nothing.
+        for scattered in sharing.arrays(|write| matches!(write, Write::Scatter)) {
+            let more = [&arrays[..], &[scattered]].concat();
+            if Keyed::of(&counted.body, &more).is_some() {
+                arrays = more;
+            }
+        }
+        let keyed = Keyed::of(&counted.body, &arrays)
+            .ok_or_else(|| refusal(counted, "it updates arrays at different keys"))?;
+        let mut unknown = Self::unknown_ahead(sharing);
+        unknown.arrays.retain(|array| !arrays.contains(array));
+        if let Some(inner) = &keyed.inner {
+            // An event is run apart from its row, and so knows nothing of what the earlier ones there changed.
+            let effects = Effects::of(&inner.body);
+            let is_own = |array: ArrayId| {
+                touches(&inner.body, array)
+                    .iter()
+                    .all(|touch| touch.access.index.as_var() == Some(inner.var))
+            };
+            unknown.vars.extend(effects.assigned_outside());
+            unknown.arrays.extend(
+                effects
+                    .stored
+                    .iter()
+                    .filter(|&&array| !arrays.contains(&array) && !is_own(array)),
+            );
+        }
+        let lengths = arrays
+            .iter()
+            .map(|&array| self.function.length(array, counted.span));
+        let keys = lengths
+            .reduce(|a, b| a.op(Op::Max, b))
+            .unwrap_or(Expr::usize(0, counted.span));
+        let mut grouping = Grouping {
+            counted,
+            keyed,
+            arrays,
+            unknown,
+            keys,
+            met: BTreeMap::new(),
+            temporaries: Vec::new(),
+        };
+        for array in Effects::of(&counted.body).loaded {
+            if grouping.arrays.contains(&array) {
+                let met = grouping.temporary(self, "met", Some(array));
+                grouping.met.insert(array, met);
+            }
+        }
+        Ok(grouping)
+    }
+
+    /// The loop with a variable in place of each keyed element.
+    fn replay(
+        &mut self,
+        candidate: &Candidate,
+        grouping: &Grouping<'_>,
+        events: &Events,
+    ) -> Result<Program, Dependence> {
+        let body = events.with_event(self, grouping, |this, event, mut rest| {
+            let mut block = Block::new();
+            for &array in &grouping.arrays {
+                this.replay_array(grouping, array, event, &mut block, &mut rest);
+            }
+            [block, rest].concat()
+        });
+        let mut replay = grouping.counted.with_body(body);
+        replay.source.mark = None;
+        let replay = Candidate {
+            numbered: candidate.numbered.clone(),
+            ..Candidate::new(self.function, replay, 0)
+        };
+        Ok(join([
+            serial(replay.before.clone()),
+            self.versions(&replay)?,
+        ]))
+    }
+
+    fn replay_array(
+        &mut self,
+        grouping: &Grouping<'_>,
+        array: ArrayId,
+        event: &Expr,
+        before: &mut Block,
+        rest: &mut Block,
+    ) {
+        let span = event.span;
+        let len = self.function.length(array, span);
+        let in_range = self.function.bind(
+            "in_range",
+            grouping.keyed.key.clone().op(Op::Lt, len.clone()).holds(),
+            before,
+        );
+        let declared = self.function.arrays[array].clone();
+        let variable = grouping.met.get(&array).map(|&met| {
+            let met = self.function.access(met, event.clone(), span);
+            let initial = in_range.clone().select(
+                self.function.load(met),
+                Expr::zero(&declared.value_ty(), span),
+            );
+            self.function.bind_mutable(&declared.name, initial, before)
+        });
+        if let Some(variable) = &variable {
+            // A position below the base has no value, and its load must fault too.
+            let is_sound = match declared.storage {
+                Storage::Positions => in_range.clone().op(
+                    Op::And,
+                    variable.clone().op_literal(Op::Ne, groups::NO_POSITION),
+                ),
+                _ => in_range.clone(),
+            };
+            replace_loads(rest, &|access| {
+                let index = Box::new(
+                    in_range
+                        .clone()
+                        .select(len.clone(), (*access.index).clone()),
+                );
+                let fault = self.function.load(Access {
+                    index,
+                    ..access.clone()
+                });
+                (access.array == array).then(|| is_sound.clone().select(variable.clone(), fault))
+            });
+        }
+        rewrite(rest, &mut |stmt, out| {
+            let (access, value) = match (stmt, &variable) {
+                (Stmt::Update(access, op, value), Some(variable)) if access.array == array => {
+                    (access, self.function.apply(variable.clone(), op, value))
+                }
+                (Stmt::Store(access, value) | Stmt::Update(access, _, value), _)
+                    if access.array == array =>
+                {
+                    (access, value)
+                }
+                (other, _) => return out.push(other),
+            };
+            out.push(match &variable {
+                Some(variable) => Stmt::Assign(variable.clone(), value),
+                None => Stmt::Discard(value),
+            });
+            out.push(Stmt::when(
+                in_range.clone().negation(),
+                vec![Stmt::Discard(self.function.load(access))],
+            ));
+        });
+    }
+}
+
+impl Grouping<'_> {
+    /// An array with an element for each event: a `usize`, or a value of the array `like`.
+    fn temporary(
+        &mut self,
+        extractor: &mut Extractor<'_>,
+        name: &str,
+        like: Option<ArrayId>,
+    ) -> ArrayId {
+        let (name, element) = match like.map(|array| &extractor.function.arrays[array]) {
+            Some(declared) => (format!("{}_{name}", declared.name), declared.value_ty()),
+            None => (name.to_owned(), Ty::USIZE),
+        };
+        let array = extractor.temporary_array(&name, element);
+        self.temporaries.push(array);
+        array
+    }
+
+    fn writes(&self, stmt: &Stmt) -> bool {
+        matches!(stmt, Stmt::Store(access, _) | Stmt::Update(access, ..) if self.arrays.contains(&access.array))
+    }
+}
+
+fn refusal(counted: &For, cause: &str) -> Dependence {
+    Dependence {
+        cause: cause.to_owned(),
+        span: counted.span,
+        other: None,
+        is_allowed: false,
+    }
+}
