@@ -1,16 +1,17 @@
 //! Writes the kernels of the seeds that `SPARSE_SEEDS` names, each also as plain Rust, with functions that call both.
 
-use sparse_oracle::{Form, Kernel, Passing};
+use sparse_oracle::{Family, Form, Kernel, Passing};
 use std::error::Error;
 use std::path::PathBuf;
 use std::{env, fs, panic};
 
 /// The batch that every test run builds.
-const QUICK: &str = "0..100";
+const QUICK: &str = "0..150";
 
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = PathBuf::from(env::var("OUT_DIR")?);
     let left_out = seeds("SPARSE_SEEDS_LEFT_OUT", "")?;
+    let family = family()?;
     let mut modules = String::new();
     let mut cases = String::new();
     let mut errors = String::new();
@@ -19,7 +20,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         fs::remove_file(entry?.path())?;
     }
     for seed in seeds("SPARSE_SEEDS", QUICK)? {
-        if left_out.contains(&seed) {
+        if left_out.contains(&seed) || family.is_some_and(|only| only != Family::of(seed)) {
             continue;
         }
         let kernel = sparse_oracle::kernel(seed);
@@ -55,6 +56,20 @@ fn seeds(variable: &str, default: &str) -> Result<Vec<u64>, Box<dyn Error>> {
         }
     }
     Ok(seeds)
+}
+
+/// The one family that `SPARSE_FAMILY` keeps, if it is set.
+fn family() -> Result<Option<Family>, String> {
+    println!("cargo::rerun-if-env-changed=SPARSE_FAMILY");
+    match env::var("SPARSE_FAMILY").as_deref() {
+        Ok("general") => Ok(Some(Family::General)),
+        Ok("nests") => Ok(Some(Family::Nests)),
+        Ok("everyday") => Ok(Some(Family::Everyday)),
+        Ok(other) => Err(format!(
+            "SPARSE_FAMILY is `{other}`, not general, nests or everyday"
+        )),
+        Err(_) => Ok(None),
+    }
 }
 
 /// Some kernels are marked whether they need it or not.
@@ -93,11 +108,13 @@ fn module(kernel: &Kernel, form: Form) -> String {
             Passing::ByValue => format!("*a{n}.get::<{ty}>(), "),
             Passing::DeviceScalar => format!("a{n}.get::<DeviceScalar<{ty}>>(), "),
             Passing::Offsets => format!("a{n}.get::<Offsets<{ty}>>(), "),
+            Passing::Triples(_) => format!("a{n}.get::<Buffer<[{ty}; 3]>>(), "),
             Passing::Slice(_) => format!("&mut a{n}.slice::<{ty}>(), "),
         };
         plain += &match parameter.passing {
             Passing::ByValue => format!("*a{n}.one(), "),
             Passing::DeviceScalar => format!("a{n}.one(), "),
+            Passing::Triples(_) => format!("a{n}.triples(), "),
             Passing::Offsets | Passing::Slice(_) => format!("a{n}.slice(), "),
         };
     }

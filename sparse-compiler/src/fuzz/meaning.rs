@@ -38,6 +38,11 @@ fn inputs(kernel: &Kernel, round: u64) -> Option<Inputs> {
         });
         arguments.push(match parameter.passing {
             Passing::ByValue => values.next()?,
+            Passing::Triples(_) => {
+                let numbers = Vec::from_iter(values);
+                let triples = numbers.chunks(3).map(|three| Value::List(three.to_vec()));
+                Value::List(triples.collect())
+            }
             _ => Value::List(values.collect()),
         });
     }

@@ -34,6 +34,7 @@ pub fn values(random: &mut Rng, sizes: &Sizes, parameter: &Parameter) -> Vec<Val
     let count = match parameter.passing {
         Passing::ByValue | Passing::DeviceScalar => 1,
         Passing::Slice(length) => sizes.length(length),
+        Passing::Triples(length) => 3 * sizes.length(length),
         Passing::Offsets => sizes.offsets.len(),
     };
     let offsets = &sizes.offsets;
@@ -53,6 +54,8 @@ pub fn values(random: &mut Rng, sizes: &Sizes, parameter: &Parameter) -> Vec<Val
             all
         }
         Fill::Offsets => offsets.clone(),
+        Fill::LeafOffsets => sizes.nest.leaf_offsets.clone(),
+        Fill::HopOffsets => sizes.nest.hop_offsets.clone(),
         Fill::WithinRow => {
             let within = |row: usize| random.usize(offsets[row]..=offsets[row + 1]);
             (0..count).map(within).collect()
@@ -82,9 +85,9 @@ pub fn any_integer(random: &mut Rng, kind: Kind) -> i128 {
     ((n - kind.min()) & ((1 << kind.bits()) - 1)) + kind.min()
 }
 
-/// Random, sorted with repeats, rising, or rising but for one.
+/// Random, sorted with repeats, rising, rising but for one, mostly or all the same, or in runs.
 fn keys(random: &mut Rng, count: usize, limit: usize) -> Vec<usize> {
-    let pattern = random.u8(..6);
+    let pattern = random.u8(..9);
     let mut keys: Vec<usize> = match pattern {
         0 | 1 => (0..count).map(|n| n % limit).collect(),
         _ => (0..count).map(|_| random.usize(..limit)).collect(),
@@ -97,6 +100,20 @@ fn keys(random: &mut Rng, count: usize, limit: usize) -> Vec<usize> {
             keys[at] = keys[pick(random, &[at - 1, at - 1, 0])];
         }
         2 => keys.sort_unstable(),
+        3 => {
+            let hot = random.usize(..limit);
+            let one_other_in = pick(random, &[2, 10, 1000, usize::MAX]);
+            for key in &mut keys {
+                if random.usize(..one_other_in) != 0 {
+                    *key = hot;
+                }
+            }
+        }
+        4 => {
+            for run in keys.chunks_mut(pick(random, &[2, 7, 64, 300])) {
+                run.fill(run[0]);
+            }
+        }
         _ => {}
     }
     keys
@@ -116,7 +133,9 @@ fn part(random: &mut Rng, kind: Kind, fill: Fill) -> f64 {
     let sign = pick(random, &[1.0, -1.0]);
     let wide = match (fill, random.u8(..10)) {
         (Fill::Tame, _) => 0.25 + 3.0 * random.f64(),
-        (Fill::Whole, _) | (_, 0..2) => sign * f64::from(random.u8(..4)),
+        (Fill::Whole | Fill::WholeWithoutNegativeZero, _) | (_, 0..2) => {
+            sign * f64::from(random.u8(..4))
+        }
         (_, 2..4) => sign * pick(random, EDGES),
         (_, 4) if kind.bits() == 32 => f32::from_bits(random.u32(..0x7f80_0000)).into(),
         (_, 4) => f64::from_bits(random.u64(..0x7ff0 << 48)),
@@ -127,7 +146,7 @@ fn part(random: &mut Rng, kind: Kind, fill: Fill) -> f64 {
     } else {
         wide
     };
-    if fill == Fill::NoNegativeZero {
+    if matches!(fill, Fill::NoNegativeZero | Fill::WholeWithoutNegativeZero) {
         rounded + 0.0
     } else {
         rounded

@@ -2,6 +2,7 @@
 
 use crate::expr::Expr;
 use crate::parameter::Parameter;
+use crate::sizes::Extent;
 use crate::text::{Statement, braced, indented, joined};
 use crate::ty::{Kind, Spelling, Type};
 
@@ -9,7 +10,8 @@ use crate::ty::{Kind, Spelling, Type};
 pub const DOUBTFUL: &str = "#[doubtful] ";
 
 /// What plain Rust does without.
-const ATTRIBUTES: [&str; 7] = [
+const ATTRIBUTES: [&str; 8] = [
+    "#[sparse_type]",
     "#[sparse_kernel]",
     "#[sparse_fn]",
     "#[sparse_fn(associative)]",
@@ -26,11 +28,28 @@ pub struct Kernel {
     pub allowed_faults: Vec<&'static str>,
     pub(crate) main: Function,
     pub(crate) helpers: Vec<Function>,
+    /// Its constants and structs.
     pub(crate) constants: Vec<Statement>,
+    /// For each loop of its nests, the sizes whose product bounds how often the body runs.
+    pub(crate) iterations: Vec<Vec<Extent>>,
     /// The definitions of its associative helpers.
     pub(crate) operators: Vec<Statement>,
     /// What its doubtful loops get in [`Form::Marked`].
     pub(crate) mark: &'static str,
+}
+
+/// What the loops of a kernel are mostly made of. The seeds take turns.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Family {
+    General,
+    Nests,
+    Everyday,
+}
+
+impl Family {
+    pub fn of(seed: u64) -> Family {
+        [Family::General, Family::Nests, Family::Everyday][(seed % 3) as usize]
+    }
 }
 
 /// A kernel or a helper.
@@ -75,6 +94,19 @@ impl Kernel {
             .iter()
             .fold(text, |text, attribute| text.replace(attribute, ""));
         indented(&(aliases + &bare))
+    }
+
+    pub fn family(&self) -> Family {
+        Family::of(self.seed)
+    }
+
+    /// How many sets of inputs it is run on. A nest has more sizes, and more versions that they choose between.
+    pub fn rounds(&self) -> u64 {
+        if self.family() == Family::Nests {
+            20
+        } else {
+            8
+        }
     }
 
     pub fn has_doubtful_loop(&self) -> bool {

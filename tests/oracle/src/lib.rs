@@ -8,6 +8,7 @@ mod generate;
 mod inputs;
 mod kernel;
 mod names;
+mod nest_sizes;
 mod parameter;
 mod sizes;
 mod text;
@@ -16,7 +17,7 @@ mod value;
 
 pub use generate::kernel;
 pub use inputs::{Flaw, Inputs};
-pub use kernel::{Form, Kernel};
+pub use kernel::{Family, Form, Kernel};
 pub use parameter::{Check, Parameter, Passing};
 pub use ty::Kind;
 pub use value::Value;
@@ -26,7 +27,7 @@ use fastrand::Rng;
 /// What each file of the generator builds a kernel from.
 mod parts {
     pub use crate::expr::Expr;
-    pub use crate::kernel::{DOUBTFUL, Function, Kernel};
+    pub use crate::kernel::{DOUBTFUL, Family, Function, Kernel};
     pub use crate::names::Name;
     pub use crate::parameter::{Check, Fill, Parameter, Passing};
     pub use crate::sizes::{Extent, Length};

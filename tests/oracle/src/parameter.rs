@@ -22,6 +22,8 @@ pub enum Passing {
     ByValue,
     DeviceScalar,
     Slice(Length),
+    /// A slice of that many `[T; 3]`.
+    Triples(Length),
     /// As `Offsets`, with one for each row and one more.
     Offsets,
 }
@@ -34,6 +36,7 @@ pub enum Fill {
     NoNegativeZero,
     /// Small whole numbers, whose sums are exact in any order, and which often tie.
     Whole,
+    WholeWithoutNegativeZero,
     /// Positive and near one.
     Tame,
     Size(Extent),
@@ -43,6 +46,10 @@ pub enum Fill {
     Below(Extent),
     Permutation,
     Offsets,
+    /// For each entry, where its leaves start.
+    LeafOffsets,
+    /// For each target, where its hops start.
+    HopOffsets,
     /// For each row, a position between its two offsets.
     WithinRow,
     /// Rising numbers of rows.
@@ -87,6 +94,7 @@ impl Display for Parameter {
         match self.passing {
             Passing::ByValue => write!(f, "{name}: {ty}"),
             Passing::DeviceScalar => write!(f, "{name}: {reference}{ty}"),
+            Passing::Triples(_) => write!(f, "{name}: {reference}[[{ty}; 3]]"),
             _ => write!(f, "{attribute}{name}: {reference}[{ty}]"),
         }
     }

@@ -1,5 +1,8 @@
 //! The sizes of one launch.
 
+use crate::kernel::Kernel;
+use crate::nest_sizes::{self, NestSizes};
+use crate::parameter::Passing;
 use crate::pick;
 use fastrand::Rng;
 
@@ -31,25 +34,52 @@ pub enum Extent {
     Step,
     /// More than any index that a near miss computes.
     Ample,
+    /// The length of a dense loop of a nest.
+    Features,
+    /// A little more or less than `Features`.
+    FeaturePitch,
+    /// The greater of those two.
+    FeatureRoom,
+    /// The length of a nest's second dense loop, which is mostly short.
+    Heads,
+    /// What the keys of a nest stay below. Never zero.
+    Targets,
+    /// The last of the offsets that each entry has.
+    Leaves,
+    /// The last of the offsets that each target has.
+    Hops,
+    /// The most hops that one target has.
+    LongestHop,
     Fixed(usize),
 }
 
-/// The product of two extents, and some more.
+/// The product of three extents, and some more.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Length(pub Extent, pub Extent, pub usize);
+pub struct Length {
+    pub(crate) extents: [Extent; 3],
+    pub(crate) extra: usize,
+}
 
 impl Extent {
     pub(crate) const fn plus(self, extra: usize) -> Length {
-        Length(self, Extent::Fixed(1), extra)
+        self.times(1, extra)
     }
 
     pub(crate) const fn times(self, factor: usize, extra: usize) -> Length {
-        Length(self, Extent::Fixed(factor), extra)
+        self.by(Extent::Fixed(factor), extra)
+    }
+
+    pub(crate) const fn by(self, other: Extent, extra: usize) -> Length {
+        Length {
+            extents: [self, other, Extent::Fixed(1)],
+            extra,
+        }
     }
 }
 
 pub struct Sizes {
     pub offsets: Vec<usize>,
+    pub nest: NestSizes,
     dense: usize,
     columns: usize,
     width: usize,
@@ -63,6 +93,42 @@ pub struct Sizes {
 impl Sizes {
     pub fn new(random: &mut Rng, rows: usize) -> Sizes {
         let offsets = offsets(random, rows);
+        Sizes::around(random, offsets, 0)
+    }
+
+    /// Sizes with which no loop of the kernel's nests has more than `most` iterations, and no array more elements. Where
+    /// it can, one comes near that.
+    pub fn for_nests(random: &mut Rng, kernel: &Kernel, most: usize, most_rows: usize) -> Sizes {
+        let mut limit = most;
+        let mut attempt = 0;
+        loop {
+            attempt += 1;
+            let rows = nest_sizes::rows(random, limit.min(most_rows));
+            let offsets = nest_sizes::offsets(random, rows, limit);
+            let sizes = Sizes::around(random, offsets, limit);
+            let work = sizes.work(kernel);
+            let is_wanted = work >= most / 16 || attempt > 20 || random.u8(..12) == 0;
+            if is_wanted && (work <= most || limit == 0) {
+                return sizes;
+            }
+            if attempt > 20 {
+                limit = limit * 3 / 4;
+            }
+        }
+    }
+
+    /// The most iterations of a loop in the kernel's nests, or elements of an array.
+    fn work(&self, kernel: &Kernel) -> usize {
+        let lengths = kernel.parameters().iter().filter_map(|p| match p.passing {
+            Passing::Slice(length) => Some(self.length(length)),
+            _ => None,
+        });
+        let iterations = kernel.iterations.iter().map(|sizes| self.product(sizes));
+        lengths.chain(iterations).max().unwrap_or(0)
+    }
+
+    fn around(random: &mut Rng, offsets: Vec<usize>, most_in_nests: usize) -> Sizes {
+        let rows = offsets.len() - 1;
         let width = pick(random, &[0, 1, 2, 2, 3, 3]);
         let around = |size: usize| [size.saturating_sub(1), size, size, size + 1];
         let room_for_all = rows.max(offsets[rows]) + 1;
@@ -78,6 +144,7 @@ impl Sizes {
                 _ => pick(random, &around(rows)),
             },
             step: random.usize(1..=3),
+            nest: NestSizes::new(random, offsets[rows], most_in_nests),
             offsets,
             width,
         }
@@ -100,12 +167,27 @@ impl Sizes {
             Extent::Distance => self.distance,
             Extent::Step => self.step,
             Extent::Ample => 4 * rows + self.offsets[rows] + 16,
+            Extent::Features => self.nest.features,
+            Extent::FeaturePitch => self.nest.feature_pitch,
+            Extent::FeatureRoom => self.nest.features.max(self.nest.feature_pitch),
+            Extent::Heads => self.nest.heads,
+            Extent::Targets => self.nest.targets,
+            Extent::Leaves => self.nest.leaf_offsets[self.offsets[rows]],
+            Extent::Hops => self.nest.hop_offsets[self.nest.targets],
+            Extent::LongestHop => {
+                let rows = self.nest.hop_offsets.windows(2);
+                rows.map(|ends| ends[1] - ends[0]).max().unwrap_or(0)
+            }
             Extent::Fixed(n) => n,
         }
     }
 
-    pub fn length(&self, Length(first, second, extra): Length) -> usize {
-        self.of(first) * self.of(second) + extra
+    pub fn length(&self, length: Length) -> usize {
+        self.product(&length.extents) + length.extra
+    }
+
+    fn product(&self, extents: &[Extent]) -> usize {
+        extents.iter().map(|&extent| self.of(extent)).product()
     }
 }
 

@@ -40,6 +40,7 @@ impl Argument {
                 typed!(kind, scalar(stream, values[0]), Bool: bool, Usize: usize)
             }
             Passing::Slice(_) => typed!(kind, array(stream, values, margin)),
+            Passing::Triples(_) => typed!(kind, triples(stream, values)),
             Passing::Offsets if kind == Kind::I32 => offsets::<i32>(stream, values, base),
             Passing::Offsets => offsets::<i64>(stream, values, base),
         }
@@ -118,6 +119,18 @@ fn array<T: Native + Element>(
                 .into_iter()
                 .map(T::to_value)
                 .collect())
+        },
+    })
+}
+
+fn triples<T: Native + Element>(stream: &Stream, values: &[Value]) -> Result<Argument, Error> {
+    let numbers: Vec<T> = values.iter().copied().map(T::from_value).collect();
+    Ok(Argument {
+        held: Box::new(stream.upload(numbers.as_chunks::<3>().0)?),
+        window: 0..values.len(),
+        download: |stream, this| {
+            let triples = stream.download(this.get::<Buffer<[T; 3]>>())?;
+            Ok(triples.into_iter().flatten().map(T::to_value).collect())
         },
     })
 }

@@ -12,7 +12,7 @@ use std::error::Error;
 pub fn run(stream: &Stream, case: &Case) -> Result<usize, String> {
     let kernel = sparse_oracle::kernel(case.seed);
     let mut faults = 0;
-    for round in 0..Inputs::ROUNDS {
+    for round in 0..kernel.rounds() {
         let inputs = Inputs::new(&kernel, round, most_rows(case, &kernel));
         let faulted = launch(stream, case, &kernel, &inputs).map_err(|difference| {
             let Inputs { rows, flaw, .. } = inputs;
@@ -60,7 +60,7 @@ fn launch(
     let base = [IndexBase::Zero, IndexBase::One][kernel.base() as usize];
     let mut arguments = Vec::new();
     for (n, (parameter, values)) in kernel.parameters().iter().zip(&inputs.values).enumerate() {
-        let margin = [4, 4, 1, 3][(n + inputs.rows) % 4];
+        let margin = inputs.margins[n];
         arguments.push(Argument::new(stream, parameter, values, margin, base)?);
     }
     let result = (case.launch)(stream, &mut arguments, base)
@@ -97,6 +97,7 @@ fn launch(
 fn is_allowed(fault: &str, kernel: &Kernel, inputs: &Inputs) -> bool {
     let of_inputs = match inputs.flaw {
         Some(Flaw::PositionBelowBase) => fault.contains("below the base"),
+        Some(Flaw::HugePosition) => fault.contains("overflows"),
         Some(Flaw::FallingOffsets) => fault.contains("fall from"),
         _ => false,
     };

@@ -12,7 +12,6 @@ pub use plain::Plain;
 pub use sparse_oracle::{Form, Value};
 
 use sparse_core::prelude::*;
-use sparse_oracle::Inputs;
 use std::env;
 use std::error::Error;
 use std::process::ExitCode;
@@ -73,7 +72,8 @@ pub fn main(batch: &Batch) -> Result<ExitCode, Box<dyn Error>> {
         ["run", ref seeds @ ..] => {
             let device = Device::best()?;
             let (kernels, tally) = batch.check(seeds, &["run-worker"])?;
-            let launches = kernels as u64 * Inputs::ROUNDS;
+            let rounds = |case: &&Case| sparse_oracle::kernel(case.seed).rounds();
+            let launches: u64 = batch.select(seeds)?.iter().map(rounds).sum();
             println!("{device}: {} of {kernels} kernels differ", tally.failures);
             println!(
                 "  {} of {launches} launches had a due fault, {} kernels needed a mark",

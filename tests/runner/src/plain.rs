@@ -35,6 +35,10 @@ impl Plain {
         vector.expect("the caller asks for the parameter's type")
     }
 
+    pub fn triples<T: Any>(&mut self) -> &mut [[T; 3]] {
+        self.slice().as_chunks_mut().0
+    }
+
     pub fn one<T: Any>(&mut self) -> &mut T {
         &mut self.slice()[0]
     }

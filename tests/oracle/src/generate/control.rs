@@ -12,7 +12,12 @@ impl Generator {
         if self.place.may_return && self.random.bool() {
             self.place.result = Some(self.any_type());
         }
-        let depth = self.pick(&[0, 0, 0, 0, 0, 0, 1, 1, 1, 2]);
+        let depth = match self.kernel.family() {
+            Family::General => self.pick(&[0, 0, 0, 0, 0, 0, 1, 1, 1, 2]),
+            Family::Everyday => self.one_in(8).into(),
+            // Rounds would repeat a nest's sums more often than they stay exact.
+            Family::Nests => 0,
+        };
         let mut body = self.stages(depth);
         body.extend(self.scalar_statements());
         if let Some(ty) = self.place.result {
@@ -59,7 +64,11 @@ impl Generator {
     fn stage(&mut self, depth: u32) -> Vec<Statement> {
         let Some(depth) = depth.checked_sub(1) else {
             self.loops_left -= 1;
-            return self.parallel_loop(None);
+            return match self.kernel.family() {
+                Family::General => self.parallel_loop(None),
+                Family::Nests => self.nest(),
+                Family::Everyday => self.everyday_stage(),
+            };
         };
         match self.random.u8(..8) {
             0 | 1 => {

@@ -28,6 +28,12 @@ enum Subscript {
     Through(Name),
 }
 
+/// Whether the element only gets exact terms added. An update at a key may become an accumulation, whatever was promised,
+/// and that has no fixed order.
+fn is_summed(ty: Type, subscript: Subscript) -> bool {
+    ty.is_scalar() && matches!(subscript, Subscript::Through(_))
+}
+
 impl Generator {
     pub(super) fn effect(&mut self) -> Vec<Statement> {
         self.within(
@@ -118,19 +124,23 @@ impl Generator {
         let (extent, _) = self.owner();
         let (subscript, length) = match self.random.u8(..8) {
             0 if extent == Extent::Rows => (Subscript::Plus(2), extent.plus(2)),
-            1 if extent == Extent::Rows => {
-                (Subscript::Block(3), Length(extent, Extent::Fixed(3), 0))
-            }
+            1 if extent == Extent::Rows => (Subscript::Block(3), extent.by(Extent::Fixed(3), 0)),
             2 => (
                 Subscript::Through(self.positions(extent, Fill::Permutation)),
                 extent.plus(0),
             ),
             _ => (Subscript::Plus(0), extent.plus(0)),
         };
+        let fill = if is_summed(ty, subscript) {
+            Fill::Whole
+        } else {
+            Fill::Any
+        };
         // Writing what an earlier loop read or wrote shows whether loops are kept in order.
         let free = |p: &&Parameter| {
             (p.ty, p.passing, p.fill, p.check)
                 == (ty, Passing::Slice(length), Fill::Any, Check::Exact)
+                && p.fill == fill
                 && !self.current.used.contains(&p.name)
         };
         let name = match self.kernel.parameters().iter().find(free).map(|p| p.name) {
@@ -140,7 +150,7 @@ impl Generator {
                 self.current.written.push(name);
                 name
             }
-            None => self.output(ty, Passing::Slice(length), Fill::Any, Check::Exact),
+            None => self.array(ty, length, fill),
         };
         if let Subscript::Through(permutation) = subscript {
             match self.one_in(3) {
@@ -205,7 +215,11 @@ impl Generator {
                 if self.one_in(4) {
                     index = self.alias(index, &mut statements);
                 }
-                statements.push(self.update(name.at(index), ty, 3));
+                statements.push(if is_summed(ty, subscript) {
+                    self.fold(name.at(index), ty, "+")
+                } else {
+                    self.update(name.at(index), ty, 3)
+                });
                 return statements;
             }
             Form::Scatter => {

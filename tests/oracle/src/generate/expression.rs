@@ -108,7 +108,8 @@ impl Generator {
     }
 
     fn integer(&mut self, ty: Type, depth: u32, known: bool) -> Expr {
-        match self.random.u8(..17) {
+        match self.random.u8(..21) {
+            17.. => self.integer_method(ty, depth),
             16 => {
                 let name = self.pick(&["wrapping_add", "wrapping_sub", "wrapping_mul"]);
                 self.method(ty, name, 1, depth)
@@ -201,6 +202,9 @@ impl Generator {
                     "min" | "max" => without_negative_zero(ty, value),
                     _ => value,
                 }
+            }
+            11 | 12 if ty.is_real() && ty.spelling == Spelling::Concrete => {
+                self.real_method(ty, depth)
             }
             10 if ty.is_real() => {
                 let exponent = match self.random.bool() {

@@ -9,11 +9,14 @@
 mod control;
 mod dependence;
 mod effect;
+mod everyday;
 mod expression;
 mod fold;
 mod helper;
 mod leaf;
 mod meeting;
+mod methods;
+mod nest;
 mod ownership;
 mod parallel;
 mod ragged;

@@ -48,7 +48,7 @@ impl Generator {
                 row,
                 column,
                 Extent::Width,
-                Length(Extent::Rows, Extent::Width, 0),
+                Extent::Rows.by(Extent::Width, 0),
             ),
         };
         let array = self.array(ty, length, Fill::Any);
@@ -73,7 +73,7 @@ impl Generator {
     fn wide_matrix(&mut self, ty: Type) -> Statement {
         let row = self.owner().1;
         let column = self.unique_name();
-        let array = self.array(ty, Length(Extent::Rows, Extent::Columns, 0), Fill::Any);
+        let array = self.array(ty, Extent::Rows.by(Extent::Columns, 0), Fill::Any);
         let rows = self.size(Extent::Rows);
         let columns = self.size(Extent::Columns);
         let is_row_major = self.random.bool();
@@ -96,7 +96,7 @@ impl Generator {
     fn labelled_column(&mut self, ty: Type) -> Statement {
         let row = self.owner().1;
         let column = self.unique_name();
-        let array = self.array(ty, Length(Extent::Rows, Extent::Width, 1), Fill::Any);
+        let array = self.array(ty, Extent::Rows.by(Extent::Width, 1), Fill::Any);
         let width = self.size(Extent::Width);
         let labels = self.positions(Extent::Rows, Fill::Below(Extent::Labels));
         let each = format!("{array}[{row} * {width} + {column}]");

@@ -98,6 +98,9 @@ impl Generator {
 
     /// The main work of a loop.
     fn theme(&mut self) -> Vec<Statement> {
+        if self.kernel.family() == Family::Everyday && !self.one_in(8) {
+            return self.everyday_theme();
+        }
         match self.random.u8(..20) {
             0..4 => self.effect(),
             4..6 => self.guarded(Self::meeting_stores),
