@@ -28,5 +28,5 @@ pub use proof::{Condition, Proof};
 pub use recurrence::{Recurrence, Step, folding};
 pub use selection::{Order, Selection};
 pub use slice::Unknown;
-pub use stride::{UsualStrides, stride};
+pub use stride::{UsualStrides, modular, stride};
 pub use touches::{Kind, Touch, index_operands, index_variables, touches};

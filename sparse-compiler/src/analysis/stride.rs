@@ -2,9 +2,16 @@
 //!
 //! With `i` as the loop's variable, `base + 4 * i` has the stride 4, `col[k] * d` has 0, and `i * d` has none that is known.
 
-use super::arithmetic;
 use crate::serial::{Expr, ExprKind, Op, Stmt, VarId, visit};
 use std::collections::HashMap;
+
+/// The operator and the operands of a sum, a difference or a product in an index, plain or wrapping.
+pub fn modular(index: &Expr) -> Option<(Op, &Expr, &Expr)> {
+    let (ExprKind::Op(op, both) | ExprKind::Checked(op, both, _)) = &index.kind else {
+        return None;
+    };
+    matches!(op.plain(), Op::Add | Op::Sub | Op::Mul).then(|| (op.plain(), &both[0], &both[1]))
+}
 
 /// The stride of an index whose names are resolved, if it is a literal.
 pub fn stride(index: &Expr, var: VarId) -> Option<i128> {
@@ -14,7 +21,7 @@ pub fn stride(index: &Expr, var: VarId) -> Option<i128> {
     if index.as_var().is_some() {
         return Some(1);
     }
-    let (op, left, right) = arithmetic(index)?;
+    let (op, left, right) = modular(index)?;
     combine(op, [left, right], &|operand| stride(operand, var))
 }
 

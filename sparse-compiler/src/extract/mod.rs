@@ -10,6 +10,7 @@
 //! | `versions` | a proof with conditions | an `if` between a fast version and a safe one |
 //! | `scatter` | stores that may meet | passes in which the last store claims each element |
 //! | `keyed` | any reading and writing at one key | a sort by key, the updates of each key, and a loop without them |
+//! | `wavefront` | an `#[ordered]` loop that reads what other iterations write | a loop whose iterations wait for those |
 //! | `search` | a loop with `break` | a search for the first exit, and the iterations before it |
 //! | `nest` | a loop that is ready | a parallel loop, with its inner loops extracted in turn |
 //! | `rounds` | a serial loop around parallel ones | rounds |
@@ -30,6 +31,7 @@ mod selections;
 mod sharing;
 mod table;
 mod versions;
+mod wavefront;
 
 use crate::analysis::{Definitions, HostValues};
 use crate::errors::{Errors, Failed};
@@ -180,6 +182,13 @@ impl Extractor<'_> {
         } else {
             self.for_rounds(written)
         };
+        if rounds.is_none()
+            && is_marked
+            && !is_brief
+            && let Some(program) = self.wavefront(written)
+        {
+            return Some(program);
+        }
         if rounds.is_none() && !is_marked && written.is_brief() == Some(false) {
             self.warnings.push(Warning {
                 span: dependence.span,

@@ -24,6 +24,8 @@ pub enum Write {
     Scatter,
     /// Iterations read and write it at a key that others may share.
     Keyed,
+    /// Iterations of an `#[ordered]` loop read what others write.
+    Ordered,
 }
 
 #[derive(Clone, Default)]
@@ -78,6 +80,24 @@ impl Extractor<'_> {
                 .insert(array, self.write(candidate, array, most, is_optimistic)?);
         }
         Ok(sharing)
+    }
+
+    /// The same for a wavefront, which takes any array whose iterations may meet.
+    pub(super) fn ordered_sharing(&self, candidate: &Candidate) -> Option<Sharing> {
+        let effects = Effects::of(&candidate.written.body);
+        let mut sharing = Sharing::default();
+        for var in effects.assigned_outside() {
+            self.add_variable(candidate, var, &mut sharing).ok()?;
+        }
+        for &array in &effects.stored {
+            let write = match self.write(candidate, array, Effort::Static, false) {
+                Ok(Write::Owned(proof)) if !proof.distinct.is_empty() => Write::Ordered,
+                Ok(Write::Scatter) | Err(_) => Write::Ordered,
+                Ok(write) => write,
+            };
+            sharing.writes.insert(array, write);
+        }
+        Some(sharing)
     }
 
     /// Whether its iterations give the same result in any order.
@@ -266,6 +286,9 @@ impl Extractor<'_> {
                 Write::SameValue => "plain stores, since all store one value".to_owned(),
                 Write::Accumulate(fold) => format!("accumulation ({}), in any order", fold.name()),
                 Write::Keyed => "keyed".to_owned(),
+                Write::Ordered => {
+                    "an iteration waits for the earlier ones that write what it reads".to_owned()
+                }
                 Write::Scatter => "scatter, in which the last store stays".to_owned(),
             };
             let subject = self.function.arrays[array].name.clone();

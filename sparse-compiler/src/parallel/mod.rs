@@ -1,7 +1,7 @@
 //! The parallel IR: serial statements and control flow around loops whose iterations may run in any order.
 //!
 //! A [`Program`] means what [`serialize`] makes of it: each [`Loop`] is still a valid serial loop. What the IR adds is
-//! permission. The iterations of a `Loop` touch different elements, except where it accumulates, and share no variable but
+//! permission. The iterations of a `Loop` touch different elements, except where it accumulates or has a [`Wavefront`], and share no variable but
 //! those that it reduces or scans. Loops nest to any depth, and a schedule may run any of them serially.
 //!
 //! A `let` is in scope for the rest of its program. No `break` or `continue` leaves a [`Node::Serial`].
@@ -50,6 +50,8 @@ pub struct Loop {
     /// The arrays that it only updates, with one operator, at elements that iterations share.
     pub accumulated: Vec<ArrayId>,
     pub reasons: Vec<Reason>,
+    /// Only the wide side of an `Either` has one.
+    pub wavefront: Option<Wavefront>,
     /// Only the CPU's schedule has any.
     pub windows: Vec<Window>,
     pub source: Source,
@@ -97,6 +99,16 @@ pub struct Scan {
     pub totals: Vec<Reduction>,
     /// The part of the body that makes their steps. It stores nothing, and reads none of them.
     pub count: Block,
+}
+
+/// Lets iterations read what earlier ones write, by having each wait for those.
+#[derive(Clone)]
+pub struct Wavefront {
+    /// Declares `awaited`, and leaves there one more than the number of an iteration that this one still needs, or zero.
+    pub needs: Block,
+    pub awaited: VarId,
+    /// A temporary array of zeros. Element `n + 1` is raised when iteration number `n` has ended.
+    pub flags: ArrayId,
 }
 
 /// A stable sort of pairs, each a `usize` with a key in its upper half. All three arrays are temporary.

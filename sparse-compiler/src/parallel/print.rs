@@ -77,5 +77,6 @@ fn loop_head(function: &Function, inner: &Loop) -> String {
             .iter()
             .map(|&array| format!(" accumulate({})", function.arrays[array].name)),
     );
+    head.extend(inner.wavefront.as_ref().map(|_| " wavefront"));
     head
 }

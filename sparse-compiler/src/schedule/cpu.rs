@@ -50,6 +50,11 @@ pub fn program(function: &mut Function, program: Program) -> Program {
     // The loops that will be serial have their checks hoisted too, so that they vectorise.
     hoist_ranges(function, &mut program, &|_, _| true);
     parallel::rewrite_outermost(&mut program, &mut |mut outer| {
+        // A scan counts in stretches that are too short to claim a window for.
+        let counted = Effects::of(outer.scan.as_ref().map_or(&[], |scan| &scan.count)).loaded;
+        outer
+            .windows
+            .retain(|window| !counted.contains(&window.array));
         if !gains_by_windows(function, &outer) {
             outer.windows.clear();
         }

@@ -3,7 +3,7 @@
 use super::{Entry, Nest, Plan, Row, SerialLoops, Skeleton, Stage, Step};
 use crate::location::Location;
 use crate::parallel::Reason;
-use crate::serial::{Function, Stmt, accesses, print, visit};
+use crate::serial::{Function, Stmt, accesses, print};
 use proc_macro2::Span;
 
 pub fn explain(function: &Function, plan: &Plan, serial_loops: &SerialLoops) -> String {
@@ -110,6 +110,7 @@ impl Explanation<'_> {
             Skeleton::Map(_) => "a map with a reduction",
             Skeleton::Scan { .. } if outer.scan.is_none() => "a reduction by tiles in their order",
             Skeleton::Scan { .. } => "a scan, in one pass",
+            Skeleton::Wavefront(..) => "a wavefront",
             Skeleton::Rows(rows) if rows.offsets.is_none() => "rows, by lane groups",
             Skeleton::Rows(_) => {
                 "rows, by lane groups if their lengths are even and by merge-path tiles if not"
@@ -133,11 +134,20 @@ impl Explanation<'_> {
         );
         self.reasons(&outer.reasons, depth + 1);
         match &nest.skeleton {
-            Skeleton::Map(body) | Skeleton::Scan { body, .. } => {
+            Skeleton::Map(body) | Skeleton::Scan { body, .. } | Skeleton::Wavefront(_, body) => {
                 self.serial_loops(&body.rest, depth + 1, IN_ITS_THREAD)
             }
             Skeleton::Rows(rows) if rows.splits || rows.defers => {
                 self.row(&rows.row, "across the whole device", depth + 1)
+            }
+            Skeleton::Rows(rows)
+                if rows
+                    .row
+                    .loops
+                    .iter()
+                    .any(|spread| spread.inner.scan.is_some() || !spread.inner.commutes()) =>
+            {
+                self.row(&rows.row, "over a wave", depth + 1)
             }
             Skeleton::Rows(rows) => self.row(&rows.row, "over a block", depth + 1),
         }
@@ -188,23 +198,29 @@ impl Explanation<'_> {
         } else {
             "the loop around it does, or the test for a parallel version has failed"
         };
-        visit(block, &mut |stmt| match stmt {
-            // The compiler's own loops for rare cases have no header.
-            Stmt::For(inner) if !inner.source.header.is_empty() => {
-                let reason = self
-                    .serial_loops
-                    .get(&inner.var)
-                    .map_or(otherwise, String::as_str);
-                self.about(
-                    depth,
-                    &inner.source.header,
-                    inner.span,
-                    &format!("{how}, since {reason}"),
-                );
+        for stmt in block {
+            match stmt {
+                // The compiler's own loops for rare cases have no header.
+                Stmt::For(inner) if inner.source.header.is_empty() => continue,
+                Stmt::For(inner) => {
+                    let reason = self
+                        .serial_loops
+                        .get(&inner.var)
+                        .map_or(otherwise, String::as_str);
+                    self.about(
+                        depth,
+                        &inner.source.header,
+                        inner.span,
+                        &format!("{how}, since {reason}"),
+                    );
+                }
+                Stmt::While(condition, _) => self.about(depth, "while", condition.span, how),
+                _ => {}
             }
-            Stmt::While(condition, _) => self.about(depth, "while", condition.span, how),
-            _ => {}
-        });
+            for inner in stmt.blocks() {
+                self.serial_loops(inner, depth, how);
+            }
+        }
     }
 }
 

@@ -4,7 +4,7 @@
 //! computes such a window by interval arithmetic, and gives it to one thread at a time. So a window rests on no proof: if
 //! those of two runs overlapped, one would only have to wait. This picks the arrays where that is not to be expected.
 
-use crate::analysis::{Definitions, arithmetic, same_number, touches};
+use crate::analysis::{Definitions, modular, same_number, touches};
 use crate::parallel::{self, Loop, Window, serialize};
 use crate::serial::{Expr, ExprKind, Op, Stmt, VarId, visit};
 use std::collections::BTreeMap;
@@ -84,7 +84,7 @@ impl Indexing<'_> {
         {
             return true;
         }
-        let Some((op, left, right)) = arithmetic(index) else {
+        let Some((op, left, right)) = modular(index) else {
             return (self.is_from_outside)(index);
         };
         let is_inner_alone = |factor: &Expr| {
@@ -98,7 +98,7 @@ impl Indexing<'_> {
 
     /// The index with the inner loops at zero, and without the literals at its end.
     fn start_of_iteration(&self, index: &Expr) -> Expr {
-        match arithmetic(index) {
+        match modular(index) {
             Some((Op::Add | Op::Sub, rest, last)) if matches!(last.kind, ExprKind::Int(_)) => {
                 self.start_of_iteration(rest)
             }

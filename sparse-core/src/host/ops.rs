@@ -69,7 +69,7 @@ operations! {
     or_identity<T: Value>() -> T = T::default();
     xor_identity<T: Value>() -> T = T::default();
 
-    brief<T: Integer>(start: T, end: T) -> bool = T::exact(end) - T::exact(start) <= 64;
+    at_most<T: Integer>(start: T, end: T, count: i128) -> bool = T::exact(end) - T::exact(start) <= count;
 
     checked_add<T: Integer>(a: T, b: T, site: u32) -> Result<T, Fault> = T::exact_sum(a, b).ok_or_else(|| Fault::new(site, 0, 0));
     checked_sub<T: Integer>(a: T, b: T, site: u32) -> Result<T, Fault> = T::exact_difference(a, b).ok_or_else(|| Fault::new(site, 0, 0));

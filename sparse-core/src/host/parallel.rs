@@ -17,6 +17,8 @@ const MAX_CHUNKS: usize = 1024;
 const GRAIN: usize = 1 << 14;
 /// Iterations between looks for another thread's fault. Each such run has a sum of its own, which also helps accuracy.
 const RUN: usize = 1 << 12;
+/// Iterations that a scan counts at a time.
+const STRETCH: usize = 16;
 /// A row costs as much as this many entries.
 const ROW_WEIGHT: usize = 2;
 
@@ -172,7 +174,18 @@ impl Lane {
         body: impl Fn(Range<usize>, (N, A)) -> Result<(N, A), Fault> + Copy + Sync,
     ) -> Result<(N, A), Fault> {
         let chunks = Chunks::new(range, weight);
-        let added_by = |chunk: usize| self.run(chunks.get(chunk), totals, count);
+        // The processor overlaps the sums of short stretches, where one long sum of floats would wait for each addition.
+        let stretch = if is_exact { RUN } else { STRETCH };
+        let in_stretches = move |run: Range<usize>, so_far: N| {
+            run.clone()
+                .step_by(stretch)
+                .try_fold(so_far, |so_far, start| {
+                    let added =
+                        count(start..start + stretch.min(run.end - start), totals.identity)?;
+                    Ok((totals.merge)(so_far, added))
+                })
+        };
+        let added_by = |chunk: usize| self.run(chunks.get(chunk), totals, in_stretches);
         let run_from = |chunk: usize, start: N| {
             let (chunk, mut so_far) = (chunks.get(chunk), (start, folds.identity));
             for start in chunk.clone().step_by(RUN) {

@@ -125,11 +125,20 @@ macro_rules! reals {
             const EMPTY_MAX: Self = $t::NAN;
             #[inline(always)]
             fn least(a: Self, b: Self) -> Self {
-                if a == b { Self::from_bits(a.to_bits() | b.to_bits()) } else { a.min(b) }
+                if a.is_nan() | b.is_nan() {
+                    return rarely(a.min(b));
+                }
+                // The two differ only for zeros, and each is one instruction.
+                let (first, second) = (if a < b { a } else { b }, if b < a { b } else { a });
+                Self::from_bits(first.to_bits() | second.to_bits())
             }
             #[inline(always)]
             fn greatest(a: Self, b: Self) -> Self {
-                if a == b { Self::from_bits(a.to_bits() & b.to_bits()) } else { a.max(b) }
+                if a.is_nan() | b.is_nan() {
+                    return rarely(a.max(b));
+                }
+                let (first, second) = (if a > b { a } else { b }, if b > a { b } else { a });
+                Self::from_bits(first.to_bits() & second.to_bits())
             }
             #[inline(always)]
             fn remainder(a: Self, b: Self) -> Option<Self> {
@@ -139,3 +148,10 @@ macro_rules! reals {
     )*};
 }
 reals!(f32 f64);
+
+/// Marks its branch as seldom taken, so that the optimiser keeps it a branch.
+#[cold]
+#[inline(never)]
+fn rarely<T>(value: T) -> T {
+    value
+}

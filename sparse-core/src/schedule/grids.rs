@@ -157,6 +157,7 @@ impl Builder<'_> {
             Skeleton::Once => self.launch(0, 1, 1, grid),
             Skeleton::Map => self.map(grid),
             Skeleton::Scan => self.scan(grid),
+            Skeleton::Wavefront => self.wavefront(grid),
             Skeleton::Rows(rows) => self.rows(rows, grid),
         }
     }
@@ -181,6 +182,12 @@ impl Builder<'_> {
         }
         grid.partials = self.take(blocks * self.planned.folds);
         self.launch(0, blocks, threads, grid)
+    }
+
+    fn wavefront(&mut self, mut grid: Grid) -> Result<(), Error> {
+        let blocks = grid.count.div_ceil(BLOCK).clamp(1, self.resident_blocks()?);
+        grid.partials = self.take(blocks * self.planned.folds);
+        self.launch(0, blocks, BLOCK, grid)
     }
 
     fn scan(&mut self, mut grid: Grid) -> Result<(), Error> {

@@ -196,6 +196,7 @@ struct Lane {
         const T* at = array.data + (wanted ? index : 0);
         return once ? fetch<ONCE>(at) : fetch<READ_ONLY>(at);
     }
+    static DEVICE usize read(const Flags& array, usize index, bool wanted, bool) { return poll_word(array.data + (wanted ? index : 0)); }
     template <class T> static DEVICE T read(const Out<T>& array, usize index, bool wanted, bool) {
         return array.holds && array.at == index ? array.held : fetch<WRITTEN>(array.data + (wanted ? index : 0));
     }

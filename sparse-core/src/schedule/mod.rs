@@ -46,6 +46,10 @@ pub(crate) fn prelude(text: &str, stages: &[Stage]) -> impl Iterator<Item = &'st
         (include_str!("ordered.hip"), scan || rows),
         (include_str!("links.hip"), scan),
         (include_str!("scan.hip"), scan),
+        (
+            include_str!("wavefront.hip"),
+            has(|skeleton| matches!(skeleton, Skeleton::Wavefront)),
+        ),
         (TILES, rows),
         (include_str!("chunks.hip"), rows),
         (include_str!("teams.hip"), rows),

@@ -30,6 +30,8 @@ pub enum Skeleton {
     Scan,
     /// Iterations with inner loops that are spread over threads.
     Rows(Rows),
+    /// Iterations that wait for earlier ones.
+    Wavefront,
 }
 
 /// What the host needs to know of a loop over rows.

@@ -320,3 +320,14 @@ fn neighbours(x: &[f64], y: &mut [f64]) {
         *out = [-1isize, 1].iter().filter_map(|&d| i.checked_add_signed(d)).filter_map(|j| x.get(j)).sum();
     }
 }
+
+// with: (0..n).map(|k| 2 * k).collect(), (0..n).map(|k| if k == n / 2 { 7 } else { 2 * k }).collect()
+#[sparse_kernel]
+fn first_missing(sorted: &[usize], wanted: &[usize]) -> usize {
+    for i in 0..wanted.len() {
+        if sorted.binary_search(&wanted[i]).is_err() {
+            return i;
+        }
+    }
+    wanted.len()
+}

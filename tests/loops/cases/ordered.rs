@@ -92,3 +92,39 @@ fn last_write_stays<I: SparseIndex>(key: &[I], val: &[f64], out: &mut [f64], fro
         from[key[k]] = k;
     }
 }
+
+// with: side(n), small(n), small(n)
+#[sparse_kernel]
+fn edit_distances(width: usize, cost: &[i32], table: &mut [i32]) {
+    #[ordered]
+    for cell in 0..width * width {
+        if cell >= width && cell % width > 0 {
+            let diagonal = table[cell - width - 1] + cost[cell];
+            table[cell] = diagonal.min(table[cell - 1] + 1).min(table[cell - width] + 1);
+        }
+    }
+}
+
+// with: keys(n, n), keys(n, n), shuffled(n), small(n)
+#[sparse_kernel]
+fn reads_old_and_new<I: SparseIndex>(left: &[I], right: &[I], order: &[I], value: &mut [i64]) -> i64 {
+    let mut sum = 0;
+    #[ordered]
+    for step in 0..order.len() {
+        if value[left[step]] > 0 {
+            value[order[step]] -= value[left[step]];
+        }
+        value[order[step]] ^= value[right[step]];
+        sum += value[order[step]];
+    }
+    sum
+}
+
+// with: keys(n, n), keys(n, n), small(n)
+#[sparse_kernel]
+fn two_writers<I: SparseIndex>(from: &[I], to: &[I], value: &mut [i64]) {
+    #[ordered]
+    for step in 0..to.len() {
+        value[to[step]] = value[from[step]] + 1;
+    }
+}

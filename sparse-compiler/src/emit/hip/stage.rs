@@ -21,6 +21,7 @@ pub fn entries(number: usize, stage: &Stage) -> Vec<(&'static str, String)> {
         None => &["once"],
         Some(nest) => match &nest.skeleton {
             Skeleton::Map(_) => &["map"],
+            Skeleton::Wavefront(..) => &["wavefront"],
             Skeleton::Scan { .. } if nest.outer.scan.is_some() => &["scan", "clear_links"],
             Skeleton::Scan { .. } => &["scan"],
             Skeleton::Rows(rows) if rows.splits => &["rows", "row_ends"],
@@ -193,6 +194,21 @@ impl Printer<'_> {
                         printer.block(count)
                     });
                 }
+                self.iteration("iteration", &index, body);
+            }
+            Skeleton::Wavefront(wavefront, body) => {
+                let flags = self.names.arrays[wavefront.flags].clone();
+                self.line(&format!("sk::Flags {flags}{{Arguments::{flags}}};"));
+                self.line(&format!(
+                    "DEVICE u64* flags() const {{ return {flags}.data; }}"
+                ));
+                self.method(&format!("usize needs({index})"), |printer| {
+                    printer.block(&wavefront.needs);
+                    printer.line(&format!(
+                        "return {};",
+                        printer.names.vars[wavefront.awaited]
+                    ));
+                });
                 self.iteration("iteration", &index, body);
             }
             Skeleton::Rows(rows) => self.row_methods(name, rows),

@@ -170,6 +170,7 @@ impl Printer<'_> {
     fn skeleton(&self, nest: &Nest) -> TokenStream {
         let rows = match &nest.skeleton {
             Skeleton::Map(_) => return quote!(Map),
+            Skeleton::Wavefront(..) => return quote!(Wavefront),
             Skeleton::Scan { .. } => return quote!(Scan),
             Skeleton::Rows(rows) => rows,
         };

@@ -94,7 +94,7 @@ impl Printer<'_> {
             let count = self.run(
                 outer.var,
                 [&of_totals, &totals],
-                views,
+                &quote!(),
                 &parallel::serial(scan.count.clone()),
             );
             let both = [&quote!((#of_totals, #pattern)), &quote!((#totals, #vars))];

@@ -3,7 +3,7 @@
 use super::expr::{operation, site};
 use super::parts::has_parts;
 use super::{Printer, at, own};
-use crate::serial::{Adapter, ExprKind, For, Op, OperatorId, Stmt};
+use crate::serial::{Adapter, Effects, ExprKind, For, Op, OperatorId, Stmt};
 use proc_macro2::{Literal, TokenStream};
 use quote::{quote, quote_spanned};
 
@@ -127,11 +127,20 @@ impl Printer<'_> {
                 &self.serial(&inner.body),
             );
         }
-        let step = match inner.is_brief() {
-            _ if self.is_alone => quote!(),
-            Some(true) => quote!(),
-            Some(false) => quote!(#lane.step()?;),
-            None => quote!(if !__sk::ops::brief(#start, #end) { #lane.step()?; }),
+        // A loop that is sure to end soon need not look for another thread's fault, which would keep it from being optimised.
+        let [first, last, is_short] = ["__first", "__last", "__is_short"].map(own);
+        let (mut before, mut step) = (quote!(), quote!());
+        let (start, end) = if self.is_alone || inner.is_brief() == Some(true) {
+            (start, end)
+        } else {
+            let most = Literal::i128_unsuffixed(if Effects::of(&inner.body).loops {
+                64
+            } else {
+                1024
+            });
+            before = quote!(let (#first, #last) = (#start, #end); let #is_short = __sk::ops::at_most(#first, #last, #most););
+            step = quote!(if !#is_short { #lane.step()?; });
+            (quote!(#first), quote!(#last))
         };
         let range = if inner.inclusive {
             quote!(#start..=#end)
@@ -156,6 +165,6 @@ impl Printer<'_> {
             }
         };
         let (var, body) = (self.var(inner.var, inner.span), self.serial(&inner.body));
-        quote!(for #var in #range { #step #body })
+        quote!(#before for #var in #range { #step #body })
     }
 }

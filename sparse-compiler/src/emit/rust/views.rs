@@ -5,7 +5,7 @@
 
 use super::run::merge;
 use super::{Printer, own};
-use crate::analysis::{Touch, arithmetic, touches};
+use crate::analysis::{Touch, modular, touches};
 use crate::parallel::{Loop, Window, serialize};
 use crate::schedule::cpu::is_mostly_updates;
 use crate::serial::{ArrayId, Effects, Expr, ExprKind, Op, Stmt, Storage, VarId, visit_exprs};
@@ -122,8 +122,7 @@ impl Printer<'_> {
             return quote!(__sk::Interval::of(#start, #end));
         }
         let varies = index.reads(counter) || window.ranges.keys().any(|&var| index.reads(var));
-        let Some((op, left, right)) = arithmetic(index).filter(|_| varies || index.may_fault())
-        else {
+        let Some((op, left, right)) = modular(index).filter(|_| varies || index.may_fault()) else {
             let value = self.expr(index);
             return quote!(__sk::Interval::at(#value));
         };

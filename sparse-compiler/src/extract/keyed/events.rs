@@ -1,7 +1,7 @@
 //! Numbers the events of a keyed loop in their serial order, and finds an event again from its number.
 
 use super::{Grouping, HALF_BITS, LOWER_HALF, refusal};
-use crate::analysis::{Definitions, Proof, Unknown};
+use crate::analysis::{Definitions, Proof, Unknown, stride};
 use crate::extract::counting::iterations_before;
 use crate::extract::nest::pass;
 use crate::extract::sharing::{Sharing, Write};
@@ -237,9 +237,10 @@ fn most_iterations(
     exact
         .filter(|count| extractor.host.knows(function, count))
         .or_else(|| {
-            let along = accesses(&counted.body)
-                .into_iter()
-                .filter(|access| access.index.as_var() == Some(counted.var));
+            let definitions = Definitions::of(&counted.body);
+            let along = accesses(&counted.body).into_iter().filter(|access| {
+                stride(&definitions.resolve(&access.index), counted.var) == Some(1)
+            });
             along
                 .map(|access| function.length(access.array, counted.span))
                 .reduce(|a, b| a.op(Op::Max, b))

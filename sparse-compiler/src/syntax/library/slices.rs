@@ -58,12 +58,14 @@ pub const READING: &[Method] = methods! {
     ends_with(s, suffix) = text { suffix.len() <= s.len() && s.part(s.len() - suffix.len(), suffix.len()).eq(suffix) };
     is_sorted(s) = text { s.windows(2).all(|two| *two.at(0) <= *two.at(1)) };
     partition_point(s, f) = text {
-        let (mut low, mut high) = (0, s.len());
-        while low < high {
-            let middle = low + ((high - low) >> 1);
-            if f(&s[middle]) { low = middle + 1; } else { high = middle; }
+        let (mut first, mut size) = (0, s.len());
+        #[serial]
+        for _ in 0..(64 - size.saturating_sub(1).leading_zeros()) as usize {
+            let half = size >> 1;
+            first = if f(&s[first + half]) { first + half } else { first };
+            size -= half;
         }
-        low
+        if size == 1 && f(&s[first]) { first + 1 } else { first }
     };
     // Of several equal elements these find the last.
     binary_search(s, wanted) = text {
