@@ -10,7 +10,7 @@ fn previous(y: &mut [f32]) {
 #[sparse_kernel]
 fn not_distinct<I: SparseIndex>(ind: &[I], y: &mut [f32]) {
     for i in 0..ind.len() {
-        y[ind[i]] = y[ind[i]].sqrt();
+        y[ind[i]] = y[i].sqrt();
     }
 }
 

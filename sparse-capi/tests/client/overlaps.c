@@ -58,6 +58,7 @@ static void test_vector_overlaps(void) {
     const char* text = "overlaps another argument";
     FAULTS(ANY(gthr, handle, 2, y, y, swap, base), text);
     FAULTS(ANY(gthr, handle, 2, y, element(y, 1), back, base), text);
+    FAULTS(ANY(gthr, handle, 2, y, element(y, 2), back, base), "overlaps an element of `y`");
     FAULTS(ANY(gthrz, handle, 2, y, y, swap, base), text);
     FAULTS(ANY(sctr, handle, 2, y, swap, y, base), text);
     FAULTS(ANY(axpyi, handle, 2, two, y, swap, y, base), text);

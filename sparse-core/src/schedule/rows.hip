@@ -2,11 +2,12 @@
 // Without a plan a tile is `span` rows. Where a loop `SPLITS` its rows, a second grid ends those that tiles cut.
 
 namespace sk {
-// Blocks that should fit on a processor at once. That leaves a thread 48 or 64 registers on NVIDIA, which would take twice as many.
+// Blocks that should fit on a processor at once. That leaves a thread 48, 64 or 128 registers on NVIDIA, which would take more.
 #ifdef __CUDACC_RTC__
 template <class Loop, class First = Ragged<Loop, 0>>
-constexpr bool IS_LIGHT = Loop::RAGGED == 1 && !Loop::LOOPS && !First::IS_NESTED && !First::IS_DENSE && sizeof(typename First::Reductions) <= 4;
-template <class Loop> constexpr u32 ROW_BLOCKS = IS_LIGHT<Loop> && !EVEN_ROWS ? 5 : 4;
+constexpr bool IS_LIGHT = Loop::RAGGED == 1 && Loop::SMALL_ENTRIES && !First::HAS_PANELS && !First::IS_DENSE && sizeof(typename First::Reductions) <= 4;
+template <class Loop> constexpr bool IS_HEAVY = Loop::RAGGED > 1 && Ragged<Loop, 0>::HAS_PANELS;
+template <class Loop> constexpr u32 ROW_BLOCKS = IS_HEAVY<Loop> ? 2 : IS_LIGHT<Loop> && !EVEN_ROWS ? 5 : 4;
 #else
 template <class Loop> constexpr u32 ROW_BLOCKS = 1;
 #endif

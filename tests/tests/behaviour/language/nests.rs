@@ -208,7 +208,8 @@ fn updates_that_are_combined_all_arrive() -> Outcome {
     let s = &stream();
     let n = 70_001;
     let ptr = indices::<i32>(s, &Vec::from_iter((0..n).step_by(6).chain([n])), One);
-    let kinds: [(&str, usize, fn(usize) -> usize); 5] = [
+    type KeyAt = fn(usize) -> usize;
+    let kinds: [(&str, usize, KeyAt); 5] = [
         ("few", 3, |k| noise(k, 3)),
         ("sorted", 20_000, |k| k / 7),
         ("one", 20_000, |_| 5),
