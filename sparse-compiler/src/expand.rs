@@ -5,17 +5,28 @@ use crate::errors::{Errors, Failed};
 use crate::import::Request;
 use crate::serial::Role;
 use crate::syntax::Findings;
-use crate::{limits, passes, syntax};
+use crate::{editor, limits, passes, syntax};
 use proc_macro2::TokenStream;
 
 /// Expands `#[sparse_kernel]`.
 pub fn kernel(attribute: TokenStream, item: TokenStream) -> TokenStream {
-    expand(Request::new(Role::Kernel, attribute, item))
+    let Some(function) = for_editor(&item) else {
+        return expand(Request::new(Role::Kernel, attribute, item));
+    };
+    let item = editor::kernel_without_body(&function);
+    let mut expansion = expand(Request::new(Role::Kernel, attribute, item));
+    expansion.extend(editor::plain_body(&function));
+    expansion
 }
 
 /// Expands `#[sparse_fn]`.
 pub fn helper(attribute: TokenStream, item: TokenStream) -> TokenStream {
-    expand(Request::new(Role::Helper, attribute, item))
+    let Some(function) = for_editor(&item) else {
+        return expand(Request::new(Role::Helper, attribute, item));
+    };
+    let mut expansion = editor::helper_without_body(&function);
+    expansion.extend(editor::plain_body(&function));
+    expansion
 }
 
 /// Expands `#[sparse_type]`.
@@ -26,6 +37,15 @@ pub fn marked(attribute: TokenStream, item: TokenStream) -> TokenStream {
 /// Goes on with any of those, once the items that it names have been imported.
 pub fn resume(request: TokenStream) -> TokenStream {
     syn::parse2(request).map_or_else(syn::Error::into_compile_error, expand)
+}
+
+/// The function, if it is rust-analyzer that asks for its expansion.
+fn for_editor(item: &TokenStream) -> Option<syn::ItemFn> {
+    if !editor::is_asking() {
+        return None;
+    }
+    limits::check_nesting(item).ok()?;
+    syn::parse2(item.clone()).ok()
 }
 
 fn expand(request: Request) -> TokenStream {

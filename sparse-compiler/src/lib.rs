@@ -11,6 +11,7 @@
 
 mod analysis;
 mod checks;
+mod editor;
 mod emit;
 mod errors;
 mod expand;

@@ -39,7 +39,7 @@ pub use convert::{coo_permute, coo_to_csr, csr_to_coo};
 #[cfg(any(feature = "sprs", feature = "faer", feature = "nalgebra-sparse"))]
 pub use interop::{ForeignMatrix, OwnedForeignMatrix};
 pub use level1::{axpyi, dotci, dotci_into, doti, doti_into, gthr, gthrz, roti, sctr};
-pub use matrix::{CooMatrix, CsrMatrix, TransposePlan};
+pub use matrix::{CooMatrix, CooViewMut, CsrMatrix, CsrViewMut, TransposePlan};
 pub use product::{Operation, coomv, csrmm, csrmv, sddmm};
 #[doc(hidden)]
 pub use sparse_core::__private;

@@ -5,16 +5,17 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
 
-use super::{Device, Error, Region};
+use super::{Buffer, Device, Error, Region, Stream};
 use crate::Data;
 
 /// Keeps [`Array`] to this crate's types, whose regions launchers trust.
 pub trait Sealed {}
 
-/// Elements on a device that a kernel can read: a buffer, a slice of one, or offsets.
+/// Elements on a device that a kernel can read: a buffer, a slice of one, offsets, or a lent slice of the host.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an array of `{T}` on a device",
-    note = "a `Vec` or a slice is on the host: copy it with `stream.upload(&values)?`, and pass that buffer"
+    note = "a `Vec` or a slice is on the host: copy it with `stream.upload(&values)?`, and pass that buffer",
+    note = "on the CPU, `stream.lend(&values)?` passes it with no copy"
 )]
 pub trait Array<T: Data>: Sealed {
     /// The number of elements.
@@ -35,6 +36,13 @@ pub trait Array<T: Data>: Sealed {
             region: narrow::<T>(self.region(), range)?,
             element: PhantomData,
         })
+    }
+
+    /// A new buffer with a copy of the elements. It does not wait, and can be captured.
+    fn to_buffer(&self, stream: &Stream) -> Result<Buffer<T>, Error> {
+        let buffer = stream.uninit::<T>(self.len())?;
+        stream.copy_region(buffer.region(), self.region())?;
+        Ok(buffer)
     }
 
     /// The device that holds the elements.
@@ -59,10 +67,11 @@ pub trait Array<T: Data>: Sealed {
     }
 }
 
-/// Elements on a device that a kernel can write: a buffer, or a mutable slice of one.
+/// Elements on a device that a kernel can write: a buffer, a mutable slice of one, or a lent slice of the host.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a writable array of `{T}` on a device",
-    note = "a `Vec` or a slice is on the host: copy it with `stream.upload(&values)?`, pass that buffer, and `download` it"
+    note = "a `Vec` or a slice is on the host: copy it with `stream.upload(&values)?`, pass that buffer, and `download` it",
+    note = "on the CPU, `stream.lend_mut(&mut values)?` passes it with no copy"
 )]
 pub trait ArrayMut<T: Data>: Array<T> {
     /// A mutable view of `range`, or an error if it reaches outside the array.

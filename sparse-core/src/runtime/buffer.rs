@@ -40,6 +40,11 @@ impl<T: Data> Buffer<T> {
         self.len == 0
     }
 
+    /// A copy on the same device. It does not wait, and can be captured.
+    pub fn try_clone(&self, stream: &Stream) -> Result<Self, Error> {
+        self.to_buffer(stream)
+    }
+
     /// Keeps at most the first `len` elements, as after a compaction. No memory is given back.
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
@@ -88,6 +93,13 @@ impl<T: Data> DeviceScalar<T> {
             memory,
             value: PhantomData,
         }
+    }
+
+    /// A copy on the same device. It does not wait, and can be captured.
+    pub fn try_clone(&self, stream: &Stream) -> Result<Self, Error> {
+        let copy = DeviceScalar::new(stream.allocate::<T>(1)?);
+        stream.copy_region(copy.region(), self.region())?;
+        Ok(copy)
     }
 
     /// The device that holds the value.

@@ -75,6 +75,13 @@ impl Error {
         Error::new(ErrorKind::OutOfMemory, message)
     }
 
+    pub(super) fn lent_to_graph(name: &str) -> Error {
+        let message = format!(
+            "`{name}` is a lent slice, which a graph could outlive: copy it with `upload`, and pass that buffer"
+        );
+        Error::new(ErrorKind::Capture, message)
+    }
+
     pub(super) fn not_recordable(what: &str) -> Error {
         let message = format!("{what} cannot be recorded in a graph: do it outside the capture");
         Error::new(ErrorKind::Capture, message)

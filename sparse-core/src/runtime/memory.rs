@@ -15,6 +15,8 @@ pub(super) struct Memory {
     pub place: Place,
     /// Set once the contents may be out of date.
     pub check: OnceLock<Check>,
+    /// Whether it is valid only during a borrow, so that no graph may keep it.
+    pub is_lent: bool,
 }
 
 /// Where an allocation lies, with what orders its uses.
@@ -31,8 +33,19 @@ pub(super) type Owner = Box<dyn Any + Send + Sync>;
 
 impl Memory {
     pub fn new(place: Place) -> Arc<Memory> {
-        let check = OnceLock::new();
-        Arc::new(Memory { place, check })
+        Arc::new(Memory {
+            place,
+            check: OnceLock::new(),
+            is_lent: false,
+        })
+    }
+
+    pub fn lent(memory: HostMemory) -> Arc<Memory> {
+        Arc::new(Memory {
+            place: Place::Host(memory),
+            check: OnceLock::new(),
+            is_lent: true,
+        })
     }
 
     pub fn device(&self) -> &Device {

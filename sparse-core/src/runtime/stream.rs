@@ -180,10 +180,16 @@ impl Stream {
     pub(super) unsafe fn enqueue(&self, uses: &[Use<'_>], command: Command) -> Result<(), Error> {
         let accesses = uses.iter().map(Access::from);
         match &*self.queue {
-            // SAFETY: the caller's promise.
-            Queue::Cpu(queue) => unsafe {
-                queue.run(accesses, &[command], &mut [0; size_of::<Outcome>()])
-            },
+            Queue::Cpu(queue) => {
+                // SAFETY: the caller's promise.
+                unsafe { queue.run(accesses, &[command], &mut [0; size_of::<Outcome>()])? };
+                // The caller can look at a lent slice with no wait that would tell of a fault.
+                let is_seen = |used: &Use<'_>| used.region.memory.is_lent && used.mode.writes();
+                if uses.iter().any(is_seen) {
+                    queue.report()?;
+                }
+                Ok(())
+            }
             Queue::Gpu(queue)
                 if matches!(command, Command::Zero { .. }) && queue.is_capturing()? =>
             {
@@ -194,7 +200,12 @@ impl Stream {
             }
             // SAFETY: the caller's promise.
             Queue::Gpu(queue) => unsafe { queue.run(accesses, &command) },
-            Queue::Recording(recorder) => recorder.record(accesses, [command]),
+            Queue::Recording(recorder) => {
+                if let Some(lent) = uses.iter().find(|used| used.region.memory.is_lent) {
+                    return Err(Error::lent_to_graph(lent.name));
+                }
+                recorder.record(accesses, [command])
+            }
         }
     }
 

@@ -58,7 +58,12 @@ impl Stream {
         from: &impl Array<T>,
     ) -> Result<(), Error> {
         check_lengths("copy", to.len(), from.len())?;
-        let (to, from) = (to.region(), from.region());
+        self.copy_region(to.region(), from.region())
+    }
+
+    /// `to` is writable, and as long as `from`.
+    pub(super) fn copy_region(&self, to: Region<'_>, from: Region<'_>) -> Result<(), Error> {
+        assert_eq!(to.bytes(), from.bytes());
         let uses = [to.overwritten_as("to"), from.read_as("from")];
         self.check_devices("copy", &uses)?;
         misdirected::note_launch(self.identity());

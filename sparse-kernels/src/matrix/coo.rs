@@ -50,6 +50,12 @@ impl<T: Element, I: SparseIndex> CooMatrix<T, I> {
 
     common_methods!(row_ind);
 
+    /// A copy on the same device. It does not wait, and can be captured.
+    pub fn try_clone(&self, stream: &Stream) -> Result<Self, Error> {
+        let storage = self.storage.try_clone(stream)?;
+        Ok(CooMatrix { storage })
+    }
+
     /// The same matrix in CSR form. Within a row the entries keep their order. Does not wait.
     #[track_caller]
     pub fn to_csr(&self, stream: &Stream) -> Result<CsrMatrix<T, I>, Error> {

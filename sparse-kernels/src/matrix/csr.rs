@@ -13,10 +13,10 @@ use std::sync::OnceLock;
 /// Within a row the columns may come in any order, and entries at one position add up.
 #[derive(Debug)]
 pub struct CsrMatrix<T: Element, I: SparseIndex> {
-    storage: Storage<T, I>,
+    pub(super) storage: Storage<T, I>,
     /// Made at first need, because that takes a wait. `None` once a graph writes the pattern: any replay
     /// could then put a kept copy out of date.
-    offsets: Option<OnceLock<Offsets<I>>>,
+    pub(super) offsets: Option<OnceLock<Offsets<I>>>,
 }
 
 impl<T: Element, I: SparseIndex> CsrMatrix<T, I> {
@@ -103,6 +103,11 @@ impl<T: Element, I: SparseIndex> CsrMatrix<T, I> {
     }
 
     common_methods!(row_ptr);
+
+    /// A copy on the same device. It does not wait, and can be captured.
+    pub fn try_clone(&self, stream: &Stream) -> Result<Self, Error> {
+        Ok(Self::written_on(stream, self.storage.try_clone(stream)?))
+    }
 
     /// The same matrix in COO form, with the entries in the same order. Does not wait.
     #[track_caller]

@@ -4,10 +4,12 @@ mod coo;
 mod csr;
 pub(crate) mod duplicates;
 pub(crate) mod plan;
+mod view;
 
 pub use coo::CooMatrix;
 pub use csr::CsrMatrix;
 pub use plan::TransposePlan;
+pub use view::{CooViewMut, CsrViewMut};
 
 use crate::Operation;
 use crate::check::{expect_len, invalid};
@@ -41,6 +43,15 @@ impl<T: Element, I: SparseIndex> Storage<T, I> {
             major: stream.uninit(major_len)?,
             col_ind: stream.uninit(self.values.len())?,
             values: stream.uninit(self.values.len())?,
+        })
+    }
+
+    fn try_clone(&self, stream: &Stream) -> Result<Self, Error> {
+        Ok(Storage {
+            major: self.major.try_clone(stream)?,
+            col_ind: self.col_ind.try_clone(stream)?,
+            values: self.values.try_clone(stream)?,
+            ..*self
         })
     }
 

@@ -10,6 +10,7 @@ mod support;
 mod language {
     mod arithmetic;
     mod bounds;
+    mod calls;
     mod faults;
     mod graphs;
     #[cfg(feature = "half")]
@@ -30,6 +31,7 @@ mod language {
 mod library {
     mod callers;
     mod conversions;
+    mod copies;
     mod launches;
     mod level1;
     mod matrices;

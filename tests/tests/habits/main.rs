@@ -1,5 +1,6 @@
 //! Kernels as people write them and the generator of random kernels does not, on the device that `SPARSE_DEVICE` names.
 
+mod chains;
 mod finds;
 mod foreign;
 mod forms;

@@ -40,16 +40,10 @@ struct Printer<'a> {
 
 /// What a kernel's callers see: its launcher, and the type of its name, whose items [`kernel`] prints.
 pub fn launcher(function: &Function) -> TokenStream {
-    let launcher = Printer::new(function).launcher();
-    let vis = &function.vis;
-    let mut name = function.syntax.ident.clone();
-    name.set_span(at(name.span()));
-    quote! {
-        #launcher
-        #[doc(hidden)]
-        #[non_exhaustive]
-        #vis enum #name {}
-    }
+    let printer = Printer::new(function);
+    let mut items = printer.launcher();
+    items.extend(printer.namesake());
+    items
 }
 
 /// A name that the user's code can neither see nor hide.
@@ -63,8 +57,14 @@ fn at(span: Span) -> Span {
     Span::call_site().located_at(span)
 }
 
-/// The path of the runtime's support for macros, through whichever crate the user depends on, by whatever name.
+/// The path of the runtime's support for macros.
 fn support() -> TokenStream {
+    let root = root();
+    quote!(#root::__private)
+}
+
+/// The path of whichever of the runtime's crates the user depends on, by whatever name.
+fn root() -> TokenStream {
     let found = ["sparse-core", "sparse-kernels"]
         .into_iter()
         .find_map(
@@ -74,7 +74,7 @@ fn support() -> TokenStream {
             },
         );
     let root = Ident::new(found.as_deref().unwrap_or("sparse_core"), Span::call_site());
-    quote!(::#root::__private)
+    quote!(::#root)
 }
 
 /// A raw string literal, which `cargo expand` shows line by line.

@@ -4,6 +4,9 @@
 mod cudarc;
 #[cfg(feature = "hip-sys")]
 mod hip_sys;
+mod lent;
+
+pub use lent::{Lent, LentMut};
 
 use std::ffi::c_void;
 use std::sync::Arc;
