@@ -33,6 +33,10 @@ pub fn kernel(seed: u64) -> Kernel {
     let mut random = Rng::with_seed(seed);
     let mut unused_names: Vec<Name> = Name::UNIQUE.map(Name::new).collect();
     random.shuffle(&mut unused_names);
+    if Family::of(seed) == Family::Everyday {
+        // In a pattern that may fail, a macro has to take a name in capitals for a constant.
+        unused_names.retain(|name| !name.to_string().starts_with(char::is_uppercase));
+    }
     let mut generator = Generator {
         kernel: Kernel {
             seed,
