@@ -143,6 +143,8 @@ impl Generator {
 
         let is_owned = outer.iter().all(|level| level.axis != Axis::Hops);
         let can_repeat = is_owned && inner.iter().all(|level| level.axis.is_dense());
+        // The language promises to see that a row owns its part of a dense matrix.
+        let is_promised = matches!(outer, [level] if level.axis == Axis::Rows);
         let headers: Vec<(Name, Extent)> = inner
             .iter()
             .map(|level| (level.variable, level.extent))
@@ -151,7 +153,7 @@ impl Generator {
             let clear = format!("{element} = {}::ZERO;", nest.ty);
             let clear = self.in_dense_loops(&headers, clear);
             nest.levels[left_out].before.push(clear);
-            nest.is_doubtful |= nest.levels[0].axis != Axis::Rows;
+            nest.is_doubtful |= !is_promised;
         }
         if can_repeat && nest.has_order() && self.one_in(4) {
             let finish = format!(
@@ -161,7 +163,7 @@ impl Generator {
             );
             let finish = self.in_dense_loops(&headers, finish);
             nest.levels[left_out].after.push(finish);
-            nest.is_doubtful |= nest.levels[0].axis != Axis::Rows;
+            nest.is_doubtful |= !is_promised;
         }
         self.fold_term(nest, &element)
     }
@@ -239,7 +241,7 @@ impl Generator {
         let level = nest.levels.pop().expect("a loop is open");
         let (range, _) = self.axis_range(nest, level.axis);
         nest.levels.push(level);
-        nest.is_doubtful |= nest.levels[0].axis != Axis::Rows;
+        nest.is_doubtful = true;
 
         let level = nest.innermost();
         let pass = |body| format!("for {} in {range} {}", level.variable, braced(&[body]));
