@@ -65,8 +65,9 @@ fn family() -> Result<Option<Family>, String> {
         Ok("general") => Ok(Some(Family::General)),
         Ok("nests") => Ok(Some(Family::Nests)),
         Ok("everyday") => Ok(Some(Family::Everyday)),
+        Ok("dependent") => Ok(Some(Family::Dependent)),
         Ok(other) => Err(format!(
-            "SPARSE_FAMILY is `{other}`, not general, nests or everyday"
+            "SPARSE_FAMILY is `{other}`, not general, nests, everyday or dependent"
         )),
         Err(_) => Ok(None),
     }

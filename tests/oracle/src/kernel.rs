@@ -38,17 +38,23 @@ pub struct Kernel {
     pub(crate) mark: &'static str,
 }
 
-/// What the loops of a kernel are mostly made of. The seeds take turns.
+/// What the loops of a kernel are mostly made of. Pairs of seeds take turns.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Family {
     General,
     Nests,
     Everyday,
+    Dependent,
 }
 
 impl Family {
     pub fn of(seed: u64) -> Family {
-        [Family::General, Family::Nests, Family::Everyday][(seed % 3) as usize]
+        [
+            Family::General,
+            Family::Nests,
+            Family::Everyday,
+            Family::Dependent,
+        ][(seed / 2 % 4) as usize]
     }
 }
 

@@ -14,7 +14,7 @@ impl Generator {
         }
         let depth = match self.kernel.family() {
             Family::General => self.pick(&[0, 0, 0, 0, 0, 0, 1, 1, 1, 2]),
-            Family::Everyday => self.one_in(8).into(),
+            Family::Everyday | Family::Dependent => self.one_in(8).into(),
             // Rounds would repeat a nest's sums more often than they stay exact.
             Family::Nests => 0,
         };
@@ -65,7 +65,7 @@ impl Generator {
         let Some(depth) = depth.checked_sub(1) else {
             self.loops_left -= 1;
             return match self.kernel.family() {
-                Family::General => self.parallel_loop(None),
+                Family::General | Family::Dependent => self.parallel_loop(None),
                 Family::Nests => self.nest(),
                 Family::Everyday => self.everyday_stage(),
             };

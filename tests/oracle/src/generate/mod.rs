@@ -13,6 +13,7 @@ mod everyday;
 mod expression;
 mod fold;
 mod helper;
+mod keyed;
 mod leaf;
 mod meeting;
 mod methods;
@@ -40,7 +41,10 @@ pub fn kernel(seed: u64) -> Kernel {
     let mut generator = Generator {
         kernel: Kernel {
             seed,
-            mark: pick(&mut random, &["#[serial] ", "#[ordered] "]),
+            mark: match Family::of(seed) {
+                Family::Dependent => "#[ordered] ",
+                _ => pick(&mut random, &["#[serial] ", "#[ordered] "]),
+            },
             ..Kernel::default()
         },
         types: Vec::new(),

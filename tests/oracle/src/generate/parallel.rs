@@ -101,6 +101,9 @@ impl Generator {
         if self.kernel.family() == Family::Everyday && !self.one_in(8) {
             return self.everyday_theme();
         }
+        if self.kernel.family() == Family::Dependent && !self.one_in(8) {
+            return self.dependent_theme();
+        }
         match self.random.u8(..20) {
             0..4 => self.effect(),
             4..6 => self.guarded(Self::meeting_stores),

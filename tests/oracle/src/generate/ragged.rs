@@ -90,6 +90,9 @@ impl Generator {
         declarations: &mut Vec<Statement>,
         results: &mut Vec<(Type, Expr)>,
     ) -> Vec<Statement> {
+        if self.kernel.family() == Family::Dependent && !self.one_in(4) {
+            return self.keyed();
+        }
         match self.random.u8(..16) {
             0..8 => {
                 let recurrence = self.recurrence();

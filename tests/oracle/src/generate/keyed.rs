@@ -1,0 +1,105 @@
+//! Real dependences that still run in parallel: updates at a key, and reads of what other iterations write.
+
+use super::Generator;
+use crate::parts::*;
+
+impl Generator {
+    pub(super) fn dependent_theme(&mut self) -> Vec<Statement> {
+        match self.random.u8(..3) {
+            0 => self.keyed(),
+            1 => self.ragged_loop(),
+            _ => self.wavefront(),
+        }
+    }
+
+    /// Reads and writes one or two arrays at one key, in a row or in an entry.
+    pub(super) fn keyed(&mut self) -> Vec<Statement> {
+        self.doubt();
+        let ty = self.integer_element();
+        let (key, x) = self.purely(|this| (this.key(), this.element(ty, Fill::Any)));
+        let name = self.unique_name();
+        let mut statements = vec![name.bind(false, None, key.clone())];
+        let key = self.pick(&[key, name.read()]);
+        let state = self
+            .array(ty, Extent::Dense.plus(0), Fill::Any)
+            .at(key.clone());
+        let shown = self.reveal(ty, state.clone());
+        let operator = self.pick(&["+", "-", "^", "min", "max"]);
+        let fold = state.clone().assign(operator, x.clone());
+        let update = match self.random.u8(..7) {
+            0 => vec![shown, fold],
+            1 => vec![fold, shown],
+            2 => vec![shown, when(&self.guard(), &[fold])],
+            3 => vec![format!("{state} = {state} * 3 + {x};"), shown],
+            4 => {
+                let companion = self.array(ty, Extent::Dense.plus(0), Fill::Any).at(key);
+                let at = self.innermost().1;
+                vec![format!(
+                    "if {x} < {state} {{\n{state} = {x};\n{companion} = {at} as {ty};\n}}"
+                )]
+            }
+            5 => {
+                let count = self.unique_name();
+                self.current
+                    .declarations
+                    .push(format!("let mut {count}: usize = 0;"));
+                self.current.results.push((Type::USIZE, count.read()));
+                let counted = self.reveal(Type::USIZE, count.read());
+                vec![format!(
+                    "if {state} & 1 == 0 {{\n{state} |= 1;\n{counted}\n{count} += 1;\n}}"
+                )]
+            }
+            _ => vec![shown, format!("{state} = {x};")],
+        };
+        if self.one_in(4) {
+            statements.push(when(&self.guard(), &update));
+        } else {
+            statements.extend(update);
+        }
+        statements
+    }
+
+    /// Writes one element of an array from others, which earlier or later rows write.
+    fn wavefront(&mut self) -> Vec<Statement> {
+        self.doubt();
+        let (ty, row) = (self.integer_element(), self.owner().1);
+        let array = self.array(ty, Extent::Rows.plus(0), Fill::Any);
+        let own = match self.random.u8(..6) {
+            0 => self
+                .positions(Extent::Rows, Fill::Permutation)
+                .at(row.read()),
+            1 => self
+                .positions(Extent::Rows, Fill::Below(Extent::Rows))
+                .at(row.read()),
+            _ => row.read(),
+        };
+        let own = array.at(own);
+        let sum = self.unique_name();
+        let mut statements = vec![format!("let mut {sum}: {ty} = {own};")];
+        for _ in 0..self.random.usize(1..3) {
+            statements.push(match self.random.u8(..4) {
+                0 => {
+                    let back = self.pick(&[1, 2, 40, 300]);
+                    format!("if {row} >= {back} {{\n{sum} ^= {array}[{row} - {back}];\n}}")
+                }
+                1 => {
+                    let other = self.positions(Extent::Rows, Fill::Below(Extent::Rows));
+                    format!("if {array}[{other}[{row}]] & 1 == 1 {{\n{sum} += {array}[{other}[{row}]];\n}}")
+                }
+                choice => {
+                    let (offsets, entry) = (self.offsets(), self.unique_name());
+                    let columns = self.positions(Extent::Entries, Fill::Below(Extent::Rows));
+                    let target = if choice == 2 { sum.to_string() } else { own.to_string() };
+                    format!("for {entry} in {offsets}[{row}]..{offsets}[{row} + 1] {{\n{target} -= {array}[{columns}[{entry}]];\n}}")
+                }
+            });
+        }
+        let store = format!("{own} = {own} * 3 + {sum};");
+        statements.push(if self.one_in(4) {
+            format!("if {sum} & 2 == 0 {{\n{store}\n}}")
+        } else {
+            store
+        });
+        statements
+    }
+}
