@@ -52,7 +52,8 @@ impl Extractor<'_> {
         if written.body.iter().any(|stmt| stmt.jumps(&mut |_| true)) {
             return None;
         }
-        let candidate = Candidate::new(self.function, written.clone(), 0);
+        let mut candidate = Candidate::new(self.function, written.clone(), 0);
+        elements::promote(self.function, &mut candidate);
         // Where each iteration reads what the one before it wrote, waiting would only add to the time.
         if elements::carry(self.function, &mut candidate.clone()) {
             return None;
@@ -66,7 +67,7 @@ impl Extractor<'_> {
             Combiner::Fold(_) => true,
             Combiner::Operator(_) => false,
         };
-        let mut counted = candidate.counted(written.body.clone());
+        let mut counted = candidate.counted(candidate.written.body.clone());
         let count = parallel::count(&counted.start, &counted.end);
         if !sharing.totals.is_empty()
             || !sharing.reductions.iter().all(has_any_order)
@@ -125,7 +126,11 @@ impl Extractor<'_> {
         let wide = lengths.into_iter().fold(body, |body, (array, len)| {
             vec![Node::Alloc { array, len, body }]
         });
-        Some(join([serial(before), vec![Node::Either { wide, narrow }]]))
+        Some(join([
+            serial(before),
+            vec![Node::Either { wide, narrow }],
+            serial(candidate.after),
+        ]))
     }
 
     fn shared(&mut self, counted: &For, array: ArrayId) -> Option<Shared> {

@@ -120,6 +120,16 @@ fn reads_old_and_new<I: SparseIndex>(left: &[I], right: &[I], order: &[I], value
     sum
 }
 
+// with: keys(n, n), small(n), 5
+#[sparse_kernel]
+fn counts_into_a_scalar<I: SparseIndex>(parent: &[I], depth: &mut [i64], total: &mut i64) {
+    #[ordered]
+    for node in 0..depth.len() {
+        depth[node] = depth[parent[node]] + 1;
+        *total += depth[node];
+    }
+}
+
 // with: keys(n, n), keys(n, n), small(n)
 #[sparse_kernel]
 fn two_writers<I: SparseIndex>(from: &[I], to: &[I], value: &mut [i64]) {
