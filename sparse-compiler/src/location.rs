@@ -13,6 +13,15 @@ pub struct Location {
 }
 
 impl Location {
+    /// Whether the token stands where the macro was called, as those do that were given no other place.
+    pub fn is_of_the_macro(span: Span) -> bool {
+        if !proc_macro::is_available() {
+            return true;
+        }
+        let (span, call) = (span.unwrap(), proc_macro::Span::call_site());
+        span.line() == call.line() && span.column() == call.column()
+    }
+
     /// Where the token was written, even if a macro has moved it since.
     pub fn of(span: Span) -> Self {
         if !proc_macro::is_available() {

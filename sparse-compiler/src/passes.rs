@@ -3,9 +3,11 @@
 use crate::emit::{hip, rust};
 use crate::errors::{Errors, Failed};
 use crate::extract::{self, Extraction};
+use crate::lower::builds;
 use crate::serial::Function;
 use crate::{analysis, parallel, schedule, serial, simplify};
 use proc_macro2::TokenStream;
+use quote::quote;
 
 /// A kernel as each stage of the compiler leaves it, for reading.
 #[derive(Debug, Default)]
@@ -36,8 +38,23 @@ pub fn list(text: &str) -> Result<Listing, String> {
         .map_err(|Failed| errors.into_text())
 }
 
-/// Gives all of a kernel's expansion but the launcher.
+/// Gives all of a kernel's expansion but the launcher. One with a `debug_assert!` is compiled for both kinds of build.
 pub fn run(
+    mut function: Function,
+    errors: &mut Errors,
+    listing: Option<&mut Listing>,
+) -> Result<TokenStream, Failed> {
+    let mut in_debug = function.clone();
+    if !builds::settle(&mut in_debug, true) {
+        return run_for_one_build(function, errors, listing);
+    }
+    builds::settle(&mut function, false);
+    let in_debug = run_for_one_build(in_debug, errors, listing)?;
+    let in_release = run_for_one_build(function, errors, None)?;
+    Ok(quote!(#[cfg(debug_assertions)] #in_debug #[cfg(not(debug_assertions))] #in_release))
+}
+
+fn run_for_one_build(
     mut function: Function,
     errors: &mut Errors,
     listing: Option<&mut Listing>,
@@ -65,10 +82,16 @@ pub fn run(
     let cpu = schedule::cpu::program(&mut function, program.clone());
     let gpu = schedule::gpu(&mut function, program.clone(), &mut serial_loops);
 
+    let mut in_order = written.clone();
+    simplify::check_rows(&mut function, &mut in_order);
+    simplify::expand_updates(&mut function, &mut in_order, &[]);
+
     let compiled = rust::Compiled {
         hip: hip::kernel(&function, &gpu),
         explanation: schedule::explain(&function, &gpu, &serial_loops),
+        stage_explanations: rust::explain_stages(&function, &gpu, &serial_loops),
         written,
+        in_order,
         filled,
         cpu,
         gpu,

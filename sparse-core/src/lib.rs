@@ -62,8 +62,8 @@ pub mod __private {
         Codes, Decode, Length, LengthKey, LengthOf, Used, Uses, code, same_function, unmarked,
     };
     pub use crate::kernel::{
-        Argument, Cause, Description, Fault, Flattened, Hole, Host, Links, Local, Parts, Returned,
-        Row, Site, Task, Variants, Witness, numbers, tie,
+        Argument, Cause, Description, Fault, Flattened, HelperOutput, Hole, Host, Layout, Links,
+        Local, Message, Parts, Returned, Row, Show, Site, Task, Variants, Witness, numbers, tie,
     };
     pub use crate::number::{Arithmetic, Cell, Integer, Magnitude, Ordered, Type};
     pub use crate::offsets::explain_rows;

@@ -146,7 +146,7 @@ impl<I: SparseIndex> Offsets<I> {
 
     /// In words, how a ragged loop over these rows is shared out, and why. The wording may change.
     pub fn explain(&self) -> String {
-        explain(self.analysis.lengths)
+        explain_lengths(self.analysis.lengths)
     }
 
     /// Says that `original`, of which this is a copy, may change. From now on a graph that uses the
@@ -160,7 +160,7 @@ impl<I: SparseIndex> Offsets<I> {
 
 /// [`Offsets::explain`] with no offsets at hand, given the longest row's length.
 pub fn explain_rows(rows: u64, entries: u64, longest: u64) -> String {
-    explain(RowLengths {
+    explain_lengths(RowLengths {
         longest_whole: 0,
         rows,
         entries,
@@ -168,7 +168,7 @@ pub fn explain_rows(rows: u64, entries: u64, longest: u64) -> String {
     })
 }
 
-fn explain(lengths: RowLengths) -> String {
+pub(crate) fn explain_lengths(lengths: RowLengths) -> String {
     let (mean, longest) = (lengths.mean(), lengths.longest);
     if lengths.are_even() {
         return format!(

@@ -8,8 +8,8 @@ fn expressions(x: &[f32], y: &mut [f32]) {
         let fallible = i?;
         let text = "one";
         let wide = 1u128;
-        println!("{i}");
-        assert!(i > 0, "{}", i);
+        write!(x, "{i}");
+        assert!(i > 0, i);
     }
 }
 

@@ -46,7 +46,7 @@ impl Unknown {
         }
     }
 
-    /// The body without its stores and without all that depends on the unknown.
+    /// The body without its stores and prints, and without all that depends on the unknown.
     pub fn known_part(&self, body: &[Stmt], wanted: Wanted<'_>) -> Result<Block, Obstacle> {
         let mut vars = self.vars.clone();
         loop {
@@ -137,6 +137,7 @@ impl Walk<'_> {
                 self.unknown.arrays.insert(access.array);
                 None
             }
+            Stmt::Print(..) => None,
             Stmt::If(condition, then, otherwise) => {
                 let (mut after_then, mut after_otherwise) = (cause, cause);
                 let then = self.block(then, &mut after_then);

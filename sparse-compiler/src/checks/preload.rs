@@ -150,7 +150,10 @@ impl Hoisting<'_> {
                 Stmt::Store(access, _) | Stmt::Update(access, ..) => {
                     can_fail(self.function, access)
                 }
-                other => matches!(other, Stmt::Check(..) | Stmt::CheckRange(_)),
+                other => matches!(
+                    other,
+                    Stmt::Check(..) | Stmt::CheckRange(_) | Stmt::Print(..)
+                ),
             }
         });
     }

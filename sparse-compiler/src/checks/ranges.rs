@@ -96,7 +96,7 @@ pub fn shift(access: &Access, var: VarId) -> Option<i128> {
     }
 }
 
-/// `is_reached` turns false at an `assert!`, whose own message should win.
+/// `is_reached` turns false at an `assert!`, whose own message should win, and at a print, which should come out.
 fn certain(function: &Function, block: &[Stmt], var: VarId, is_reached: &mut bool) -> Reach {
     let mut reach = Reach::new();
     for stmt in block {
@@ -135,6 +135,7 @@ fn certain(function: &Function, block: &[Stmt], var: VarId, is_reached: &mut boo
                 *is_reached &= is_past_otherwise;
             }
             Stmt::Check(.., site) => *is_reached = function.sites[*site].cause != Cause::Assertion,
+            Stmt::Print(..) => *is_reached = false,
             _ => {}
         }
         for (array, new) in found {

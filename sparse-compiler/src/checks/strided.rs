@@ -64,7 +64,7 @@ fn certain_accesses(function: &Function, body: &[Stmt]) -> Vec<Access> {
             std::slice::from_ref(stmt),
             &mut |stmt| asserts |= matches!(stmt, Stmt::Check(.., site) if function.sites[*site].cause == Cause::Assertion),
         );
-        if asserts {
+        if asserts || crate::serial::Effects::of(std::slice::from_ref(stmt)).prints {
             break;
         }
     }

@@ -80,8 +80,7 @@ impl Extractor<'_> {
         });
         let around = Effects::of(&around);
         let stored = &definitions.effects.stored;
-        let changes_nothing =
-            around.stored.is_empty() && around.assigned_outside().next().is_none();
+        let changes_nothing = !around.writes() && around.assigned_outside().next().is_none();
         if !is_movable
             || !changes_nothing
             || !around.loaded.is_disjoint(stored)

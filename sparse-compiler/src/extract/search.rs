@@ -88,6 +88,7 @@ impl Extractor<'_> {
             vec![Stmt::Assign(leaves.clone(), Expr::bool(true, exit))]
         });
         let effects = Effects::of(&body);
+        let writes = effects.writes();
         let unknown = Unknown {
             vars: effects
                 .assigned_outside()
@@ -135,7 +136,7 @@ impl Extractor<'_> {
             ..whole.clone()
         };
         replace_breaks(self.function, &mut earlier.body, &|_| Block::new());
-        let has_effects = !unknown.vars.is_empty() || !unknown.arrays.is_empty();
+        let has_effects = !unknown.vars.is_empty() || writes;
         let earlier = if has_effects {
             self.parallelize(&earlier, 0)?
         } else {

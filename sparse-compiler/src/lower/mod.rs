@@ -1,5 +1,6 @@
 //! The passes that bring freshly typed code into the form that the serial IR promises.
 
+pub mod builds;
 pub mod initialise;
 pub mod jumps;
 pub mod scopes;

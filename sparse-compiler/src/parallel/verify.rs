@@ -73,8 +73,5 @@ fn parallel_loop(function: &Function, inner: &Loop) -> Result<(), String> {
         )?;
     }
     let count: &[Stmt] = inner.scan.as_ref().map_or(&[], |scan| &scan.count);
-    require(
-        Effects::of(count).stored.is_empty(),
-        "stores while it counts",
-    )
+    require(!Effects::of(count).writes(), "stores while it counts")
 }

@@ -118,7 +118,7 @@ fn collapse(function: &mut Function, outer: &Loop) -> Option<Program> {
 fn can_repeat(head: &[Stmt], inner: &Loop) -> bool {
     let effects = Effects::of(head);
     let written = Effects::of(&serialize(&inner.body)).stored;
-    let changes_nothing = effects.stored.is_empty() && effects.assigned_outside().next().is_none();
+    let changes_nothing = !effects.writes() && effects.assigned_outside().next().is_none();
     changes_nothing && !effects.loops && effects.loaded.is_disjoint(&written)
 }
 

@@ -23,6 +23,36 @@ pub fn explain(function: &Function, plan: &Plan, serial_loops: &SerialLoops) -> 
     explanation.text
 }
 
+/// The lines about one stage.
+pub fn explain_stage(
+    function: &Function,
+    plan: &Plan,
+    serial_loops: &SerialLoops,
+    stage: &Stage,
+) -> String {
+    let mut explanation = Explanation {
+        function,
+        plan,
+        serial_loops,
+        text: String::new(),
+    };
+    explanation.stage(stage, 0);
+    explanation.text
+}
+
+/// A line about a loop. The user's own header is quoted, and the words for a loop that the compiler added are not.
+pub fn about_loop(function: &Function, header: &str, span: Span, what: &str) -> String {
+    let quote = if header.contains('`') { "" } else { "`" };
+    let Location { file, line, .. } = Location::of(span);
+    let is_own_file = file == Location::of(function.syntax.ident.span()).file;
+    let place = if is_own_file {
+        format!("line {line}")
+    } else {
+        format!("{file}:{line}")
+    };
+    format!("{place}: {quote}{header}{quote} {what}.")
+}
+
 struct Explanation<'a> {
     function: &'a Function,
     plan: &'a Plan,
@@ -35,17 +65,8 @@ impl Explanation<'_> {
         self.text.extend(["  ".repeat(depth).as_str(), line, "\n"]);
     }
 
-    /// A line about a loop. The user's own header is quoted, and the words for a loop that the compiler added are not.
     fn about(&mut self, depth: usize, header: &str, span: Span, what: &str) {
-        let quote = if header.contains('`') { "" } else { "`" };
-        let Location { file, line, .. } = Location::of(span);
-        let is_own_file = file == Location::of(self.function.syntax.ident.span()).file;
-        let place = if is_own_file {
-            format!("line {line}")
-        } else {
-            format!("{file}:{line}")
-        };
-        self.line(depth, &format!("{place}: {quote}{header}{quote} {what}."));
+        self.line(depth, &about_loop(self.function, header, span, what));
     }
 
     fn steps(&mut self, steps: &[Step], depth: usize) {

@@ -17,7 +17,7 @@ mod strides;
 mod wide;
 mod windows;
 
-pub use explain::explain;
+pub use explain::{about_loop, explain, explain_stage};
 pub use nest::{Nest, Skeleton};
 pub use row::{Entry, Row, Spread};
 pub use rows::Rows;

@@ -411,7 +411,7 @@ fn every_thread_can_run(statements: &[Stmt], outer: &Loop) -> bool {
         reads_what_it_changes |=
             reads.any(|(_, expr)| effects.assigned_outside().any(|var| expr.reads(var)));
     });
-    effects.stored.is_empty()
+    !effects.writes()
         && !effects.loops
         && effects.loaded.is_disjoint(&written)
         && (saves_last || !reads_what_it_changes)

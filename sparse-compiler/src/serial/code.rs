@@ -22,9 +22,12 @@ pub enum Stmt {
     /// The function's result. It is the last statement of the body, and stands nowhere else.
     Return(Expr),
     /// Faults unless the condition holds. The other expressions, none or two, are `usize`s for the message.
+    /// If the site has a `Message`, they are that one's values, and cannot fault.
     Check(Expr, Vec<Expr>, SiteId),
     CheckRange(Box<RangeCheck>),
-    /// Runs a block that has no store and no jump out of it, and declares a `bool` that says whether it did so without a
+    /// Prints its site's message with these values. Like a store, it must neither be repeated nor left out.
+    Print(Vec<Expr>, SiteId),
+    /// Runs a block that has no store, no print and no jump out of it, and declares a `bool` that says whether it did so without a
     /// fault. If not, the variables that it assigns to hold any values.
     Try(Block, VarId),
     /// Evaluated for its faults alone.

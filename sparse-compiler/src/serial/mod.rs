@@ -9,6 +9,7 @@ mod build;
 mod code;
 #[cfg(test)]
 pub mod interpret;
+mod message;
 mod op;
 mod parse;
 pub mod print;
@@ -20,6 +21,7 @@ pub use build::replace;
 pub use code::{
     Access, Adapter, Block, Expr, ExprKind, For, Mark, Named, RangeCheck, Source, Stmt, round,
 };
+pub use message::{FormatArgument, Layout, Message};
 pub use op::{Fold, Need, Op};
 #[cfg(test)]
 pub use parse::parse;
@@ -31,6 +33,7 @@ pub use walk::{
 };
 
 use proc_macro2::{Ident, Span};
+use std::collections::BTreeSet;
 use syn::ext::IdentExt;
 
 pub type VarId = usize;
@@ -57,6 +60,8 @@ pub struct Function {
     pub params: Vec<Param>,
     pub result: Ty,
     pub vars: Vec<Var>,
+    /// Those that its own text declares, and not a helper's.
+    pub own_vars: BTreeSet<VarId>,
     pub arrays: Vec<Array>,
     pub constants: Vec<Constant>,
     pub operators: Vec<Operator>,
@@ -156,13 +161,15 @@ pub struct Operator {
     pub result: Expr,
 }
 
-/// A place in the source where a fault can happen.
+/// A place in the source where a fault can happen, or that prints.
 #[derive(Clone)]
 pub struct Site {
     pub span: Span,
     pub cause: Cause,
     /// The array, or for an assertion its condition.
     pub subject: String,
+    /// What a print says, or an assertion that shows values.
+    pub message: Option<Message>,
 }
 
 /// Mirrors the runtime's enum of the same name, which words the messages.
@@ -183,6 +190,10 @@ pub enum Cause {
     Operator,
     NotDistinct,
     NotIndependent,
+    /// No fault: it prints to standard output.
+    Print,
+    /// The same for standard error.
+    Eprint,
 }
 
 impl Operator {
@@ -301,6 +312,7 @@ impl Function {
             span,
             cause,
             subject: subject.to_owned(),
+            message: None,
         });
         self.sites.len() - 1
     }

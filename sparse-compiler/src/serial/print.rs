@@ -206,6 +206,10 @@ fn statement(function: &Function, stmt: &Stmt, indent: usize) -> String {
         Stmt::Try(body, passed) => {
             format!("let {} = try {};", name(function, *passed), braced(body))
         }
+        Stmt::Print(values, _) => {
+            let values = Vec::from_iter(values.iter().map(show));
+            format!("print!({});", values.join(", "))
+        }
         Stmt::Discard(value) => format!("_ = {};", show(value)),
     }
 }

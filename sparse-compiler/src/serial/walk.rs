@@ -39,6 +39,7 @@ macro_rules! accessors {
                     Stmt::Store(access, value) | Stmt::Update(access, _, value) => vec![value, &$($mut)? *access.index],
                     Stmt::If(one, ..) | Stmt::While(one, _) | Stmt::Return(one) | Stmt::Discard(one) => vec![one],
                     Stmt::Check(condition, shown, _) => [condition].into_iter().chain(shown).collect(),
+                    Stmt::Print(values, _) => values.$iter().collect(),
                     Stmt::For(inner) => {
                         let steps = inner.adapters.$iter().filter_map(|a| if let Adapter::StepBy(n) = a { Some(n) } else { None });
                         [&$($mut)? inner.start, &$($mut)? inner.end].into_iter().chain(steps).collect()
@@ -175,6 +176,7 @@ pub struct Effects {
     pub loaded: BTreeSet<ArrayId>,
     pub stored: BTreeSet<ArrayId>,
     pub loops: bool,
+    pub prints: bool,
 }
 
 impl Effects {
@@ -190,6 +192,7 @@ impl Effects {
                 }
                 _ => {}
             }
+            effects.prints |= matches!(stmt, Stmt::Print(..));
             effects.loops |= matches!(stmt, Stmt::For(_) | Stmt::While(..));
         });
         visit_exprs(block, &mut |expr| {
@@ -197,6 +200,11 @@ impl Effects {
             effects.loaded.extend(expr.arrays());
         });
         effects
+    }
+
+    /// Whether it stores or prints, so that running it again would show.
+    pub fn writes(&self) -> bool {
+        self.prints || !self.stored.is_empty()
     }
 
     /// The variables from outside that it assigns to.

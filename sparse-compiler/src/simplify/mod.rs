@@ -7,6 +7,7 @@ mod positions;
 mod steps;
 
 pub use jumps::{remove_continues, replace_breaks};
+pub use offsets::check_rows;
 pub use steps::{expand_updates, regroup_updates};
 
 use crate::serial::{Function, Stmt, visit_mut};

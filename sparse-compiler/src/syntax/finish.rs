@@ -13,6 +13,7 @@ impl Lowering<'_> {
     pub(super) fn finish(mut self) -> Lowered<Function> {
         self.judge_all();
         self.errors.check()?;
+        self.lay_out_messages()?;
 
         let mut holes = Vec::new();
         let mut body = std::mem::take(&mut self.out);

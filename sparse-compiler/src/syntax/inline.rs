@@ -152,8 +152,10 @@ impl Lowering<'_> {
         let later = self.function.temporary("later", ty.clone(), span);
         let parameters = [earlier, later].map(|var| self.function.read(var, span));
         self.keeps_operators = false;
+        self.is_in_operator = true;
         let (body, result) = self.nested(|this| this.inline(item, parameters.into()));
         self.keeps_operators = true;
+        self.is_in_operator = false;
         self.function.operators.push(Operator {
             name: item.sig.ident.unraw().to_string(),
             span: item.sig.ident.span(),

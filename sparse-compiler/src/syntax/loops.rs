@@ -128,6 +128,9 @@ impl Lowering<'_> {
         );
         if let Some(alias) = alias {
             self.function.vars[var].name = alias.ident.unraw().to_string();
+            if self.frame.is_annotated() {
+                self.function.own_vars.insert(var);
+            }
             self.function.vars[var].span = alias.ident.span();
         } else if iter?.item.is_none() && matches!(pattern, Pat::Wild(_)) {
             self.function.vars[var].name = "round".to_owned();

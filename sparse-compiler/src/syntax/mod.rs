@@ -14,6 +14,7 @@ mod condition;
 mod coverage;
 mod expr;
 mod finish;
+mod format;
 mod generics;
 mod infer;
 mod inline;
@@ -27,6 +28,7 @@ mod macros;
 mod marked;
 mod matching;
 mod memory;
+mod message;
 mod parts;
 mod path;
 mod pattern;
@@ -50,7 +52,9 @@ pub use types::{bare, element_type, is_number};
 
 use crate::errors::{Errors, Failed};
 use crate::import::{Import, Request};
-use crate::serial::{Block, Effects, Expr, ExprKind, Function, Role, Stmt, Ty, VarId, visit_mut};
+use crate::serial::{
+    Block, Effects, Expr, ExprKind, Function, Role, SiteId, Stmt, Ty, VarId, visit_mut,
+};
 use arithmetic::{Loaded, can_fault};
 use infer::Inference;
 use jump::Construct;
@@ -139,6 +143,10 @@ struct Lowering<'e> {
     is_outline: bool,
     /// Whether a call of an associative helper stays a call.
     keeps_operators: bool,
+    /// Whether the body of such a helper is being read.
+    is_in_operator: bool,
+    /// For each site with a message, the values that it shows.
+    shown: Vec<(SiteId, Vec<message::Shown>)>,
     /// For each of the function's operators, the id of its helper.
     operator_ids: Vec<Ident>,
     /// How many expressions are open.
@@ -175,6 +183,8 @@ impl<'e> Lowering<'e> {
             has_constant_patterns: true,
             checks_in_closures: 0,
             is_outline: false,
+            is_in_operator: false,
+            shown: Vec::new(),
             operator_ids: Vec::new(),
             depth: 0,
             size: 0,

@@ -176,6 +176,9 @@ impl Lowering<'_> {
         if self.frame.library.is_none() {
             self.written.insert(var);
         }
+        if self.frame.is_annotated() {
+            self.function.own_vars.insert(var);
+        }
         self.frame.bind(ident, Binding::Var(var));
         var
     }

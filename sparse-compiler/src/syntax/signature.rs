@@ -63,6 +63,7 @@ pub fn empty(role: Role, item: &syn::ItemFn, generics: Vec<Generic>) -> Function
         params: Vec::new(),
         result: Ty::UNIT,
         vars: Vec::new(),
+        own_vars: Default::default(),
         arrays: Vec::new(),
         constants: Vec::new(),
         operators: Vec::new(),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Argument, Fault, Kernel, Links, Parts, Returned, Slot, Variant};
+use super::{Argument, Fault, Kernel, Links, Output, Parts, Returned, Slot, Variant, explain};
 use crate::host::{Arguments, Lane, Sizes};
 use crate::number::Type;
 use crate::runtime::{Outcome, Use, Work};
@@ -27,7 +27,10 @@ pub enum Task<'a> {
     /// To decide what the lengths and values of the arguments decide.
     Plan(Sizes<'a>, &'a mut Plan),
     /// To run on the CPU.
-    Run(Arguments<'a>, &'a Lane, &'a mut Outcome),
+    Run(Arguments<'a>, &'a Lane, &'a Output, &'a mut Outcome),
+    /// To run on the calling thread, in the order of its text. A debugger leaves out what is behind a reference when it
+    /// lists the variables, and gdb 13 crashes on `Arguments`.
+    RunInOrder(&'a Arguments<'a>, &'a Output, &'a mut Outcome),
 }
 
 impl Kernel {
@@ -112,6 +115,10 @@ impl Kernel {
                 all[wanted.position] = Argument::temporary(Some(words), wanted.width, wanted.len);
             }
         }
+        if gpu.is_some() && self.0.prints {
+            let origin = Argument::value(variant.origin(base).number());
+            arguments.to_mut().push(origin);
+        }
 
         let work = match gpu {
             Some(gpu) => {
@@ -125,13 +132,20 @@ impl Kernel {
                     base,
                 };
                 let (steps, scratch_bytes) = grids(&call, &plan)?;
+                if let Some(explanation) = stream.explanation() {
+                    let lines = explain::lines(&self.0, &call, &plan, &steps);
+                    explanation.add(&heading(variant, stream), lines.iter().map(String::as_str));
+                }
                 Work::Gpu {
                     steps,
                     scratch_bytes,
                     origin: variant.origin(base),
                 }
             }
-            None => self.job(arguments.iter().map(Argument::slot).collect(), base, host),
+            None => {
+                let slots = arguments.iter().map(Argument::slot).collect();
+                self.job(stream, variant, slots, base, host)
+            }
         };
         let mut uses = SmallVec::<[Use<'_>; 16]>::new();
         for (position, (argument, name)) in arguments.iter().zip(self.0.parameters).enumerate() {
@@ -195,13 +209,33 @@ impl Kernel {
         )))
     }
 
-    fn job(&'static self, slots: Vec<Slot>, base: IndexBase, host: Host) -> Work {
+    fn job(
+        &'static self,
+        stream: &Stream,
+        variant: &Variant,
+        slots: Vec<Slot>,
+        base: IndexBase,
+        host: Host,
+    ) -> Work {
+        let is_serial = stream.device().is_serial();
+        let explaining = stream.explanation();
+        let explaining = explaining.map(|own| Box::new((own, heading(variant, stream))));
         Work::Inline(Arc::new(move |outcome| {
             let lane = Lane::new();
+            let output = Output::new(is_serial, explaining.is_some());
             // SAFETY: a job runs only while the stream holds the memory of its uses, which are these slots'.
             let arguments = unsafe { Arguments::new(&slots, base) };
-            host(Task::Run(arguments, &lane, outcome))
-                .map_err(|fault| lane.first(fault).error(&self.0, base))
+            let result = if is_serial {
+                output.note("The body runs in its serial order, on the calling thread.");
+                host(Task::RunInOrder(&arguments, &output, outcome))
+            } else {
+                host(Task::Run(arguments, &lane, &output, outcome))
+            };
+            output.finish();
+            if let Some((explanation, heading)) = explaining.as_deref() {
+                explanation.add(heading, output.notes());
+            }
+            result.map_err(|fault| output.error(lane.first(fault), &self.0, base))
         }))
     }
 
@@ -212,6 +246,11 @@ impl Kernel {
             format!("kernel `{}`: {cause}", self.name()),
         )
     }
+}
+
+/// The first line of a launch's explanation.
+fn heading(variant: &Variant, stream: &Stream) -> String {
+    format!("`{}` on {}:", variant.name(), stream.device())
 }
 
 /// A buffer for each temporary array that the plan asks for.

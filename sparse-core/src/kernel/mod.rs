@@ -1,12 +1,16 @@
 //! What `#[sparse_kernel]` leaves behind: a description, its variants, and the way from a launcher to a stream.
 
 mod argument;
+mod explain;
 pub mod exports;
 mod flattened;
 mod launch;
 mod links;
 mod local;
+mod message;
+mod output;
 mod parts;
+mod shown;
 mod site;
 mod variant;
 mod witness;
@@ -17,7 +21,10 @@ pub use flattened::Flattened;
 pub use launch::{Host, Task};
 pub use links::Links;
 pub use local::{Local, Returned, numbers};
+pub use message::{Layout, Message};
+pub use output::{HelperOutput, Output};
 pub use parts::Parts;
+pub use shown::Show;
 pub use site::{Cause, Fault, Site};
 pub use variant::Variant;
 pub use witness::{Hole, Witness, tie};
@@ -48,8 +55,12 @@ pub struct Description {
     pub has_const_parameters: bool,
     /// The stages, in order.
     pub stages: &'static [Stage],
-    /// The checks, by the numbers that the code gives them.
+    /// For each stage, the tests at the launch that lead to it and then its loops, a line for each.
+    pub stage_explanations: &'static [&'static str],
+    /// The checks and prints, by the numbers that the code gives them.
     pub sites: &'static [Site],
+    /// Whether the HIP text prints. Its arguments then end with the number of its origin.
+    pub prints: bool,
     /// Behind a function, because a constant may not refer to a static that changes.
     pub variants: fn() -> &'static Variants,
 }
@@ -98,7 +109,8 @@ impl Kernel {
         self.0.hip
     }
 
-    /// In words: each loop's line, what it became and why.
+    /// In words: each loop's line, what it became and why. [`Stream::explain`](crate::Stream::explain) tells which
+    /// version a launch takes.
     pub fn explain(&self) -> &'static str {
         self.0.explanation
     }

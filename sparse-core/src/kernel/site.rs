@@ -1,8 +1,10 @@
 //! The checks in a kernel, and the words for one that fails.
 
+use super::Message;
+use super::shown::Shown;
 use crate::{Error, ErrorKind, IndexBase};
 
-/// One check, with its place in the user's source.
+/// One check or print, with its place in the user's source.
 #[derive(Debug)]
 pub struct Site {
     /// What it checks.
@@ -16,7 +18,7 @@ pub struct Site {
 }
 
 /// Each variant says what the two numbers of its fault are.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub enum Cause {
     /// An index, and the length that it is not below.
     Index,
@@ -34,6 +36,8 @@ pub enum Cause {
     Division,
     /// None.
     Assertion,
+    /// None. Its values are kept elsewhere, and the subject stands in for the message if they are too many.
+    FormattedAssertion(&'static Message),
     /// None.
     ZeroStep,
     /// None.
@@ -48,6 +52,10 @@ pub enum Cause {
     NotDistinct,
     /// Two iterations that share an element.
     NotIndependent,
+    /// No fault: it prints to standard output.
+    Print(&'static Message),
+    /// The same for standard error.
+    Eprint(&'static Message),
 }
 
 impl Site {
@@ -82,7 +90,8 @@ impl Site {
             ),
             Cause::Division if first == 0 => "integer division by zero".to_owned(),
             Cause::Division => "integer division overflows: the least value by -1".to_owned(),
-            Cause::Assertion => format!("assertion failed: {name}"),
+            Cause::Assertion | Cause::FormattedAssertion(_) => format!("assertion failed: {name}"),
+            Cause::Print(_) | Cause::Eprint(_) => "a print failed".to_owned(),
             Cause::ZeroStep => "the step of a loop is zero".to_owned(),
             Cause::IndexOverflow => format!("the index into `{name}` overflows"),
             Cause::BoundOverflow => "the bound of a loop overflows".to_owned(),
@@ -100,6 +109,20 @@ impl Site {
             ),
         };
         format!("{what}, at {}:{}", self.file, self.line)
+    }
+
+    /// `None` unless it is an assertion that shows such values.
+    pub(super) fn describe_failure(&self, values: &[Shown]) -> Option<String> {
+        let Cause::FormattedAssertion(message) = self.cause else {
+            return None;
+        };
+        let (text, file, line) = (message.text(values)?, self.file, self.line);
+        Some(format!("assertion failed: {text}, at {file}:{line}"))
+    }
+
+    pub(super) fn failure(&self, kernel: &str, values: &[Shown]) -> Option<Error> {
+        let message = format!("kernel `{kernel}`: {}", self.describe_failure(values)?);
+        Some(Error::new(ErrorKind::Fault, message))
     }
 
     pub(super) fn error(&self, kernel: &str, first: u64, second: u64, base: IndexBase) -> Error {
@@ -151,7 +174,11 @@ impl Fault {
         )
     }
 
-    fn site_among(&self, sites: &'static [Site]) -> Option<&'static Site> {
+    pub(super) fn first_number(&self) -> u64 {
+        self.numbers[0]
+    }
+
+    pub(super) fn site_among(&self, sites: &'static [Site]) -> Option<&'static Site> {
         sites.get(self.site as usize)
     }
 

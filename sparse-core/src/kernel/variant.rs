@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use super::{Description, Host, Links, Site, Task};
 use crate::IndexBase;
-use crate::runtime::{Device, Error, ErrorKind, Function, Origin, Program};
+use crate::runtime::{Device, Error, ErrorKind, FaultRecord, Function, Origin, Program};
 use crate::schedule::{self, Shape, Stage};
 
 /// A kernel for one choice of types and index base.
@@ -139,13 +139,14 @@ impl Variant {
 
     pub(super) fn origin(&'static self, base: IndexBase) -> Origin {
         *self.origin.get_or_init(|| {
-            Origin::register(move |record| {
+            let describe = move |record: FaultRecord| {
                 let site: Option<&Site> = self.kernel.sites.get(record.site as usize);
                 site.map_or_else(
                     || Error::new(ErrorKind::Driver, "a stream's fault record was overwritten"),
                     |site| site.error(self.kernel.name, record.index, record.len, base),
                 )
-            })
+            };
+            Origin::with_wording(describe, self.kernel)
         })
     }
 }

@@ -6,6 +6,7 @@
 use std::panic::Location;
 use std::sync::LazyLock;
 
+use super::profile::Account;
 use super::work::Command;
 use super::{Device, Error, ErrorKind, Launch, Origin, Program, Step, Work};
 
@@ -46,5 +47,6 @@ pub fn as_kernel(device: &Device, command: &Command) -> Result<Command, Error> {
     Ok(Command::Kernel {
         work,
         caller: Location::caller(),
+        account: Account::of("(copies in graphs)", device),
     })
 }

@@ -30,19 +30,34 @@ impl fmt::Display for Backend {
 
 /// A GPU, or the CPU. Handles to the same one are equal, and share buffers and compiled kernels.
 ///
-/// It parses from the names that `SPARSE_DEVICE` takes: `cpu`, `hip`, `cuda`, `hip:1`.
+/// It parses from the names that `SPARSE_DEVICE` takes: `cpu`, `serial`, `hip`, `cuda`, `hip:1`.
 #[derive(Clone)]
 pub struct Device {
     pub(super) gpu: Option<&'static Gpu>,
+    pub(super) is_serial: bool,
 }
 
 impl Device {
-    pub(super) const CPU: Device = Device { gpu: None };
+    pub(super) const CPU: Device = Device {
+        gpu: None,
+        is_serial: false,
+    };
 
     /// The host's cores: all of them, or as many as `RAYON_NUM_THREADS` says.
     pub fn cpu() -> Result<Device, Error> {
         cpu::start()?;
         Ok(Device::CPU)
+    }
+
+    /// The CPU, for debugging: each kernel's body runs in its serial order on the calling thread, so
+    /// breakpoints and profilers land on its own lines, and what it prints comes at once.
+    ///
+    /// It is equal to [`Device::cpu`] and shares its buffers. Only their streams differ.
+    pub fn serial() -> Result<Device, Error> {
+        Ok(Device {
+            is_serial: true,
+            ..Device::cpu()?
+        })
     }
 
     /// The AMD GPU that HIP numbers `ordinal`.
@@ -63,6 +78,21 @@ impl Device {
     /// The kind of device.
     pub fn backend(&self) -> Backend {
         self.gpu.map_or(Backend::Cpu, |gpu| gpu.vendor().backend())
+    }
+
+    /// Whether it is [`Device::serial`].
+    #[inline]
+    pub fn is_serial(&self) -> bool {
+        self.is_serial
+    }
+
+    /// Its name for `SPARSE_DEVICE`.
+    pub(super) fn label(&self) -> String {
+        match self.backend() {
+            Backend::Cpu if self.is_serial => "serial".to_owned(),
+            Backend::Cpu => "cpu".to_owned(),
+            backend => format!("{backend}:{}", self.ordinal()),
+        }
     }
 
     /// Its number among the devices of its kind; zero for the CPU.
@@ -106,10 +136,11 @@ impl FromStr for Device {
         let (kind, ordinal) = lower.split_once(':').unwrap_or((&lower, "0"));
         match (kind, ordinal.parse()) {
             ("cpu", Ok(0)) => Device::cpu(),
+            ("serial", Ok(0)) => Device::serial(),
             ("hip", Ok(ordinal)) => Device::hip(ordinal),
             ("cuda", Ok(ordinal)) => Device::cuda(ordinal),
             _ => Err(Error::invalid(format!(
-                "unknown device `{name}`: expected `cpu`, `hip`, `cuda`, or a numbered GPU such as `hip:1`"
+                "unknown device `{name}`: expected `cpu`, `serial`, `hip`, `cuda`, or a numbered GPU such as `hip:1`"
             ))),
         }
     }
@@ -129,6 +160,7 @@ impl fmt::Display for Device {
         let (backend, ordinal, name) = (self.backend(), self.ordinal(), self.name());
         match self.target() {
             Some(target) => write!(f, "{backend}:{ordinal} ({name}, {target})"),
+            None if self.is_serial => write!(f, "serial (the calling thread)"),
             None if cpu_threads() == 1 => write!(f, "{backend} (1 thread)"),
             None => write!(f, "{backend} ({} threads)", cpu_threads()),
         }

@@ -2,7 +2,7 @@
 //!
 //! The files here know nothing of a vendor. `cpu` and `gpu` are the two back ends, `jit` turns HIP
 //! text into code for a GPU, `foreign` wraps what other libraries own, and `fault` follows what a
-//! failed kernel has spoiled.
+//! failed kernel has spoiled. `log`, `observe` and `profile` let a user see what kernels do.
 
 mod array;
 mod blit;
@@ -17,8 +17,11 @@ mod fork;
 mod gpu;
 mod graph;
 mod jit;
+mod log;
 mod memory;
 mod misdirected;
+mod observe;
+mod profile;
 mod scalar_argument;
 mod stream;
 mod survey;
@@ -36,6 +39,7 @@ pub use foreign::{Lent, LentMut};
 pub use gpu::GpuInfo;
 pub use graph::Graph;
 pub use jit::{Function, Program};
+pub use log::{Cell, LOG_CELLS, Record, Sink, Transcript, Wording};
 pub use memory::Region;
 pub use scalar_argument::ScalarArgument;
 pub use stream::Stream;
@@ -45,7 +49,7 @@ pub use work::{Job, Launch, Step, Use, Work};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Locks past poisoning: no lock here guards state that a panic leaves half changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

@@ -3,10 +3,12 @@
 use std::ffi::c_void;
 use std::fmt;
 use std::panic::Location;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use super::graph::Recorder;
 use super::memory::{Access, Memory, Place};
+use super::observe::Explanation;
+use super::profile::Account;
 use super::work::Command;
 use super::{Caller, Device, Error, Outcome, Use, Work, blit, cpu, gpu, misdirected};
 
@@ -21,6 +23,8 @@ pub struct Stream {
     pub(super) queue: Arc<Queue>,
     /// The line that faults name instead of each kernel's own caller.
     pub(super) caller: Option<Caller>,
+    /// Set inside [`Stream::explain`].
+    pub(super) explanation: Option<Weak<Explanation>>,
 }
 
 pub(super) enum Queue {
@@ -43,6 +47,7 @@ impl Stream {
             device: device.clone(),
             queue: Arc::new(queue),
             caller: None,
+            explanation: None,
         }
     }
 
@@ -139,7 +144,12 @@ impl Stream {
         self.check_devices(format_args!("kernel `{kernel}`"), uses)?;
         misdirected::note_launch(self.identity());
         let caller = self.caller.unwrap_or(caller);
-        let command = Command::Kernel { work, caller };
+        let account = Account::of(kernel, &self.device);
+        let command = Command::Kernel {
+            work,
+            caller,
+            account,
+        };
         // SAFETY: the caller's promise.
         unsafe { self.enqueue(uses, command) }
     }
@@ -159,7 +169,12 @@ impl Stream {
         self.check_devices(format_args!("kernel `{kernel}`"), uses)?;
         misdirected::note_launch(self.identity());
         let caller = self.caller.unwrap_or(caller);
-        let command = Command::Kernel { work, caller };
+        let account = Account::of(kernel, &self.device);
+        let command = Command::Kernel {
+            work,
+            caller,
+            account,
+        };
         match &*self.queue {
             Queue::Cpu(queue) => {
                 let mut outcome = [0; size_of::<Outcome>()];

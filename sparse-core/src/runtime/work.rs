@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::fault::{Context, Tag};
+use super::profile::Account;
 use super::{Caller, Error, Function, Mode, Origin, Outcome, Region};
 
 /// A kernel bound to its arguments, for the CPU. An `Err` becomes the stream's fault.
@@ -69,9 +70,21 @@ pub enum Work {
 /// One step of a stream or a graph. Addresses stay valid through the `Use`s that come with it.
 #[derive(Clone)]
 pub(super) enum Command {
-    Kernel { work: Work, caller: Caller },
-    Zero { to: u64, bytes: usize },
-    Copy { to: u64, from: u64, bytes: usize },
+    Kernel {
+        work: Work,
+        caller: Caller,
+        /// Where its time goes, if profiling is on.
+        account: Option<&'static Account>,
+    },
+    Zero {
+        to: u64,
+        bytes: usize,
+    },
+    Copy {
+        to: u64,
+        from: u64,
+        bytes: usize,
+    },
 }
 
 /// What a GPU stream gives the kernels of one command.
@@ -88,6 +101,7 @@ impl Command {
         let Command::Kernel {
             work: Work::Gpu { steps, origin, .. },
             caller,
+            ..
         } = self
         else {
             unreachable!("only a GPU's kernel has steps")
@@ -107,6 +121,17 @@ impl Command {
             Step::Launch(launch) => (launch.blocks > 0).then_some((launch, context)),
             Step::Rounds { .. } => unreachable!("rounds are not a list of grids"),
         })
+    }
+
+    /// That of a GPU's kernel.
+    pub fn origin(&self) -> Option<Origin> {
+        match self {
+            Command::Kernel {
+                work: Work::Gpu { origin, .. },
+                ..
+            } => Some(*origin),
+            _ => None,
+        }
     }
 
     /// Whether the host repeats some of its grids.

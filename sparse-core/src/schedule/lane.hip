@@ -20,6 +20,7 @@ struct Lane {
     const Context* at_once = nullptr;  // If set, a failed check does branch, to report. Then a store need not wait either.
     bool may_quit = false;   // No other thread needs this one after a fault, so the code past a branching check can assume that it held.
     bool spoiled = false;    // A store has gone out, so the iteration might not fail the same way again.
+    bool is_attempt = false;  // A failed check is no fault.
     usize index = 0;         // Of the iteration or entry, for a schedule that wants it kept.
     u32 steps = 0, failed_site = 0;
     u64 failed_index = 0, failed_len = 0;
@@ -51,6 +52,7 @@ struct Lane {
         const Lane before = *this;
         at_once = nullptr;
         may_quit = false;
+        is_attempt = true;
         code();
         const bool passed = ok;
         *this = before;

@@ -38,6 +38,10 @@ pub(crate) fn prelude(text: &str, stages: &[Stage]) -> impl Iterator<Item = &'st
         (include_str!("memory.hip"), true),
         (include_str!("atomics.hip"), true),
         (include_str!("lane.hip"), true),
+        (
+            include_str!("messages.hip"),
+            text.contains("sk::print(") || text.contains("sk::check_showing("),
+        ),
         (include_str!("group.hip"), true),
         (include_str!("stage.hip"), true),
         (include_str!("private.hip"), accumulates),

@@ -24,7 +24,8 @@ struct Status {
     u32 arrived;   // The blocks of the current grid that have ended.
     u32 proceeds;  // Whether a serial loop around parallel ones needs another round.
     struct { u32 tasks, units; } lists[2];  // What the current stage has taken of each list of long rows.
-    u32 unused[2];
+    u32 logged;    // The cells that prints have taken since the last wait.
+    u32 noted;     // Whether a failed assertion has left its values.
     u8 outcome[256];
     u32* alarm;  // In host memory, so that the host can see a fault without waiting.
 };

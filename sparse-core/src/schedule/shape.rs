@@ -123,6 +123,23 @@ impl Shape {
         self.streams
     }
 
+    /// In words.
+    pub fn explain(self) -> String {
+        let traits = [
+            (self.narrow, "32-bit counting"),
+            (!self.narrow, "64-bit counting"),
+            (!self.aligned, "unaligned elements"),
+            (self.streams, "streaming past the cache"),
+            (self.few_keys, "private copies of few keys"),
+            (self.even_rows, "even rows"),
+            (self.short_rows.is_some(), "short rows"),
+        ];
+        let words = traits
+            .iter()
+            .filter_map(|&(has, words)| has.then_some(words));
+        Vec::from_iter(words).join(", ")
+    }
+
     /// Below [`Self::COUNT`].
     pub fn number(self) -> usize {
         [

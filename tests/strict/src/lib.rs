@@ -138,3 +138,14 @@ pub fn follow<const N: usize>(edge: Edge, out: &mut [[Block; N]]) -> Option<f32>
     }
     Some(weight)
 }
+
+/// Has messages, and a variable that it never uses.
+#[sparse_kernel]
+pub fn talkative(x: &[f64], digits: usize) {
+    for (i, v) in x.iter().enumerate() {
+        let unused = i;
+        println!("{i} {v:.digits$} {:?} {}", &x[i..], "text");
+        debug_assert_ne!(*v, 0.0, "at {i}");
+    }
+    eprintln!();
+}

@@ -7,4 +7,5 @@
 mod arithmetic;
 mod code_object;
 mod library;
+mod messages;
 mod methods;

@@ -92,6 +92,9 @@ impl Printer<'_> {
                 };
                 printer.line(&member);
             }
+            if Effects::of(&printer.plan.code()).prints {
+                printer.line("u64 ORIGIN;  // Tells the host which kernel has printed.");
+            }
         });
     }
 

@@ -43,6 +43,21 @@ impl Printer<'_> {
             Stmt::Return(value) => {
                 format!("lane.give({});", self.expr(value))
             }
+            Stmt::Print(values, site) => format!(
+                "sk::print(lane, ORIGIN, {}{});",
+                self.site(*site),
+                self.further_arguments(values)
+            ),
+            Stmt::Check(condition, values, site)
+                if self.function.sites[*site].message.is_some() =>
+            {
+                format!(
+                    "sk::check_showing(lane, {}, {}{});",
+                    self.expr(condition),
+                    self.site(*site),
+                    self.further_arguments(values)
+                )
+            }
             Stmt::Check(condition, shown, site) => {
                 let shown: String = shown
                     .iter()
@@ -69,6 +84,12 @@ impl Printer<'_> {
             Stmt::Discard(value) => format!("(void)({});", self.expr(value)),
         };
         self.line(&line);
+    }
+
+    /// Each after a comma.
+    fn further_arguments(&self, values: &[Expr]) -> String {
+        let argument = |value| format!(", {}", self.expr(value));
+        values.iter().map(argument).collect()
     }
 
     /// The left side of a `let`.

@@ -156,6 +156,8 @@ impl Printer<'_> {
         let (generics, _) = self.generics();
         let sites = self.sites();
         let holes = self.declare_holes();
+        let has_message = function.sites.iter().any(|site| site.message.is_some());
+        let output = has_message.then(|| own("__output")).into_iter();
         let result = self.ty(&function.result);
         quote! {
             impl #exports {
@@ -164,6 +166,7 @@ impl Printer<'_> {
                 #[inline(always)]
                 fn __run<#generics>(#lane: &__sk::Lane, #(#params),*) -> __sk::Result<#result, __sk::Fault> {
                     #holes
+                    #(let #output = __sk::HelperOutput;)*
                     #operators
                     #statements
                     Ok(#end)

@@ -20,7 +20,8 @@ impl Printer<'_> {
         .map(own);
         let (generics, _) = self.generics();
         let holes = self.declare_holes();
-        let base = own("__base");
+        let [base, output] = ["__base", "__output"].map(own);
+        let in_order = self.in_order(&compiled.in_order);
         let bind = self.bind_arguments();
         let operators = self.operators(&self.function.operators_of(&serialize(&compiled.cpu)));
         let run = self.program(&compiled.cpu);
@@ -37,7 +38,8 @@ impl Printer<'_> {
                 #holes
                 if !__LINK {
                     match #task {
-                        __sk::Task::Run(#arguments, #lane, #outcome) => { let #base = #arguments.base(); #bind #operators #run }
+                        __sk::Task::Run(#arguments, #lane, #output, #outcome) => { let #base = #arguments.base(); #bind #operators #run }
+                        #in_order
                         __sk::Task::Plan(#arguments, #plan) => { #bind_sizes #filled if #plan.is_for_gpu() { #steps } }
                         __sk::Task::Link(#links) => { #own_linking }
                     }
@@ -49,7 +51,7 @@ impl Printer<'_> {
         }
     }
 
-    fn bind_arguments(&self) -> TokenStream {
+    pub(super) fn bind_arguments(&self) -> TokenStream {
         let arguments = own("__arguments");
         let bind = |(n, param): (Literal, &Param)| match *param {
             Param::Value(var) => {

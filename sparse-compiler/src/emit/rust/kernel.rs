@@ -7,7 +7,7 @@ use crate::emit::hip::{self, Names};
 use crate::extract::Warning;
 use crate::parallel::Program;
 use crate::schedule::{Nest, Plan, Skeleton, Stage};
-use crate::serial::{Block, Function, Param, Prim, Stmt, visit};
+use crate::serial::{Block, Effects, Function, Param, Prim, Stmt, visit};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use std::collections::BTreeSet;
@@ -16,11 +16,15 @@ use std::collections::BTreeSet;
 pub struct Compiled {
     /// The body before any of them.
     pub written: Block,
+    /// The same with the checks of offsets, for the serial device.
+    pub in_order: Block,
     pub filled: Vec<Filled>,
     pub cpu: Program,
     pub gpu: Plan,
     pub hip: String,
     pub explanation: String,
+    /// For each stage, what a launch that takes it says of it.
+    pub stage_explanations: Vec<String>,
     pub warnings: Vec<Warning>,
 }
 
@@ -57,6 +61,8 @@ pub fn kernel(function: &Function, compiled: &Compiled) -> TokenStream {
         .zip(&plan.stages)
         .map(|(number, stage)| printer.stage(plan, number, stage));
     let warnings = compiled.warnings.iter().map(warning);
+    let stage_explanations = &compiled.stage_explanations;
+    let prints = Effects::of(&plan.code()).prints;
     let items = quote! {
         static __VARIANTS: __sk::Variants = __sk::Variants::new();
         static __KERNEL: __sk::Kernel = __sk::Kernel::new(__sk::Description {
@@ -68,12 +74,15 @@ pub fn kernel(function: &Function, compiled: &Compiled) -> TokenStream {
             generics: &[#(#generics),*],
             has_const_parameters: #has_const_parameters,
             stages: &[#(#stages),*],
-            sites: #sites,
+            stage_explanations: &[#(#stage_explanations),*],
+            sites: #name::__SITES,
+            prints: #prints,
             variants: || &__VARIANTS,
         });
         impl #name {
             /// The generated HIP, its variants, and how each loop is run.
             pub const KERNEL: &'static __sk::Kernel = &__KERNEL;
+            const __SITES: &'static [__sk::Site] = #sites;
             #host
         }
         #(#warnings)*

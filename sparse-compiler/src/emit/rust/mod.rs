@@ -3,15 +3,18 @@
 //! All but the launcher stands in an anonymous `const`, where `__sk` names the runtime's support for macros. The names of
 //! variables are hygienic, and what rustc could complain of has the span of the user's own tokens.
 
+mod choices;
 mod expr;
 mod helper;
 mod host;
 mod import;
+mod in_order;
 mod kernel;
 mod launcher;
 mod link;
 mod locals;
 mod marked;
+mod message;
 mod parts;
 mod plan;
 mod run;
@@ -19,6 +22,7 @@ mod stmt;
 mod ty;
 mod views;
 
+pub use choices::of_stages as explain_stages;
 pub use helper::helper;
 pub use import::{confirm, confirm_standard, import};
 pub use kernel::{Compiled, kernel};
@@ -126,10 +130,10 @@ impl<'a> Printer<'a> {
 
     fn sites(&self) -> TokenStream {
         let sites = self.function.sites.iter().map(|site| {
-            let (cause, subject) = (own(&format!("{:?}", site.cause)), &site.subject);
+            let (cause, subject) = (message::cause(site), &site.subject);
             let Location { file, line, .. } = Location::of(site.span);
             let line = Literal::usize_unsuffixed(line);
-            quote!(__sk::Site { cause: __sk::Cause::#cause, subject: #subject, file: #file, line: #line })
+            quote!(__sk::Site { cause: #cause, subject: #subject, file: #file, line: #line })
         });
         quote!(&[#(#sites),*])
     }

@@ -12,7 +12,8 @@ use std::collections::BTreeSet;
 impl Printer<'_> {
     /// What stands in no parallel loop. The calling thread runs its statements, and has all arrays to itself for them.
     pub(super) fn program(&self, program: &[Node]) -> TokenStream {
-        program.iter().map(|node| self.node(node)).collect()
+        let node = |node| [self.note_node(node), self.node(node)];
+        program.iter().flat_map(node).collect()
     }
 
     fn node(&self, node: &Node) -> TokenStream {
@@ -34,9 +35,10 @@ impl Printer<'_> {
             }
             Node::If(condition, then, otherwise) => {
                 let views = self.plain_views(&[Stmt::Discard(condition.clone())]);
+                let [held, failed] = [true, false].map(|holds| self.note_branch(condition, holds));
                 let condition = self.expr(condition);
                 let [then, otherwise] = [then, otherwise].map(|branch| self.program(branch));
-                quote!(#views if #condition { #then } else { #otherwise })
+                quote!(#views if #condition { #held #then } else { #failed #otherwise })
             }
             Node::Rounds(rounds) => {
                 let (proceed, body) = (self.expr(&rounds.proceed), self.program(&rounds.body));

@@ -87,10 +87,18 @@ impl Printer<'_> {
                     }
                     _ => self.expr(condition),
                 };
+                if self.function.sites[*number].message.is_some() {
+                    let fault = self.output("fail", shown, *number);
+                    return quote!(if !#condition { return Err(#fault); });
+                }
                 let site = site(*number);
                 let [first, second] =
                     [0, 1].map(|n| shown.get(n).map_or(quote!(0), |shown| self.expr(shown)));
                 quote!(if !#condition { return Err(__sk::ops::fault(#site, #first, #second)); })
+            }
+            Stmt::Print(values, site) => {
+                let print = self.output("print", values, *site);
+                quote!(#print;)
             }
             Stmt::CheckRange(range) => {
                 let len = self.expr(&self.function.length(range.array, range.start.span));
@@ -142,12 +150,22 @@ impl Printer<'_> {
             step = quote!(if !#is_short { #lane.step()?; });
             (quote!(#first), quote!(#last))
         };
+        let (var, range) = (
+            self.var(inner.var, inner.span),
+            self.range(inner, &start, &end),
+        );
+        let body = self.serial(&inner.body);
+        quote!(#before for #var in #range { #step #body })
+    }
+
+    /// What the loop runs over, given its two ends.
+    pub(super) fn range(&self, inner: &For, start: &TokenStream, end: &TokenStream) -> TokenStream {
         let range = if inner.inclusive {
             quote!(#start..=#end)
         } else {
             quote!(#start..#end)
         };
-        let range = match &inner.adapters[..] {
+        match &inner.adapters[..] {
             [] => range,
             [Adapter::Rev] => quote!(::core::iter::Iterator::rev(#range)),
             adapters => {
@@ -163,8 +181,6 @@ impl Printer<'_> {
                     },
                 )
             }
-        };
-        let (var, body) = (self.var(inner.var, inner.span), self.serial(&inner.body));
-        quote!(#before for #var in #range { #step #body })
+        }
     }
 }

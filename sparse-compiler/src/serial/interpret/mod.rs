@@ -198,6 +198,11 @@ impl Machine<'_> {
                 let outcome = unless_faulted(self.block(body))?;
                 self.vars[*passed] = Some(Value::Bool(outcome.is_some()));
             }
+            Stmt::Print(values, _) => {
+                for value in values {
+                    self.expr(value)?;
+                }
+            }
             Stmt::Discard(value) => drop(self.expr(value)?),
         }
         Ok(Flow::Next)

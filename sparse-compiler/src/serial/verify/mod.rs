@@ -151,9 +151,16 @@ impl<'f> Verifier<'f> {
             Stmt::Check(condition, shown, site) => {
                 self.site(*site)?;
                 self.typed(condition, &Ty::BOOL)?;
+                if self.function.sites[*site].message.is_some() {
+                    return shown.iter().try_for_each(|value| self.expr(value));
+                }
                 shown
                     .iter()
                     .try_for_each(|value| self.typed(value, &Ty::USIZE))
+            }
+            Stmt::Print(values, site) => {
+                self.site(*site)?;
+                values.iter().try_for_each(|value| self.expr(value))
             }
             Stmt::CheckRange(range) => {
                 self.typed(&range.start, &Ty::USIZE)?;
@@ -161,7 +168,7 @@ impl<'f> Verifier<'f> {
                 self.site(range.site)
             }
             Stmt::Try(body, passed) => {
-                if !Effects::of(body).stored.is_empty() {
+                if Effects::of(body).writes() {
                     return Err("a `try` has a store".to_owned());
                 }
                 let open_loops = std::mem::take(&mut self.open_loops);

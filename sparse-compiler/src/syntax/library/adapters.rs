@@ -305,7 +305,7 @@ impl Lowering<'_> {
         let may_go_on = checks == self.checks_in_closures
             && !divides
             && !effects.loops
-            && effects.stored.is_empty()
+            && !effects.writes()
             && effects.assigned_outside().next().is_none()
             && literal(&iter.end).is_none_or(|end| end < u32::MAX.into());
         let mut then = vec![Stmt::Assign(found.clone(), Expr::bool(true, span))];

@@ -9,6 +9,7 @@ pub use threads::{cpu_threads, in_pool};
 
 use std::ptr;
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use super::fault::{Epoch, Flow, Launchers, name_caller};
 use super::memory::{Access, Accesses, sort_for_locking};
@@ -61,9 +62,18 @@ impl Queue {
             match *command {
                 // Another thread's wait may have ended the fault, but the input stays spoiled.
                 Command::Kernel { .. } if spoiled.is_some() => {}
-                Command::Kernel { ref work, caller } => {
+                Command::Kernel {
+                    ref work,
+                    caller,
+                    account,
+                } => {
                     spoiled = self.spoil(None).or_else(|| {
-                        let error = execute(work, outcome).err()?;
+                        let start = account.map(|account| (account, Instant::now()));
+                        let result = execute(work, outcome);
+                        if let Some((account, start)) = start {
+                            account.note_call(start.elapsed());
+                        }
+                        let error = result.err()?;
                         self.spoil(Some(name_caller(error, caller)))
                     });
                 }

@@ -7,7 +7,7 @@ use std::ptr;
 use std::sync::{Arc, LazyLock, Mutex};
 
 use super::Fault;
-use crate::runtime::{Error, ErrorKind, lock};
+use crate::runtime::{Error, ErrorKind, Record, Wording, lock, log};
 
 /// The bytes of a kernel's return value.
 pub type Outcome = [u8; 256];
@@ -28,18 +28,55 @@ pub type Caller = &'static Location<'static>;
 
 type Describe = Arc<dyn Fn(FaultRecord) -> Error + Send + Sync>;
 
-static ORIGINS: Mutex<Vec<Describe>> = Mutex::new(Vec::new());
+/// What an [`Origin`] names.
+#[derive(Clone)]
+struct Registered {
+    describe: Describe,
+    wording: Option<&'static dyn Wording>,
+}
 
-/// Names the code that words a kernel's faults.
+static ORIGINS: Mutex<Vec<Registered>> = Mutex::new(Vec::new());
+
+/// Names the code that words a kernel's faults and messages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Origin(usize);
+pub struct Origin {
+    number: usize,
+    /// Whether the kernel needs its stream's log, and its note.
+    pub(in crate::runtime) prints: bool,
+    pub(in crate::runtime) notes_failures: bool,
+}
 
 impl Origin {
     /// Keeps `describe` for the life of the process, so call this once for each program.
     pub fn register(describe: impl Fn(FaultRecord) -> Error + Send + Sync + 'static) -> Origin {
+        Origin::add(Arc::new(describe), None)
+    }
+
+    /// The same for a kernel that may have messages.
+    pub(crate) fn with_wording(
+        describe: impl Fn(FaultRecord) -> Error + Send + Sync + 'static,
+        wording: &'static dyn Wording,
+    ) -> Origin {
+        Origin::add(Arc::new(describe), Some(wording))
+    }
+
+    fn add(describe: Describe, wording: Option<&'static dyn Wording>) -> Origin {
         let mut origins = lock(&ORIGINS);
-        origins.push(Arc::new(describe));
-        Origin(origins.len() - 1)
+        origins.push(Registered { describe, wording });
+        Origin {
+            number: origins.len() - 1,
+            prints: wording.is_some_and(Wording::prints),
+            notes_failures: wording.is_some_and(Wording::notes_failures),
+        }
+    }
+
+    /// What a kernel puts at the head of each record that it prints.
+    pub(crate) fn number(self) -> u64 {
+        self.number as u64
+    }
+
+    pub(in crate::runtime) fn wording_of(number: u64) -> Option<&'static dyn Wording> {
+        lock(&ORIGINS).get(number as usize)?.wording
     }
 }
 
@@ -78,7 +115,7 @@ impl CallSite {
         }
         let slot = ptr::from_ref(self.caller)
             .addr()
-            .wrapping_add(self.origin.0)
+            .wrapping_add(self.origin.number)
             % SLOTS;
         RECENT.with(|recent| match recent[slot].get() {
             Some((site, number))
@@ -141,7 +178,10 @@ pub struct Status {
     arrived: u32,
     proceeds: u32,
     deferred: u32,
-    unused: [u32; 5],
+    unused: [u32; 3],
+    /// The cells that prints have asked for since the last wait.
+    pub logged: u32,
+    noted: u32,
     /// The last kernel's return value.
     pub outcome: Outcome,
 }
@@ -166,8 +206,14 @@ impl Status {
         self.proceeds != 0 && self.faulted == 0
     }
 
-    /// The fault that stopped the stream.
-    pub fn fault(&self) -> Option<Fault> {
+    /// Whether a failed assertion has left all of its values in the stream's note.
+    pub fn has_note(&self) -> bool {
+        const WRITTEN: u32 = 2;
+        self.noted == WRITTEN
+    }
+
+    /// The fault that stopped the stream. `note` is empty unless it [has one](Self::has_note).
+    pub fn fault(&self, mut note: &[log::Cell]) -> Option<Fault> {
         if self.faulted == 0 {
             return None;
         }
@@ -176,12 +222,16 @@ impl Status {
             let error = Error::new(ErrorKind::Driver, "a stream's fault record was overwritten");
             return Some(Fault { error, ticket: 0 });
         };
-        let describe = lock(&ORIGINS)[origin.0].clone();
+        let Registered { describe, wording } = lock(&ORIGINS)[origin.number].clone();
         let Status {
             site, index, len, ..
         } = *self;
+        let with_values = wording
+            .zip(Record::take(&mut note))
+            .and_then(|(wording, note)| wording.failure(site as usize, note));
+        let error = with_values.unwrap_or_else(|| describe(FaultRecord { site, index, len }));
         Some(Fault {
-            error: name_caller(describe(FaultRecord { site, index, len }), caller),
+            error: name_caller(error, caller),
             ticket: self.tag.0 & Tag::MAX_TICKET,
         })
     }

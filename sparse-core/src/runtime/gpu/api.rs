@@ -13,6 +13,7 @@ pub const SUCCESS: Code = 0;
 pub const OUT_OF_MEMORY: Code = 2;
 pub const NO_DEVICE: Code = 100;
 pub const STREAM_NON_BLOCKING: c_uint = 1;
+pub const EVENT_DEFAULT: c_uint = 0;
 pub const EVENT_DISABLE_TIMING: c_uint = 2;
 pub const CAPTURE_MODE_RELAXED: c_int = 2;
 pub const CAPTURE_STATUS_NONE: c_int = 0;
@@ -104,6 +105,7 @@ shared_functions! {
     event_create = hipEventCreateWithFlags | cuEventCreate (*mut Handle, c_uint);
     event_destroy = hipEventDestroy | cuEventDestroy_v2 (Handle);
     event_record = hipEventRecord | cuEventRecord (Handle, Handle);
+    event_elapsed = hipEventElapsedTime | cuEventElapsedTime (*mut f32, Handle, Handle);
 
     module_load = hipModuleLoadData | cuModuleLoadData (*mut Handle, *const c_void);
     module_unload = hipModuleUnload | cuModuleUnload (Handle);

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <type_traits>
 
-struct i8; struct u8; struct i32; struct u32; struct u64; struct usize; struct c_void;
+struct i8; struct u8; struct i32; struct u32; struct u64; struct usize; struct f32; struct c_void;
 struct Handle; struct DeviceProperties; struct KernelNodeParams;
 template <class> struct Pointer;
 
@@ -13,6 +13,7 @@ template <> constexpr bool agree<u8, unsigned char> = true;
 template <> constexpr bool agree<u8, char> = std::is_unsigned_v<char>;
 template <> constexpr bool agree<u32, unsigned> = true;
 template <> constexpr bool agree<usize, size_t> = true;
+template <> constexpr bool agree<f32, float> = true;
 template <> constexpr bool agree<c_void, void> = true;
 template <> constexpr bool agree<u64, unsigned long long> = true;
 // HIP's device pointers.

@@ -18,7 +18,7 @@ use crate::runtime::lock;
 pub(super) static LOOKED_UP: Mutex<BTreeMap<String, &str>> = Mutex::new(BTreeMap::new());
 
 /// Each constant with its name in HIP and in CUDA.
-fn shared_constants() -> [(i64, [&'static str; 2]); 10] {
+fn shared_constants() -> [(i64, [&'static str; 2]); 11] {
     let legacy = Handle::LEGACY_STREAM.as_ptr() as i64;
     let per_thread = Handle::PER_THREAD_STREAM.as_ptr() as i64;
     [
@@ -34,6 +34,10 @@ fn shared_constants() -> [(i64, [&'static str; 2]); 10] {
         (
             api::STREAM_NON_BLOCKING.into(),
             ["hipStreamNonBlocking", "CU_STREAM_NON_BLOCKING"],
+        ),
+        (
+            api::EVENT_DEFAULT.into(),
+            ["hipEventDefault", "CU_EVENT_DEFAULT"],
         ),
         (
             api::EVENT_DISABLE_TIMING.into(),
@@ -77,9 +81,13 @@ fn function_claim(symbol: &str, rust: &str) -> Option<String> {
     let parameters: Vec<_> = parameters.split_terminator(", ").map(in_cpp).collect();
     let ours = format!("{}({})", in_cpp(result), parameters.join(", "));
     // A header redirects a name when a newer function takes its place.
+    let is_current = match symbol {
+        // Its successor came with CUDA 12.8, and later drivers have both.
+        "cuEventElapsedTime" => String::new(),
+        _ => format!("#ifdef {symbol}\n#error {symbol} is superseded\n#endif\n"),
+    };
     Some(format!(
-        "#ifdef {symbol}\n#error {symbol} is superseded\n#endif\n\
-         static_assert(agree<{ours}, decltype({symbol})>, \"{symbol}\");\n"
+        "{is_current}static_assert(agree<{ours}, decltype({symbol})>, \"{symbol}\");\n"
     ))
 }
 

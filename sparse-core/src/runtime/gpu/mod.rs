@@ -17,6 +17,7 @@ mod headers;
 mod held;
 mod hip;
 mod library;
+mod log;
 mod memory;
 mod native;
 mod pinned;
@@ -25,6 +26,7 @@ mod queue;
 mod replay;
 mod rounds;
 mod status;
+mod stopwatch;
 mod timeline;
 mod vendor;
 mod wait;
@@ -119,7 +121,10 @@ impl Gpu {
     }
 
     pub fn device(&'static self) -> Device {
-        Device { gpu: Some(self) }
+        Device {
+            gpu: Some(self),
+            is_serial: false,
+        }
     }
 
     fn as_device(&'static self) -> &'static Device {

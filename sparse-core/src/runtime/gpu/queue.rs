@@ -10,6 +10,7 @@ use super::held::{Held, on_device, pass_on};
 use super::native::NativeStream;
 use super::pinned::Page;
 use super::status::StatusBlock;
+use super::stopwatch::Stopwatch;
 use super::timeline::{Timeline, Visit};
 use super::{DeviceMemory, Gpu, Handle};
 use crate::runtime::extent::Extent;
@@ -122,6 +123,11 @@ impl Queue {
         Ok(self.wrapped && self.gpu.enter()?.is_capturing(self.stream)?)
     }
 
+    /// One that has started.
+    pub(in crate::runtime) fn stopwatch(&self) -> Result<Stopwatch, Error> {
+        Stopwatch::start(self.gpu, self.stream)
+    }
+
     pub fn has_fault(&self) -> bool {
         !self.gpu.driver.is_inherited() && self.status.is_raised()
     }
@@ -169,10 +175,17 @@ impl Queue {
         scratch: Option<&Arc<Memory>>,
     ) -> Result<(), Error> {
         match *command {
-            Command::Kernel { .. } => {
+            Command::Kernel { account, .. } => {
+                self.status.prepare_for(self.gpu, command)?;
                 let (steps, context) = command.steps(self.frame(turn, scratch));
                 // SAFETY: the caller's promise, and the status outlives the stream's work.
-                unsafe { self.issue_steps(turn, steps, &context) }
+                let issue = || unsafe { self.issue_steps(turn, steps, &context) };
+                let Some(account) = account.filter(|_| !turn.capturing) else {
+                    return issue();
+                };
+                let stopwatch = self.stopwatch()?;
+                issue()?;
+                stopwatch.stop().map(|time| account.note_call(time))
             }
             Command::Zero { bytes: 0, .. } | Command::Copy { bytes: 0, .. } => Ok(()),
             // SAFETY: the caller's promise.
@@ -348,6 +361,8 @@ impl Drop for Queue {
         if self.gpu.driver.is_inherited() {
             return;
         }
+        let may_have_printed = !self.wrapped && self.status.log().exist();
+        let unprinted = may_have_printed.then(|| self.take_log());
         let order = lock(&self.order);
         let (last, epoch) = (order.ticket, order.epoch.clone());
         drop(order);
@@ -368,5 +383,8 @@ impl Drop for Queue {
         // SAFETY: the field is not used again.
         let status = unsafe { ManuallyDrop::take(&mut self.status) };
         self.gpu.statuses.put(self.gpu, status, Some(epoch), idle);
+        if let Some(Ok(transcript)) = unprinted {
+            transcript.print();
+        }
     }
 }

@@ -9,7 +9,7 @@ use super::timeline::Visit;
 use super::{Gpu, Handle, Queue};
 use crate::runtime::memory::{Access, Memory, Place};
 use crate::runtime::work::Command;
-use crate::runtime::{Error, lock};
+use crate::runtime::{Error, lock, profile};
 
 /// A graph keeps executables for this many streams, the most recently added.
 const MAX_STREAMS: usize = 64;
@@ -59,8 +59,9 @@ impl Replay {
         let scratch = self.scratch.as_ref();
         let mut executables = lock(&self.executables);
         let launched = queue.enqueue(accesses, scratch, Effect::Kernel, |turn| {
-            // A native graph cannot repeat part of itself on every device.
-            if turn.capturing || self.kernels.iter().any(Command::has_rounds) {
+            // A native graph cannot repeat part of itself on every device, and the profile times each kernel.
+            let has_rounds = self.kernels.iter().any(Command::has_rounds);
+            if turn.capturing || has_rounds || profile::is_on() {
                 // SAFETY: the caller's promise. `enqueue` keeps the memory for as long as the work needs it.
                 let issue = |kernel| unsafe { queue.issue(turn, kernel, scratch) };
                 return self.kernels.iter().try_for_each(issue);
@@ -69,6 +70,9 @@ impl Replay {
             let index = executables.iter().position(is_ours);
             let index = index.unwrap_or(executables.len());
             if index == executables.len() {
+                for kernel in &self.kernels {
+                    queue.status.prepare_for(self.gpu, kernel)?;
+                }
                 executables.push_back(Executable {
                     handle: self
                         .gpu

@@ -76,7 +76,7 @@ impl Queue {
     }
 
     /// Waits for the work so far.
-    fn read_status(&self, turn: &Turn<'_>) -> Result<Status, Error> {
+    pub(super) fn read_status(&self, turn: &Turn<'_>) -> Result<Status, Error> {
         let entered = self.gpu.enter_relaxed()?;
         let mut status = MaybeUninit::<Status>::zeroed();
         // SAFETY: both sides hold a `Status`. A copy to pageable memory has ended when its call returns, and any bytes are a

@@ -5,23 +5,37 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::entered::Entered;
+use super::log::Cells;
 use super::native::NativeStream;
 use super::pool::Block;
 use super::{Gpu, Handle, pinned};
 use crate::runtime::fault::{Epoch, Fault, Probe, Status};
+use crate::runtime::log::{LOG_CELLS, NOTE_CELLS};
+use crate::runtime::work::Command;
 use crate::runtime::{Error, ErrorKind, lock};
 
 /// Past this many statuses of wrapped streams that never waited, they are freed together.
 const MAX_ORPHANS: usize = 256;
 
-/// In pinned memory: the word that a faulting thread sets, and its own address, to upload.
+/// In pinned memory: the word that a faulting thread sets, its own address, to upload, and the way to
+/// the stream's messages. It is `Mailbox` of `messages.hip`.
 #[repr(C)]
 struct Alarm {
     raised: AtomicU32,
     address: u64,
+    log: Cells<LOG_CELLS>,
+    note: Cells<NOTE_CELLS>,
 }
 
 impl Alarm {
+    /// The fault in a copy of the status that this belongs to.
+    fn fault(&self, status: &Status) -> Option<Fault> {
+        if status.has_note() {
+            return status.fault(&self.note.read(NOTE_CELLS));
+        }
+        status.fault(&[])
+    }
+
     fn is_raised(&self) -> bool {
         self.raised.load(Ordering::Acquire) != 0
     }
@@ -42,6 +56,30 @@ impl StatusBlock {
 
     pub fn is_raised(&self) -> bool {
         self.alarm.is_raised()
+    }
+
+    /// The fault in a copy of this block.
+    pub fn fault(&self, status: &Status) -> Option<Fault> {
+        self.alarm.fault(status)
+    }
+
+    pub fn log(&self) -> &Cells<LOG_CELLS> {
+        &self.alarm.log
+    }
+
+    /// Provides what the command needs for its messages. Call this before it is queued.
+    #[inline]
+    pub fn prepare_for(&self, gpu: &Gpu, command: &Command) -> Result<(), Error> {
+        let Some(origin) = command.origin() else {
+            return Ok(());
+        };
+        if origin.prints {
+            self.alarm.log.provide(gpu)?;
+        }
+        if origin.notes_failures {
+            self.alarm.note.provide(gpu)?;
+        }
+        Ok(())
     }
 
     /// An epoch that reads this block. It has to be closed, or to have its fault, before the block
@@ -99,7 +137,7 @@ impl Probe for StatusProbe {
             entered.synchronize(aside.handle())?;
             status.assume_init()
         };
-        Ok(status.fault().filter(|_| status.is_tagged()))
+        Ok(self.alarm.fault(&status).filter(|_| status.is_tagged()))
     }
 }
 
@@ -154,6 +192,8 @@ impl Statuses {
                 alarm.write(Alarm {
                     raised: AtomicU32::new(0),
                     address: alarm.expose_provenance() as u64,
+                    log: Cells::default(),
+                    note: Cells::default(),
                 });
                 &*alarm
             }));

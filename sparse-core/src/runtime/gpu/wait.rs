@@ -137,7 +137,10 @@ impl Queue {
         page.rewind();
         // SAFETY: the copy has run, and any bytes are a valid `Status`.
         let status = unsafe { landing.read() };
-        let reported = match status.fault() {
+        if status.logged != 0 {
+            self.take_log()?.print();
+        }
+        let reported = match self.status.fault(&status) {
             Some(fault) => self.end_epoch(fault),
             None => {
                 let mut order = lock(&self.order);

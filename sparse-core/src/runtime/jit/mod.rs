@@ -11,9 +11,10 @@ pub(super) use compiler::Compiler;
 use std::fmt;
 use std::ptr;
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::time::Instant;
 
 use super::gpu::{Gpu, Handle};
-use super::{Device, Error, lock};
+use super::{Device, Error, lock, profile};
 use cache::Cache;
 
 /// An entry of a loaded [`Program`]. It stays loaded for the life of the process.
@@ -98,11 +99,13 @@ impl Program {
         if let Some(function) = self.loaded(gpu, entry) {
             return Ok(function);
         }
+        let start = Instant::now();
         let code = self.code(&mut compiled, gpu.compiler, &gpu.compile_target)?;
         let functions = gpu.load(code, &self.entries)?.into_iter();
         let functions: Vec<_> = functions
             .map(|(handle, resident)| Function { handle, resident })
             .collect();
+        profile::note_compiling(start.elapsed());
         let function = functions[entry];
         let mut loaded = self.loaded.write().unwrap_or_else(PoisonError::into_inner);
         loaded.push((gpu, functions));

@@ -177,6 +177,10 @@ fn shift_pairs(#[independent] y: &mut [i32], gap: usize) {
 #[test]
 fn a_debug_build_names_two_iterations_that_break_a_promise() -> Outcome {
     let s = &stream();
+    if s.device().is_serial() {
+        // It makes no use of promises.
+        return Ok(());
+    }
     let mut at: Vec<usize> = (0..900).collect();
     at[700] = 13;
     let repeated = square_at(s, &indices::<i32>(s, &at, One), &mut s.zeros(900)?, One);
