@@ -88,7 +88,47 @@ static void sddmm(Problem p, Peer& peer) {
     peer.run = [=] { call(cusparseSDDMM, scratch); };
 }
 
+// in: offsets, columns and values of a lower triangle, and the right-hand side. out: the solution.
+static void trisolve(Problem p, Peer& peer) {
+    cusparseHandle_t handle = sparse_handle(p, peer);
+    cusparseSpMatDescr_t lower = csr(p, peer, p.in[2]);
+    cusparseFillMode_t fill = CUSPARSE_FILL_MODE_LOWER;
+    check(cusparseSpMatSetAttribute(lower, CUSPARSE_SPMAT_FILL_MODE, &fill, sizeof fill));
+    cusparseDnVecDescr_t b = dense(p, peer, p.rows, p.in[3]), x = dense(p, peer, p.rows, p.out[0]);
+    cusparseSpSVDescr_t plan;
+    check(cusparseSpSV_createDescr(&plan));
+    peer.own(plan, cusparseSpSV_destroyDescr);
+    auto call = [=](auto routine, auto... last) {
+        check(routine(handle, PLAIN, one(p), lower, b, x, value_type(p), CUSPARSE_SPSV_ALG_DEFAULT, plan, last...));
+    };
+    size_t bytes;
+    call(cusparseSpSV_bufferSize, &bytes);
+    call(cusparseSpSV_analysis, peer.allocate(bytes));
+    peer.run = [=] { call(cusparseSpSV_solve); };
+}
+
 static int* ints(void* array) { return static_cast<int*>(array); }
+
+// in: offsets, columns, values. out: the factors, which are computed in place.
+static void ilu0(Problem p, Peer& peer) {
+    cusparseHandle_t handle = sparse_handle(p, peer);
+    cusparseMatDescr_t general;
+    check(cusparseCreateMatDescr(&general));
+    peer.own(general, cusparseDestroyMatDescr);
+    csrilu02Info_t plan;
+    check(cusparseCreateCsrilu02Info(&plan));
+    peer.own(plan, cusparseDestroyCsrilu02Info);
+    auto call = [=](auto routine, auto... last) {
+        check(routine(handle, p.rows, p.nnz, general, static_cast<double*>(p.out[0]), ints(p.in[0]), ints(p.in[1]), plan, last...));
+    };
+    peer.reset = [=] { copy(p.out[0], p.in[2], p.nnz * sizeof(double), p.stream); };
+    peer.reset();
+    int bytes;
+    call(cusparseDcsrilu02_bufferSize, &bytes);
+    char* scratch = peer.allocate(bytes);
+    call(cusparseDcsrilu02_analysis, CUSPARSE_SOLVE_POLICY_USE_LEVEL, scratch);
+    peer.run = [=] { call(cusparseDcsrilu02, CUSPARSE_SOLVE_POLICY_USE_LEVEL, scratch); };
+}
 
 // in and out: offsets, columns, values.
 static void csr_transpose(Problem p, Peer& peer) {
@@ -156,8 +196,10 @@ static void build(const std::string& name, Problem p, Peer& peer) {
     if (name == "cusparseSpMM ALG2") spmm(p, peer, CUSPARSE_SPMM_CSR_ALG2);
     if (name == "cusparseSpMM ALG3") spmm(p, peer, CUSPARSE_SPMM_CSR_ALG3);
     if (name == "cusparseSDDMM") sddmm(p, peer);
+    if (name == "cusparseSpSV") trisolve(p, peer);
     // The rest take 32-bit indices only.
     if (p.index_bytes != 4) return;
+    if (name == "cusparseDcsrilu02") ilu0(p, peer);
     if (name == "cusparseCsr2cscEx2") csr_transpose(p, peer);
     if (name == "cusparseXcoosortByRow") coo_transpose(p, peer);
     if (name == "cusparseXcsr2coo") csr_to_coo(p, peer);

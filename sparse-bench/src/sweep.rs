@@ -239,7 +239,7 @@ mod tests {
 
     #[test]
     fn every_operation_gives_its_rows() {
-        let (rows, failures) = sweep(&["--inputs", "contiguous,bins4,tiny,rmat,lap100"]);
+        let (rows, failures) = sweep(&["--inputs", "contiguous,bins4,tiny,rmat,lap3d,lap100"]);
         assert_eq!(failures, 0);
         // The C ABI is timed only if its library happens to have been built.
         let cases: Vec<String> = rows
@@ -247,7 +247,7 @@ mod tests {
             .filter(|row| row.op != "gather_capi")
             .map(|row| format!("{} {} {}", row.op, row.input, row.kind))
             .collect();
-        assert_eq!(cases.len(), 11 + 1 + 1 + 23 + 2, "{cases:?}");
+        assert_eq!(cases.len(), 11 + 1 + 1 + 26 + 2 + 2, "{cases:?}");
         for case in [
             "gather_map contiguous/32768 f32",
             "argmax contiguous/32768 f64",

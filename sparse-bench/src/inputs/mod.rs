@@ -22,6 +22,8 @@ pub enum Family {
     Keys,
     Tiny,
     Matrix,
+    /// A matrix that only solves and factorisations take.
+    Cube,
     Grid,
 }
 
@@ -31,10 +33,12 @@ pub enum Size {
     Full,
     /// About 2^20 rows, for products with dense matrices.
     Block,
+    /// For triangular solves and factorisations.
+    Factor,
 }
 
 impl Size {
-    pub const ALL: [Self; 2] = [Self::Full, Self::Block];
+    pub const ALL: [Self; 3] = [Self::Full, Self::Block, Self::Factor];
 }
 
 pub enum Data {
@@ -47,7 +51,7 @@ type Recipe = fn(usize) -> Data;
 
 const NNZ: usize = 1 << 26;
 
-const NAMED: [(&str, Family, Recipe); 17] = {
+const NAMED: [(&str, Family, Recipe); 18] = {
     use Data::{Indices as Vector, Pattern as Matrix};
     [
         ("contiguous", Family::Vector, |by| {
@@ -74,6 +78,9 @@ const NAMED: [(&str, Family, Recipe); 17] = {
         ("tiny", Family::Tiny, |_| Vector(Indices::random(100, 1000))),
         ("lap2d", Family::Matrix, |by| {
             Matrix(Pattern::lap2d((3000 * 3000 / by).isqrt()))
+        }),
+        ("lap3d", Family::Cube, |by| {
+            Matrix(Pattern::lap3d(cube_side(160, by)))
         }),
         ("fem27", Family::Matrix, |by| {
             Matrix(Pattern::fem27(cube_side(128, by)))
@@ -103,7 +110,11 @@ fn resized(name: &str, size: Size) -> Option<Recipe> {
         ("lap2d", Size::Block) => |by| Matrix(Pattern::lap2d(((1 << 20) / by).isqrt())),
         ("fem27", Size::Block) => |by| Matrix(Pattern::fem27(cube_side(102, by))),
         ("uniform", Size::Block) => |by| Matrix(Pattern::uniform((1 << 20) / by)),
-        ("rmat", Size::Block) => |by| Matrix(Pattern::rmat(20 - by.ilog2())),
+        ("rmat", Size::Block | Size::Factor) => |by| Matrix(Pattern::rmat(20 - by.ilog2())),
+        ("lap2d", Size::Factor) => |by| Matrix(Pattern::lap2d((2000 * 2000 / by).isqrt())),
+        ("fem27", Size::Factor) => |by| Matrix(Pattern::fem27(cube_side(100, by))),
+        ("band200", Size::Factor) => |by| Matrix(Pattern::band(((1 << 14) / by).max(1), 200)),
+        ("lap3d" | "uniform", Size::Factor) => NAMED.iter().find(|named| named.0 == name)?.2,
         _ => return None,
     })
 }

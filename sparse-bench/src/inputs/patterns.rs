@@ -26,6 +26,22 @@ impl Pattern {
         })
     }
 
+    /// The seven-point stencil on a cube.
+    pub fn lap3d(side: usize) -> Self {
+        Self::by_rows(side.pow(3), |i| {
+            let before = [side * side, side, 1]
+                .into_iter()
+                .filter(move |step| i / step % side > 0);
+            let after = [1, side, side * side]
+                .into_iter()
+                .filter(move |step| i / step % side + 1 < side);
+            before
+                .map(move |step| i - step)
+                .chain([i])
+                .chain(after.map(move |step| i + step))
+        })
+    }
+
     /// The 27-point stencil on a cube.
     pub fn fem27(side: usize) -> Self {
         Self::by_rows(side.pow(3), |i| {
@@ -79,6 +95,23 @@ impl Pattern {
 
     pub fn band(n: usize, width: usize) -> Self {
         Self::by_rows(n, |i| i.saturating_sub(width / 2)..n.min(i + width / 2))
+    }
+
+    /// A square pattern with a whole diagonal, and once each the other entries that are `kept`.
+    pub fn with_diagonal(&self, kept: impl Fn(usize, usize) -> bool + Sync) -> Self {
+        Self::by_rows(self.rows, |row| {
+            let given = self.col_ind[self.entries(row)]
+                .iter()
+                .map(|&col| col as usize);
+            let mut columns = Vec::from_iter(
+                given
+                    .filter(|&col| col < self.rows && kept(row, col))
+                    .chain([row]),
+            );
+            columns.sort_unstable();
+            columns.dedup();
+            columns.into_iter()
+        })
     }
 
     /// From fewer than 2^31 pairs of row and column, in any order.
@@ -186,6 +219,12 @@ mod tests {
         let lap2d = Pattern::lap2d(50);
         assert_eq!(lap2d.nnz(), 5 * 2500 - 4 * 50);
         assert_eq!(row(&lap2d, 2051), [2001, 2050, 2051, 2052, 2101]);
+        let lap3d = Pattern::lap3d(3);
+        assert_eq!(row(&lap3d, 13), [4, 10, 12, 13, 14, 16, 22]);
+        assert_eq!(
+            row(&lap3d.with_diagonal(|row, col| col < row), 13),
+            [4, 10, 12, 13]
+        );
         let fem27 = Pattern::fem27(4);
         assert_eq!(fem27.nnz(), 10 * 10 * 10);
         assert_eq!(row(&fem27, 0), [0, 1, 4, 5, 16, 17, 20, 21]);

@@ -182,7 +182,7 @@ impl<'a, I: SparseIndex> Matrix<'a, I> {
     }
 
     /// Each triple is the offsets or rows, the columns, and the values.
-    fn transpose<T: Number>(
+    pub fn transpose<T: Number>(
         &self,
         task: Task,
         from: (&Buffer<I>, &Buffer<I>, &Buffer<T>),

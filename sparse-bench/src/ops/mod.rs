@@ -3,6 +3,7 @@
 pub mod capi;
 mod custom;
 mod dense;
+mod dependent;
 mod matrix;
 mod nests;
 mod solver;
@@ -49,6 +50,9 @@ pub enum Op {
     Coomv,
     CsrTranspose,
     CooTranspose,
+    TextbookTranspose,
+    Trisolve,
+    Ilu0,
     CgStep,
     CgSolve,
 }
@@ -58,12 +62,21 @@ impl Op {
         match self {
             // These read no indices, so one input of the right length is enough.
             Self::Scan | Self::Argmax => input.name(1) == "contiguous",
+            // Its rows of tens of thousands of entries would each take their square.
+            Self::Ilu0 if input.name(1) == "rmat" => false,
+            Self::Trisolve | Self::Ilu0 => {
+                matches!(input.family(), Family::Matrix | Family::Cube) && input.has(Size::Factor)
+            }
             _ => self.family() == input.family() && input.has(self.size()),
         }
     }
 
     pub fn size(self) -> Size {
-        self.dense_columns().map_or(Size::Full, |_| Size::Block)
+        match self {
+            Self::Trisolve | Self::Ilu0 => Size::Factor,
+            _ if self.dense_columns().is_some() => Size::Block,
+            _ => Size::Full,
+        }
     }
 
     /// Those of a product with dense matrices.
@@ -96,7 +109,9 @@ impl Op {
             Self::Histogram => value.is_none(),
             _ if self.dense_columns().is_some() => value == Some(ValueType::F32),
             Self::GatherMap | Self::Launch => value == Some(ValueType::F32),
-            Self::CgStep | Self::CgSolve => value == Some(ValueType::F64),
+            Self::CgStep | Self::CgSolve | Self::Trisolve | Self::Ilu0 => {
+                value == Some(ValueType::F64)
+            }
             Self::MinPlus | Self::Softmax | Self::Scan | Self::Argmax => {
                 value.is_some_and(ValueType::is_real)
             }
@@ -175,6 +190,9 @@ impl<'a, I: SparseIndex> Loaded<'a, I> {
             (Self::Matrix(a), Op::Coomv) => nests::time_coomv::<T, I>(a),
             (Self::Matrix(a), Op::CsrTranspose) => a.csr_transpose::<T>(),
             (Self::Matrix(a), Op::CooTranspose) => a.coo_transpose::<T>(),
+            (Self::Matrix(a), Op::TextbookTranspose) => dependent::time_transpose::<T, I>(a),
+            (Self::Matrix(a), Op::Trisolve) => dependent::time_trisolve(a),
+            (Self::Matrix(a), Op::Ilu0) => dependent::time_ilu0(a),
             (Self::Matrix(a), Op::CgStep) => solver::step(a),
             (Self::Matrix(a), Op::CgSolve) => whole_solve::time(a),
             _ => bail!("not an input of this operation"),
