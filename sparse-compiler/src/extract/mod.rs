@@ -189,7 +189,7 @@ impl Extractor<'_> {
         {
             return Some(program);
         }
-        if rounds.is_none() && !is_marked && written.is_brief() == Some(false) {
+        if rounds.is_none() && !self.is_ordered && written.is_brief() == Some(false) {
             self.warnings.push(Warning {
                 span: dependence.span,
                 message: format!(
@@ -203,7 +203,14 @@ impl Extractor<'_> {
 
     fn inner_loop(&mut self, written: &For, depth: usize) -> Option<Program> {
         let reason = if written.source.mark == Some(Mark::Serial) {
-            "it is marked `#[serial]`".to_owned()
+            // The methods of slices mark their own loops.
+            let is_users = written.source.header.starts_with("for ");
+            if is_users {
+                "it is marked `#[serial]`"
+            } else {
+                "its steps depend on each other"
+            }
+            .to_owned()
         } else if written.is_brief() != Some(false) && !has_long_loop(&written.body) {
             "its length is a constant".to_owned()
         } else if depth > MOST_DEPTH {

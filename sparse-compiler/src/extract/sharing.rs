@@ -287,7 +287,7 @@ impl Extractor<'_> {
                 Write::Accumulate(fold) => format!("accumulation ({}), in any order", fold.name()),
                 Write::Keyed => "keyed".to_owned(),
                 Write::Ordered => {
-                    "an iteration waits for the earlier ones that write what it reads".to_owned()
+                    "an iteration waits for the earlier ones that write what it reads; if an element has two writers, one thread runs the loop".to_owned()
                 }
                 Write::Scatter => "scatter, in which the last store stays".to_owned(),
             };

@@ -9,7 +9,7 @@ use super::{Dependence, Extractor};
 use crate::analysis::{Condition, Effort, Unknown};
 use crate::checks::forbid_overflow_in_indices;
 use crate::parallel::{Node, Program, Reduction, join, serial};
-use crate::serial::{Block, Effects, Expr, Fold, Op, Stmt, rewrite};
+use crate::serial::{Block, Effects, Expr, ExprKind, Fold, Op, Stmt, rewrite};
 
 impl Extractor<'_> {
     pub(super) fn versions(&mut self, candidate: &Candidate) -> Result<Program, Dependence> {
@@ -20,6 +20,18 @@ impl Extractor<'_> {
         let safe = self.sharing(candidate, Effort::Static, false);
         // If one thread would be left with the loop, no condition is added that it can do without.
         let fast = self.sharing(candidate, Effort::Keys, safe.is_ok())?;
+        if let Err(dependence) = &safe
+            && fast
+                .proof()
+                .conditions
+                .iter()
+                .any(|condition| only_suits_tiny_sizes(condition.expr()))
+        {
+            return Err(Dependence {
+                is_allowed: true,
+                ..dependence.clone()
+            });
+        }
         let checks = self.check_distinct(&fast.proof().distinct, candidate.written.span);
         let chosen = if fast.proof().conditions.is_empty() {
             self.version(candidate, &candidate.written.body, &fast)?
@@ -188,6 +200,23 @@ impl Extractor<'_> {
             first,
             vec![Node::If(passed.clone().negation(), again, Program::new())],
         ]))
+    }
+}
+
+/// Whether the condition is one such as `width <= 2`. A stencil in place passes that only where it has nothing to do.
+fn only_suits_tiny_sizes(condition: &Expr) -> bool {
+    match &condition.kind {
+        ExprKind::Holds(inner) => only_suits_tiny_sizes(inner),
+        ExprKind::Op(Op::And | Op::BitAnd, both) => both.iter().any(only_suits_tiny_sizes),
+        ExprKind::Op(Op::Or | Op::BitOr, both) => both.iter().all(only_suits_tiny_sizes),
+        ExprKind::Op(Op::Le | Op::Lt, both) => {
+            matches!(both[1].kind, ExprKind::Int(..=2))
+                && !both[0].is_constant()
+                && Effects::of(&[Stmt::Discard(both[0].clone())])
+                    .loaded
+                    .is_empty()
+        }
+        _ => false,
     }
 }
 

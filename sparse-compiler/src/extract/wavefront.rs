@@ -8,8 +8,8 @@
 //! the earlier writers of all that it reads have ended. What a later iteration writes, it reads from the copy:
 //!
 //! ```text
-//! needs: for k in p[i]..p[i + 1] { let w = writer[col[k]]; if w is before i and has not ended { wait for w } }
-//! body:  .. s -= a[k] * if writer[col[k]] is after i { copy[col[k]] } else { x[col[k]] }; ..
+//! for k in p[i]..p[i + 1] { let w = writer[col[k]]; if w is before i and has not ended { awaited = awaited.max(w) } }
+//! if is_ready(awaited) { .. s -= a[k] * if writer[col[k]] is after i { copy[col[k]] } else { x[col[k]] }; .. }
 //! ```
 //!
 //! That takes addresses that do not depend on what the loop writes. If the device finds an element with two writers, one
@@ -25,7 +25,7 @@ use crate::analysis::{Definitions, Kind, Unknown, touches};
 use crate::checks::forbid_overflow_in_indices;
 use crate::parallel::{self, Combiner, Node, Program, Reduction, Wavefront, join, serial};
 use crate::serial::{
-    Access, ArrayId, Block, Expr, Fold, For, Op, Stmt, Storage, Ty, accesses, rewrite,
+    Access, ArrayId, Block, Expr, ExprKind, Fold, For, Op, Stmt, Storage, Ty, accesses, rewrite,
 };
 
 /// An array through which iterations depend on each other.
@@ -295,12 +295,12 @@ impl Extractor<'_> {
             noted: Vec::new(),
         };
         let noting = reading.note_reads(self, &counted.body)?;
-        needs.extend(
-            ordered
-                .unknown
-                .slice(&noting, &|stmt| assigns(stmt, &awaited))
-                .ok()?,
-        );
+        let mut noting = ordered
+            .unknown
+            .slice(&noting, &|stmt| assigns(stmt, &awaited))
+            .ok()?;
+        self.function.rename_declared(&mut noting);
+        needs.extend(noting);
 
         let mut body = counted.body.clone();
         replace_loads(&mut body, &|access| {
@@ -317,14 +317,16 @@ impl Extractor<'_> {
                     .select(before, now),
             )
         });
-        let mut program = self.added_loop_of(&counted.with_body(body), sharing);
+        let is_ready = ExprKind::Op(Op::Test("is_ready"), vec![awaited.clone()]);
+        needs.push(Stmt::when(
+            Expr::new(is_ready, Ty::BOOL, counted.span),
+            body,
+        ));
+        let mut program = self.nest(counted.with_body(needs), sharing, 0).ok()?;
         let Node::Loop(waiting) = &mut program[0] else {
             return None;
         };
-        waiting.reductions.clone_from(&sharing.reductions);
-        waiting.reasons = self.reasons(sharing);
         waiting.wavefront = Some(Wavefront {
-            needs,
             awaited: awaited.as_var()?,
             flags,
         });

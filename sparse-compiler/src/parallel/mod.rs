@@ -101,11 +101,11 @@ pub struct Scan {
     pub count: Block,
 }
 
-/// Lets iterations read what earlier ones write, by having each wait for those.
+/// Lets iterations read what earlier ones write. The body only takes effect under `is_ready(awaited)`, and is run again until
+/// that is true.
 #[derive(Clone)]
 pub struct Wavefront {
-    /// Declares `awaited`, and leaves there one more than the number of an iteration that this one still needs, or zero.
-    pub needs: Block,
+    /// A variable of the body: one more than the number of an iteration that this one still needs, or zero.
     pub awaited: VarId,
     /// A temporary array of zeros. Element `n + 1` is raised when iteration number `n` has ended.
     pub flags: ArrayId,

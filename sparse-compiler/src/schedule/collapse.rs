@@ -94,11 +94,11 @@ fn collapse(function: &mut Function, outer: &Loop) -> Option<Program> {
         ..outer.clone()
     };
     whole.accumulated.extend(&inner.accumulated);
-    whole.source.header = format!(
-        "`{}` with `{}`",
-        outer.source.header.trim_matches('`'),
-        inner.source.header.trim_matches('`')
-    );
+    let [outer_header, inner_header] = [outer, inner].map(|own| match &own.source.header {
+        quoted if quoted.contains('`') => quoted.clone(),
+        plain => format!("`{plain}`"),
+    });
+    whole.source.header = format!("{outer_header} with {inner_header}");
     for &array in &inner.accumulated {
         let name = &function.arrays[array].name;
         let is_about_it = |reason: &Reason| reason.subject == *name;

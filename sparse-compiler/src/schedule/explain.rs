@@ -131,7 +131,7 @@ impl Explanation<'_> {
             Skeleton::Map(_) => "a map with a reduction",
             Skeleton::Scan { .. } if outer.scan.is_none() => "a reduction by tiles in their order",
             Skeleton::Scan { .. } => "a scan, in one pass",
-            Skeleton::Wavefront(..) => "a wavefront",
+            Skeleton::Rows(_) if outer.wavefront.is_some() => "a wavefront",
             Skeleton::Rows(rows) if rows.offsets.is_none() => "rows, by lane groups",
             Skeleton::Rows(_) => {
                 "rows, by lane groups if their lengths are even and by merge-path tiles if not"
@@ -155,18 +155,19 @@ impl Explanation<'_> {
         );
         self.reasons(&outer.reasons, depth + 1);
         match &nest.skeleton {
-            Skeleton::Map(body) | Skeleton::Scan { body, .. } | Skeleton::Wavefront(_, body) => {
+            Skeleton::Map(body) | Skeleton::Scan { body, .. } => {
                 self.serial_loops(&body.rest, depth + 1, IN_ITS_THREAD)
             }
             Skeleton::Rows(rows) if rows.splits || rows.defers => {
                 self.row(&rows.row, "across the whole device", depth + 1)
             }
             Skeleton::Rows(rows)
-                if rows
-                    .row
-                    .loops
-                    .iter()
-                    .any(|spread| spread.inner.scan.is_some() || !spread.inner.commutes()) =>
+                if outer.wavefront.is_some()
+                    || rows
+                        .row
+                        .loops
+                        .iter()
+                        .any(|spread| spread.inner.scan.is_some() || !spread.inner.commutes()) =>
             {
                 self.row(&rows.row, "over a wave", depth + 1)
             }

@@ -3,7 +3,7 @@
 use super::row::Entry;
 use super::rows::{self, Rows};
 use crate::checks::{Preloaded, preload};
-use crate::parallel::{Loop, Wavefront, has_loop, serialize};
+use crate::parallel::{Loop, has_loop, serialize};
 use crate::serial::{Block, Effects, Function, Stmt, nodes};
 
 /// Four loads in flight reach the memory's limit.
@@ -30,21 +30,12 @@ pub enum Skeleton {
     Scan { count: Block, body: Preloaded },
     /// A lane takes a row, and the wave shares out the rows' inner loops.
     Rows(Rows),
-    /// A lane takes an iteration, and runs it once those that it needs have ended.
-    Wavefront(Wavefront, Preloaded),
 }
 
 impl Nest {
     /// `is_on_host` says whether the host knows the loop's range.
     pub fn new(function: &mut Function, outer: Loop, is_on_host: bool) -> Self {
-        let skeleton = if let Some(wavefront) = &outer.wavefront {
-            // Nothing may be loaded ahead of the wait.
-            let body = Preloaded {
-                rest: serialize(&outer.body),
-                ..Preloaded::default()
-            };
-            Skeleton::Wavefront(wavefront.clone(), body)
-        } else if has_loop(&outer.body) {
+        let skeleton = if has_loop(&outer.body) || outer.wavefront.is_some() {
             Skeleton::Rows(rows::split(function, &outer, is_on_host))
         } else {
             let body = preload(function, outer.var, serialize(&outer.body));
@@ -63,7 +54,6 @@ impl Nest {
         let bodies = skeleton.bodies();
         let has_loops = bodies.iter().any(|body| Effects::of(&body.rest).loops);
         let group = match &skeleton {
-            Skeleton::Wavefront(..) => 1,
             Skeleton::Scan { .. } if has_loops => 1,
             Skeleton::Scan { body, .. } if nodes(&body.loads) + nodes(&body.rest) <= SMALL_BODY => {
                 LONG_TILE
@@ -98,7 +88,6 @@ impl Nest {
         match &self.skeleton {
             Skeleton::Map(_) => {}
             Skeleton::Scan { count, .. } => blocks.push(count),
-            Skeleton::Wavefront(wavefront, _) => blocks.push(&wavefront.needs),
             Skeleton::Rows(rows) => {
                 blocks.extend(rows.row.parts.iter().map(|part| &part[..]));
                 for spread in rows.row.all_loops() {
@@ -117,7 +106,7 @@ impl Skeleton {
     /// What a thread runs in groups.
     fn bodies(&self) -> Vec<&Preloaded> {
         match self {
-            Self::Map(body) | Self::Scan { body, .. } | Self::Wavefront(_, body) => vec![body],
+            Self::Map(body) | Self::Scan { body, .. } => vec![body],
             Self::Rows(rows) => {
                 let loops = rows.row.all_loops().into_iter();
                 let plain = loops.filter_map(|spread| match &spread.entry {

@@ -55,6 +55,7 @@ pub fn split(function: &mut Function, outer: &Loop, is_on_host: bool) -> Rows {
     for inner in parallel::outermost_loops(&outer.body) {
         let row = definitions.row(&inner.start, &inner.end).filter(|row| {
             is_on_host
+                && outer.wavefront.is_none()
                 && row.row.as_var() == Some(outer.var)
                 && function.arrays[row.offsets].storage == Storage::Positions
         });
@@ -82,8 +83,10 @@ pub fn split(function: &mut Function, outer: &Loop, is_on_host: bool) -> Rows {
     }
     // Rows join the list in any order, which would show in a reduction over them.
     let has_any_order = |spread: &Spread| spread.inner.scan.is_none() && spread.inner.commutes();
-    rows.defers =
-        !rows.splits && outer.reductions.is_empty() && rows.row.loops.iter().all(has_any_order);
+    rows.defers = !rows.splits
+        && outer.wavefront.is_none()
+        && outer.reductions.is_empty()
+        && rows.row.loops.iter().all(has_any_order);
     rows
 }
 

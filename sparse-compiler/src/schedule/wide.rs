@@ -35,7 +35,11 @@ fn wide_version(
     // Atomics take one element each, and do best with neighbouring lanes on neighbouring elements.
     let accumulates =
         !outer.accumulated.is_empty() || !parallel::accumulated(&outer.body).is_empty();
-    if accumulates || outer.scan.is_some() || !parallel::has_loop(&outer.body) {
+    if accumulates
+        || outer.wavefront.is_some()
+        || outer.scan.is_some()
+        || !parallel::has_loop(&outer.body)
+    {
         return None;
     }
     let mut nest = outer.clone();

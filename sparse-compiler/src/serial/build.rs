@@ -1,6 +1,9 @@
 //! Shorthands for the passes that write code.
 
-use super::{Block, Expr, ExprKind, Fold, Function, Named, Op, Stmt, Ty, VarId, visit_exprs_mut};
+use super::{
+    Block, Effects, Expr, ExprKind, Fold, Function, Named, Op, Stmt, Ty, VarId, visit_exprs_mut,
+    visit_mut,
+};
 use proc_macro2::Span;
 
 impl Stmt {
@@ -137,6 +140,20 @@ impl Expr {
 }
 
 impl Function {
+    /// Gives the block new variables for those that it declares, so that it can share a scope with its original.
+    pub fn rename_declared(&mut self, block: &mut [Stmt]) {
+        for old in Effects::of(block).declared {
+            let new = self.vars.len();
+            self.vars.push(self.vars[old].clone());
+            replace(block, old, &self.read(new, self.vars[new].span));
+            visit_mut(block, &mut |stmt| match stmt {
+                Stmt::Let(var, _) | Stmt::Try(_, var) if *var == old => *var = new,
+                Stmt::For(inner) if inner.var == old => inner.var = new,
+                _ => {}
+            });
+        }
+    }
+
     /// Appends `let mut name = value;` to `block`, and gives the variable.
     pub fn bind_mutable(&mut self, name: &str, value: Expr, block: &mut Block) -> Expr {
         let span = value.span;

@@ -196,6 +196,13 @@ impl Lowering<'_> {
             Prim::named(literal.suffix()).filter(|prim| !prim.is_imported() && *prim != Prim::Bool);
         let (kind, class) = match literal {
             Lit::Bool(value) => return Ok(Expr::bool(value.value, value.span)),
+            Lit::Byte(byte) => {
+                return Ok(Expr::new(
+                    ExprKind::Int(byte.value().into()),
+                    Ty::Prim(Prim::U8),
+                    byte.span(),
+                ));
+            }
             _ if suffix.is_none() && !literal.suffix().is_empty() => {
                 return Err(self
                     .errors

@@ -14,7 +14,7 @@ pub trait Source: Copy {
     type Element;
     /// What the kernel sees.
     type Value;
-    /// The number of elements.
+    /// The number of elements. It means nothing for a [`part`](Self::part).
     fn length(self) -> usize;
     /// Where an element would be. Nothing is checked, so this is only good for a prefetch.
     fn address(self, index: usize) -> *const Self::Element;

@@ -22,7 +22,8 @@ unsafe impl<T: Send + Sync> Sync for Writable<'_, T> {}
 
 impl<'a, T: Value> Writable<'a, T> {
     /// # Safety
-    /// The elements are valid for writing for the lifetime, and nothing else reaches them.
+    /// The elements are valid for writing for the lifetime, and nothing else reaches those that are accessed. The fields of a
+    /// struct are arrays over the same bytes, each accessed only at its own field's places.
     pub(super) unsafe fn new(data: *mut T, len: usize) -> Self {
         Self {
             data,

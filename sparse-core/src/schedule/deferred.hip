@@ -41,7 +41,8 @@ struct Pieces {
     u32 shift, count;
 
     static DEVICE Pieces of(const Grid& grid, u64 begin, u64 end, u32 bytes_of_totals) {
-        Pieces pieces = {begin, end, 61 - leading_zeros(grid.long_row)};
+        // A piece has at least a quarter of the entries that make a row long.
+        Pieces pieces = {begin, end, 63 - leading_zeros(grid.long_row / 4)};
         const auto count = [&] { return begin == end ? 0 : ((end - begin - 1) >> pieces.shift) + 1; };
         while (count() > 1 && (count() > MAX_PIECES || count() * bytes_of_totals > MAX_TOTALS_BYTES)) pieces.shift++;
         pieces.count = u32(count());

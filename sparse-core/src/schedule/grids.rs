@@ -157,7 +157,7 @@ impl Builder<'_> {
             Skeleton::Once => self.launch(0, 1, 1, grid),
             Skeleton::Map => self.map(grid),
             Skeleton::Scan => self.scan(grid),
-            Skeleton::Wavefront => self.wavefront(grid),
+            Skeleton::Wavefront(_) => self.wavefront(grid),
             Skeleton::Rows(rows) => self.rows(rows, grid),
         }
     }

@@ -24,7 +24,7 @@ pub(crate) fn prelude(text: &str, stages: &[Stage]) -> impl Iterator<Item = &'st
     let has = |test: fn(&Skeleton) -> bool| stages.iter().any(|stage| test(&stage.skeleton));
     let map = has(|skeleton| matches!(skeleton, Skeleton::Map));
     let scan = has(|skeleton| matches!(skeleton, Skeleton::Scan));
-    let rows = has(|skeleton| matches!(skeleton, Skeleton::Rows(_)));
+    let rows = stages.iter().any(|stage| stage.rows().is_some());
     let accumulates = stages.iter().any(|stage| !stage.accumulated.is_empty());
     let files = [
         (PLATFORM, true),
@@ -50,10 +50,6 @@ pub(crate) fn prelude(text: &str, stages: &[Stage]) -> impl Iterator<Item = &'st
         (include_str!("ordered.hip"), scan || rows),
         (include_str!("links.hip"), scan),
         (include_str!("scan.hip"), scan),
-        (
-            include_str!("wavefront.hip"),
-            has(|skeleton| matches!(skeleton, Skeleton::Wavefront)),
-        ),
         (TILES, rows),
         (include_str!("chunks.hip"), rows),
         (include_str!("teams.hip"), rows),
@@ -61,6 +57,10 @@ pub(crate) fn prelude(text: &str, stages: &[Stage]) -> impl Iterator<Item = &'st
         (include_str!("deferred.hip"), rows),
         (include_str!("rows.hip"), rows),
         (include_str!("long_rows.hip"), rows),
+        (
+            include_str!("wavefront.hip"),
+            has(|skeleton| matches!(skeleton, Skeleton::Wavefront(_))),
+        ),
     ];
     files
         .into_iter()

@@ -168,7 +168,7 @@ fn has_few_keys(stage: &Stage, planned: &Planned, arguments: &[Argument<'_>]) ->
                 .map(Argument::len)
                 .fold(iterations, usize::max),
         ),
-        Skeleton::Once | Skeleton::Scan | Skeleton::Wavefront => return false,
+        Skeleton::Once | Skeleton::Scan | Skeleton::Wavefront(_) => return false,
     };
     stage.accumulated.iter().any(|&position| {
         let array = &arguments[position];

@@ -196,6 +196,18 @@ template <class Loop, u32 N> struct Ragged {
         return total;
     }
 
+    // The whole wave walks each row that `is_long`.
+    DEVICE Reductions one_by_one(const Loop& own, Reductions total, Offset begin, Offset end, bool is_long) {
+        ROLLED for (Mask waiting = ballot(is_long); waiting != 0; waiting &= waiting - 1) {
+            const u32 owner = lowest(waiting);
+            const Loop row = row_of(own, owner);
+            const Offset its_begin = shuffle(begin, owner), its_end = shuffle(end, owner);
+            const Reductions part = reduce_by_wave(row, its_begin, its_end);
+            if (lane_id() == owner) total = total.then(part);
+        }
+        return total;
+    }
+
     DEVICE Reductions by_wave(const Loop& own, Reductions total, Offset begin, Offset end) {
         if constexpr (!IS_EVEN && !STORES) if (!ballot(end - begin > SHORT_ROW)) {
             if constexpr (MAY_GROW) return step_short(own, total, begin, end);
@@ -206,13 +218,7 @@ template <class Loop, u32 N> struct Ragged {
         constexpr u32 WAVE_ROW = !HAS_ROOM ? SHORT_ROW : Shared::ANY ? 128 : 2048;
         constexpr bool MAY_BE_LONG = !IS_EVEN || WAVE_ROW < 1024;
         const bool is_long = MAY_BE_LONG && end - begin > WAVE_ROW;
-        if constexpr (MAY_BE_LONG) ROLLED for (Mask waiting = ballot(is_long); waiting != 0; waiting &= waiting - 1) {
-            const u32 owner = lowest(waiting);
-            const Loop row = row_of(own, owner);
-            const Offset its_begin = shuffle(begin, owner), its_end = shuffle(end, owner);
-            const Reductions part = reduce_by_wave(row, its_begin, its_end);
-            if (lane_id() == owner) total = total.then(part);
-        }
+        if constexpr (MAY_BE_LONG) total = one_by_one(own, total, begin, end, is_long);
         if constexpr (HAS_ROOM) return Chunks<Ragged>{*this, own}.run(total, begin, is_long ? 0 : u32(end - begin));
         else return walk(own, total, begin, is_long ? begin : end);
     }
@@ -236,7 +242,11 @@ template <class Loop, u32 N> struct Ragged {
             total = by_block(own, total, begin, end, waiting);
             if (waiting) end = begin;
         }
-        if constexpr (HAS_PANELS) {
+        if constexpr (Loop::WAITS) {
+            // Only a row's own length decides how its sums are grouped, so that they have the same bits on every run.
+            const bool is_long = end - begin > ORDERED_ROW;
+            return walk(own, one_by_one(own, total, begin, end, is_long), begin, is_long ? begin : end);
+        } else if constexpr (HAS_PANELS) {
             return Teams<Ragged>{*this}.by_panels(own, total, begin, end);
         } else if constexpr (IS_DENSE) {
             return Teams<Ragged>{*this}.by_teams(own, total, begin, end);

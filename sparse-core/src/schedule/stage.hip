@@ -58,6 +58,7 @@ struct Code {
     static constexpr bool DIRECT = false;           // Iteration `i` runs over the entries `p[i]..p[i + 1]`.
     static constexpr bool SPLITS = false;           // Tiles may cut such a row.
     static constexpr bool DEFERS = false;           // Later grids take the long rows, with the variables that are `Kept`.
+    static constexpr bool WAITS = false;            // Its rows wait for each other, so which of them run together is up to chance.
     static constexpr bool SKIPS_CHECKS = false;     // A row may not check that its offsets rise.
     static constexpr bool SMALL_ENTRIES = false;    // More copies of its entries' code compile quickly.
 };

@@ -30,8 +30,8 @@ pub enum Skeleton {
     Scan,
     /// Iterations with inner loops that are spread over threads.
     Rows(Rows),
-    /// Iterations that wait for earlier ones.
-    Wavefront,
+    /// Rows that wait for earlier ones.
+    Wavefront(Rows),
 }
 
 /// What the host needs to know of a loop over rows.
@@ -58,7 +58,7 @@ pub struct Rows {
 impl Stage {
     pub(crate) fn rows(&self) -> Option<&Rows> {
         match &self.skeleton {
-            Skeleton::Rows(rows) => Some(rows),
+            Skeleton::Rows(rows) | Skeleton::Wavefront(rows) => Some(rows),
             _ => None,
         }
     }

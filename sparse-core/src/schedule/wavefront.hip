@@ -1,6 +1,7 @@
-// ---- Wavefront: an iteration runs as soon as the earlier ones that it needs have ended ----
-// A wave takes a ticket, and with it the next iteration for each of its lanes. A lane asks its iteration which earlier one it still
-// needs, polls that one's flag, and asks again. When none is left it runs, and raises its own flag.
+// ---- Wavefront: a row runs as soon as the earlier ones that it needs have ended ----
+// A wave takes a ticket, and with it the next row for each of its lanes. It runs them as `rows.hip` does, with its lanes along
+// their inner loops. A row first looks at the flags of the rows that it needs, and does its work only if all are raised. Then
+// its lane raises its own. If not, the lane polls the last flag that was missing, and has the row try again.
 //
 // No wait can be endless. A lane waits only for lower tickets, whose waves are running, and for lower lanes. All lanes of a wave go
 // round one loop, and those that are ready run inside it. After a fault every wave stops.
@@ -9,47 +10,51 @@ namespace sk {
 // Polls between two looks for a fault.
 constexpr u32 POLLS = 64;
 
-// Runs the iteration with this number, unless it still needs another. Gives that one's flag, or zero.
+// Whether a row awaits no other. The fence then brings in what those stored.
+DEVICE bool is_ready(usize awaited) {
+    if (awaited == 0) __threadfence();
+    return awaited == 0;
+}
+
+// Every lane of the wave calls this, and runs the row with this number if it `tries`. That leaves the flag that it still needs
+// in `awaited`, or zero. Gives whether all was sound.
 template <class Loop, class Reductions>
-DEVICE usize try_iteration(const Context& context, const Grid& grid, Loop one, usize number, Reductions& total, bool& failed) {
-    one.lane = Lane::of(context);
-    const usize awaited = one.needs(grid.start + number);
-    if (awaited != 0 && one.lane.ok) return awaited;
-    // The first fence brings in what the others stored, and the second sends out what this one did.
-    __threadfence();
-    total.put(one);
-    one.iteration(grid.start + number);
-    Loop::Writes::flush(one);
-    total = Reductions::of(one);
-    one.lane.report(context);
-    failed = one.lane.failed();
-    __threadfence();
-    publish_word(one.flags() + number + 1, 1);
-    return 0;
+DEVICE bool try_rows(const Context& context, const Grid& grid, Loop own, Reductions& total, usize number, bool tries, usize& awaited) {
+    own.lane = Lane::of(context);
+    total.put(own);
+    const bool sound = run_row<0>(context, grid, own, grid.start + number, tries, false);
+    total = Reductions::of(own);
+    if (ballot(!sound || !own.lane.ok)) return false;
+    if (tries) awaited = own.needs();
+    const bool has_ended = tries && awaited == 0;
+    if (ballot(has_ended)) {
+        // Any lane may have stored for the row.
+        __threadfence();
+        wave_sync();
+        if (has_ended) publish_word(own.flags() + number + 1, 1);
+    }
+    return true;
 }
 
 template <class Loop, class Arguments> DEVICE void wavefront(Context context, Call<Arguments> call) {
     Loop loop = enter<Loop>(context, call);
     const Grid grid = with_range(loop, call.grid);
     auto total = Loop::Reductions::identity();
-    // No iteration has the first flag, which counts the tickets.
+    // No row has the first flag, which counts the tickets.
     u64* flags = loop.flags();
     u32 polls = 0;
     bool stop = ballot(!loop.lane.ok) || grid.count == 0;
     ROLLED while (!stop) {
         const usize first = shuffle(lane_id() == 0 ? atomicAdd(flags, u64(WAVE)) : 0, 0);
         if (first >= grid.count) break;
-        bool is_due = first + lane_id() < grid.count, failed = false;
+        bool is_due = first + lane_id() < grid.count;
         usize awaited = 0;
         ROLLED while (!stop && ballot(is_due)) {
             const bool tries = is_due && (awaited == 0 || poll_word(flags + awaited) != 0);
-            if (tries) {
-                awaited = try_iteration(context, grid, loop, first + lane_id(), total, failed);
-                is_due = awaited != 0;
-            }
-            if (!ballot(tries)) pause();
-            polls++;
-            stop = ballot(failed || (polls % POLLS == 0 && poll(context.status)));
+            if (ballot(tries)) stop = !try_rows(context, grid, loop, total, first + lane_id(), tries, awaited);
+            else pause();
+            is_due &= awaited != 0;
+            if (++polls % POLLS == 0) stop |= ballot(poll(context.status)) != 0;
         }
     }
     leave(context, grid, loop, total);

@@ -331,3 +331,16 @@ fn first_missing(sorted: &[usize], wanted: &[usize]) -> usize {
     }
     wanted.len()
 }
+
+// with: (0..=255).collect(), zeros(256)
+#[sparse_kernel]
+fn classes_of_bytes(text: &[u8], class: &mut [u8]) {
+    for (class, &byte) in class.iter_mut().zip(text) {
+        *class = match byte {
+            b'_' => 1,
+            _ if byte.is_ascii_whitespace() => 2,
+            _ if byte.is_ascii_alphanumeric() => byte.to_ascii_lowercase() ^ (byte.to_ascii_uppercase() >> 1),
+            _ => b'?',
+        };
+    }
+}

@@ -170,3 +170,15 @@ fn last_entry_of_each_column<I: SparseIndex>(ptr: &[I], col: &[I], last: &mut [I
         }
     }
 }
+
+// with: n + 1, keys(n, 50), 3, small(50)
+#[sparse_kernel]
+fn more_rows_than_guessed(rows: &usize, gap: &[usize], d: usize, state: &mut [i64]) {
+    for t in 0..*rows {
+        let g = if t > 0 { gap[t - 1] } else { 0 };
+        for j in 0..d {
+            let v = (g + j) % state.len();
+            state[v] = state[v] / 2 + g as i64;
+        }
+    }
+}

@@ -61,13 +61,25 @@ impl CodeObject {
 
     /// Each instruction of AMD code, with its operands.
     pub fn instructions(&self) -> Vec<String> {
-        let text = self.inspect("llvm-objdump", "--disassemble");
+        self.instructions_of("")
+    }
+
+    /// The same for the entries whose names hold `part`.
+    pub fn instructions_of(&self, part: &str) -> Vec<String> {
+        let whole = self.inspect("llvm-objdump", "--disassemble");
+        let is_wanted = |entry: &&str| {
+            entry
+                .lines()
+                .next()
+                .is_some_and(|label| label.contains(part))
+        };
+        let text = Vec::from_iter(whole.split("\n\n").filter(is_wanted)).join("\n");
         let instructions: Vec<String> = text
             .lines()
             .filter_map(|line| Some(line.strip_prefix('\t')?.split_once("//")?.0))
             .map(|instruction| instruction.trim().to_owned())
             .collect();
-        assert!(instructions.contains(&"s_endpgm".to_owned()), "{text}");
+        assert!(instructions.contains(&"s_endpgm".to_owned()), "{whole}");
         instructions
     }
 

@@ -9,3 +9,4 @@ mod code_object;
 mod library;
 mod messages;
 mod methods;
+mod waits;

@@ -11,4 +11,14 @@ fn under_a_branch(wanted: bool, y: &mut [f32]) {
     }
 }
 
+#[sparse_kernel]
+fn relax_in_place(height: usize, width: usize, u: &mut [f64]) {
+    for y in 1..height.saturating_sub(1) {
+        for x in 1..width.saturating_sub(1) {
+            let at = y * width + x;
+            u[at] = 0.25 * (u[at - 1] + u[at + 1] + u[at - width] + u[at + width]);
+        }
+    }
+}
+
 fn main() {}

@@ -21,7 +21,7 @@ pub fn entries(number: usize, stage: &Stage) -> Vec<(&'static str, String)> {
         None => &["once"],
         Some(nest) => match &nest.skeleton {
             Skeleton::Map(_) => &["map"],
-            Skeleton::Wavefront(..) => &["wavefront"],
+            Skeleton::Rows(_) if nest.outer.wavefront.is_some() => &["wavefront"],
             Skeleton::Scan { .. } if nest.outer.scan.is_some() => &["scan", "clear_links"],
             Skeleton::Scan { .. } => &["scan"],
             Skeleton::Rows(rows) if rows.splits => &["rows", "row_ends"],
@@ -81,6 +81,7 @@ impl Printer<'_> {
             printer.line(&format!("static constexpr u32 GROUP = {};", nest.group));
             printer.flags(&[
                 ("LOOPS", nest.has_loops),
+                ("WAITS", nest.outer.wavefront.is_some()),
                 ("RANGE_ON_DEVICE", stage.range.is_none()),
                 ("CLOSES", stage.closes()),
             ]);
@@ -185,6 +186,18 @@ impl Printer<'_> {
                 "DEVICE sk::Bounds bounds() const {{ return {{{start}, {end}}}; }}"
             ));
         }
+        if let Some(wavefront) = &outer.wavefront {
+            let flags = self.names.arrays[wavefront.flags].clone();
+            let awaited = self.names.vars[wavefront.awaited].clone();
+            self.line(&format!("sk::Flags {flags}{{Arguments::{flags}}};"));
+            self.add_members(&[wavefront.awaited]);
+            self.line(&format!(
+                "DEVICE u64* flags() const {{ return {flags}.data; }}"
+            ));
+            self.line(&format!(
+                "DEVICE usize needs() const {{ return {awaited}; }}"
+            ));
+        }
         let index = self.declaration(outer.var);
         match &nest.skeleton {
             Skeleton::Map(body) => self.iteration("iteration", &index, body),
@@ -194,21 +207,6 @@ impl Printer<'_> {
                         printer.block(count)
                     });
                 }
-                self.iteration("iteration", &index, body);
-            }
-            Skeleton::Wavefront(wavefront, body) => {
-                let flags = self.names.arrays[wavefront.flags].clone();
-                self.line(&format!("sk::Flags {flags}{{Arguments::{flags}}};"));
-                self.line(&format!(
-                    "DEVICE u64* flags() const {{ return {flags}.data; }}"
-                ));
-                self.method(&format!("usize needs({index})"), |printer| {
-                    printer.block(&wavefront.needs);
-                    printer.line(&format!(
-                        "return {};",
-                        printer.names.vars[wavefront.awaited]
-                    ));
-                });
                 self.iteration("iteration", &index, body);
             }
             Skeleton::Rows(rows) => self.row_methods(name, rows),

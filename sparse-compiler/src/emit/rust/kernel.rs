@@ -179,7 +179,6 @@ impl Printer<'_> {
     fn skeleton(&self, nest: &Nest) -> TokenStream {
         let rows = match &nest.skeleton {
             Skeleton::Map(_) => return quote!(Map),
-            Skeleton::Wavefront(..) => return quote!(Wavefront),
             Skeleton::Scan { .. } => return quote!(Scan),
             Skeleton::Rows(rows) => rows,
         };
@@ -202,7 +201,12 @@ impl Printer<'_> {
         };
         let has_panels = rows.row.loops.iter().any(|spread| spread.has_panels);
         let is_nested = rows.row.all_loops().len() > rows.row.loops.len();
-        quote!(Rows(__sk::Rows {
+        let skeleton = if nest.outer.wavefront.is_some() {
+            quote!(Wavefront)
+        } else {
+            quote!(Rows)
+        };
+        quote!(#skeleton(__sk::Rows {
             offsets: ::core::option::Option::#offsets,
             is_alone: #is_alone,
             skips_checks: #skips_checks,

@@ -49,9 +49,7 @@ impl Events {
                 parallel::count(&counted.start, &counted.end),
                 &mut counting,
             );
-            let capacity = iterations
-                .ok_or_else(unbounded)?
-                .op_literal(Op::Min, LOWER_HALF);
+            let capacity = iterations.map(room_for).ok_or_else(unbounded)?;
             return Ok(Self {
                 total,
                 capacity,
@@ -72,8 +70,8 @@ impl Events {
             ))
         };
         let capacity = most_iterations(extractor, &inner, &in_all_rows)
-            .ok_or_else(unbounded)?
-            .op_literal(Op::Min, LOWER_HALF);
+            .map(room_for)
+            .ok_or_else(unbounded)?;
         let rows = Rows {
             count,
             starts: extractor.temporary_array("first_event", Ty::USIZE),
@@ -85,10 +83,18 @@ impl Events {
             Expr::usize(0, counted.span),
             &mut declaration,
         );
-        let counting = join([
-            serial(declaration),
-            count_rows(extractor, grouping, &inner, rows.starts, &total)?,
-        ]);
+        let has_room = parallel::count(&counted.start, &counted.end).op(Op::Le, rows.count.clone());
+        let too_many = serial(vec![Stmt::Assign(
+            total.clone(),
+            Expr::usize(LOWER_HALF, counted.span),
+        )]);
+        let counting = count_rows(extractor, grouping, &inner, rows.starts, &total)?;
+        let counting = if extractor.host.knows(extractor.function, &has_room) {
+            counting
+        } else {
+            vec![parallel::Node::If(has_room, counting, too_many)]
+        };
+        let counting = join([serial(declaration), counting]);
         Ok(Self {
             total,
             capacity,
@@ -178,9 +184,11 @@ impl Events {
             0,
         )?;
         if let Some(parallel::Node::Loop(recording)) = program.first_mut() {
-            let reason = |&array: &ArrayId| Reason {
+            let reason = |&array: &ArrayId| {
+                Reason {
                 subject: extractor.function.arrays[array].name.clone(),
-                form: "keyed, so the iterations are sorted by key".to_owned(),
+                form: "keyed: the updates are sorted by key, or left to one thread if there are too many".to_owned(),
+            }
             };
             recording.reasons = grouping.arrays.iter().map(reason).collect();
         }
@@ -226,7 +234,16 @@ impl Events {
     }
 }
 
-/// A bound that the host knows: what `from_count` makes of the loop's own count, or the length of an array that it runs along.
+/// The capacity for at most this many events. If pairs cannot number them all, there is no use in any room.
+fn room_for(events: Expr) -> Expr {
+    let none = Expr::usize(0, events.span);
+    events
+        .clone()
+        .op_literal(Op::Lt, LOWER_HALF)
+        .select(events, none)
+}
+
+/// A guess that the host can make: what `from_count` makes of the loop's own count, or the length of an array that it runs along.
 fn most_iterations(
     extractor: &Extractor<'_>,
     counted: &For,

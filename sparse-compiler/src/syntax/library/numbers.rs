@@ -195,6 +195,14 @@ pub const METHODS: &[Method] = methods! {
         if below < T::ZERO { below + ((x ^ y) & T::ONE) } else { below }
     };
     is_power_of_two(x) if Unsigned = text { x.count_ones() == 1 };
+    is_ascii_digit(x) if Unsigned = text { x.wrapping_sub(48) < 10 };
+    is_ascii_uppercase(x) if Unsigned = text { x.wrapping_sub(65) < 26 };
+    is_ascii_lowercase(x) if Unsigned = text { x.wrapping_sub(97) < 26 };
+    is_ascii_alphabetic(x) if Unsigned = text { x.is_ascii_uppercase() | x.is_ascii_lowercase() };
+    is_ascii_alphanumeric(x) if Unsigned = text { x.is_ascii_alphabetic() | x.is_ascii_digit() };
+    is_ascii_whitespace(x) if Unsigned = text { (x == 32) | (x == 9) | (x == 10) | (x == 12) | (x == 13) };
+    to_ascii_lowercase(x) if Unsigned = text { if x.is_ascii_uppercase() { x + 32 } else { x } };
+    to_ascii_uppercase(x) if Unsigned = text { if x.is_ascii_lowercase() { x - 32 } else { x } };
     next_power_of_two(x) if Unsigned = text {
         if x <= T::ONE { T::ONE } else { (T::MAX >> (x - T::ONE).leading_zeros()).wrapping_add(T::ONE) }
     };
