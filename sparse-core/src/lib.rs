@@ -55,8 +55,8 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::host::{
-        Arguments, Copies, Folds, Interval, Lane, Positions, Sizes, Source, Target, Temporary,
-        Updates, Weight, ops,
+        Arguments, Copies, Folds, Interval, Lane, List, ListOf, Positions, Sizes, Source, Target,
+        Temporary, Updates, Weight, ops,
     };
     pub use crate::kernel::exports::{
         Codes, Decode, Length, LengthKey, LengthOf, Used, Uses, code, same_function, unmarked,

@@ -43,6 +43,7 @@ impl HostValues {
 
     pub fn knows(&self, function: &Function, expr: &Expr) -> bool {
         !expr.any(&mut |node| match &node.kind {
+            _ if node.ty.holds_list() => true,
             ExprKind::Var(var) => !self.known.contains_key(var),
             ExprKind::Load(_) | ExprKind::Slot(..) | ExprKind::Combine(..) => true,
             ExprKind::Op(op, operands) => {

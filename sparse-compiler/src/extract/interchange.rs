@@ -17,7 +17,9 @@ use super::{Dependence, Extractor, elements};
 use crate::analysis::{Definitions, Effort, identical, ownership, touches};
 use crate::checks::forbid_overflow_in_indices;
 use crate::parallel::{Node, Program};
-use crate::serial::{Block, Effects, Expr, For, Op, Stmt, VarId, replace, rewrite, visit};
+use crate::serial::{
+    Block, Effects, Expr, For, Op, Stmt, VarId, replace, rewrite, uses_list, visit,
+};
 
 impl Extractor<'_> {
     /// As [`Self::parallelize`] for a loop that has the whole device. A CPU does best with the order as it is written.
@@ -39,6 +41,9 @@ impl Extractor<'_> {
 
     /// The condition that the dense loop has iterations, and the nest with that loop next to the outer one.
     fn interchanged(&mut self, outer: &For) -> Option<(Expr, For)> {
+        if uses_list(&outer.body) {
+            return None;
+        }
         let definitions = Definitions::of(&outer.body);
         let range_of = |inner: &For| {
             let is_plain =

@@ -13,6 +13,7 @@
 //! | `wavefront` | an `#[ordered]` loop that reads what other iterations write | a loop whose iterations wait for those |
 //! | `search` | a loop with `break` | a search for the first exit, and the iterations before it |
 //! | `nest` | a loop that is ready | a parallel loop, with its inner loops extracted in turn |
+//! | `maps` | the loops between the `let` of a map and its last use | serial code |
 //! | `rounds` | a serial loop around parallel ones | rounds |
 //! | `promises` | `#[distinct]`, `#[independent]` | their checks in a debug build |
 
@@ -21,6 +22,7 @@ mod counting;
 mod elements;
 mod interchange;
 mod keyed;
+mod maps;
 mod nest;
 mod operators;
 mod promises;
@@ -114,8 +116,15 @@ impl Extractor<'_> {
     /// `depth` counts the parallel loops around the block.
     fn block(&mut self, block: Block, depth: usize) -> Program {
         let mut program = Program::new();
-        for stmt in block {
-            let nodes = self.statement(&stmt, depth).filter(|nodes| has_loop(nodes));
+        let live_lists = maps::live_lists(self.function, &block);
+        for (stmt, list) in block.into_iter().zip(live_lists) {
+            let nodes = match list {
+                Some(list) => {
+                    self.keep_with_map(&stmt, list);
+                    None
+                }
+                None => self.statement(&stmt, depth).filter(|nodes| has_loop(nodes)),
+            };
             parallel::append(
                 &mut program,
                 nodes.unwrap_or_else(|| vec![Node::Serial(vec![stmt])]),

@@ -7,7 +7,9 @@
 //!
 //! A variable that an associative operator takes or gives stays whole, since the operator's reduction is of the whole.
 
-use crate::serial::{Block, Expr, ExprKind, Function, Stmt, Ty, VarId, visit, visit_exprs};
+use crate::serial::{
+    Block, Expr, ExprKind, Function, MAP_MEMBERS, Stmt, Ty, VarId, visit, visit_exprs,
+};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub fn run(function: &mut Function, block: &mut Block, result: Option<&mut Expr>) {
@@ -107,7 +109,10 @@ impl Splitter<'_> {
             .into_iter();
         let mut members = Vec::new();
         for (n, ty) in types.iter().enumerate() {
-            let name = format!("{}_{n}", declared.name);
+            let name = match MAP_MEMBERS.get(n).filter(|_| ty.is_list()) {
+                Some(list) => format!("{}_{list}", declared.name),
+                None => format!("{}_{n}", declared.name),
+            };
             let member = self.function.temporary(&name, ty.clone(), declared.span);
             self.function.vars[member].mutable = declared.mutable;
             self.function.vars[member].assigned = declared.assigned || choice.is_some();

@@ -6,7 +6,7 @@ use crate::checks::{hoist_ranges, shift};
 use crate::parallel::{self, Loop, Node, Program, serial, serialize};
 use crate::serial::{
     Access, ArrayId, Effects, Expr, ExprKind, Function, Op, Stmt, Storage, VarId, accesses, nodes,
-    visit, visit_exprs,
+    uses_list, visit, visit_exprs,
 };
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -143,7 +143,7 @@ pub fn is_mostly_updates(outer: &Loop) -> bool {
     visit_exprs(&body, &mut |expr| {
         has_slow_function |= matches!(expr.kind, ExprKind::Op(Op::Math(_), _));
     });
-    nodes(&body) <= SMALL_BODY && !has_slow_function
+    nodes(&body) <= SMALL_BODY && !has_slow_function && !uses_list(&body)
 }
 
 pub fn chunks(function: &Function, outer: &Loop) -> Chunks {

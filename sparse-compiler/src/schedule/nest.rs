@@ -4,7 +4,7 @@ use super::row::Entry;
 use super::rows::{self, Rows};
 use crate::checks::{Preloaded, preload};
 use crate::parallel::{Loop, has_loop, serialize};
-use crate::serial::{Block, Effects, Function, Stmt, nodes};
+use crate::serial::{Block, Effects, Function, Stmt, nodes, uses_list};
 
 /// Four loads in flight reach the memory's limit.
 const LOADS_IN_FLIGHT: u64 = 4;
@@ -54,6 +54,7 @@ impl Nest {
         let bodies = skeleton.bodies();
         let has_loops = bodies.iter().any(|body| Effects::of(&body.rest).loops);
         let group = match &skeleton {
+            _ if uses_list(&serialize(&outer.body)) => 1,
             Skeleton::Scan { .. } if has_loops => 1,
             Skeleton::Scan { body, .. } if nodes(&body.loads) + nodes(&body.rest) <= SMALL_BODY => {
                 LONG_TILE

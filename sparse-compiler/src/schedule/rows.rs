@@ -4,7 +4,7 @@ use super::levels::Inner;
 use super::row::{Row, Spread, checks_order};
 use crate::analysis::Definitions;
 use crate::parallel::{self, Loop, serialize};
-use crate::serial::{ArrayId, Effects, Function, Stmt, Storage, accesses, nodes, visit};
+use crate::serial::{ArrayId, Effects, Function, Stmt, Storage, accesses, nodes, uses_list, visit};
 use std::collections::BTreeSet;
 
 /// For entries with more nodes than this, more copies of their code would double the time to compile and gain little.
@@ -78,7 +78,9 @@ pub fn split(function: &mut Function, outer: &Loop, is_on_host: bool) -> Rows {
         rows.has_small_entries &= !Effects::of(&entries).loops && entry_nodes <= SMALL_ENTRY;
     }
     if let ([spread], Some(_)) = (&rows.row.loops[..], rows.offsets) {
+        // The grid that ends cut rows has a thread for each tile, and the arena serves a fixed number of threads.
         rows.splits = spread.inner.scan.is_none()
+            && !uses_list(&whole)
             && can_replay(&rows.row.parts[0], &serialize(&spread.inner.body));
     }
     // Rows join the list in any order, which would show in a reduction over them.

@@ -11,7 +11,9 @@ use super::predicate::{Guard, append_guarded, branches};
 use super::state;
 use crate::analysis::{HostValue, HostValues};
 use crate::parallel::{self, Loop, Node, Program, Rounds, Sort, serialize};
-use crate::serial::{ArrayId, Block, Effects, Expr, Function, Stmt, VarId, visit};
+use crate::serial::{
+    Array, ArrayId, Block, Effects, Expr, Function, Prim, Stmt, Ty, VarId, uses_list, visit,
+};
 use proc_macro2::Span;
 use std::ops::Range;
 
@@ -22,6 +24,8 @@ pub struct Plan {
     pub state: Vec<VarId>,
     /// The arrays that follow the parameters.
     pub temporaries: Vec<ArrayId>,
+    /// The last of those, if the kernel has maps. The runtime chooses its size.
+    pub arena: Option<ArrayId>,
 }
 
 pub enum Step {
@@ -110,6 +114,10 @@ impl Stage {
             || nest.outer.totals().iter().any(is_saved)
     }
 
+    pub fn has_maps(&self) -> bool {
+        self.blocks().into_iter().any(uses_list)
+    }
+
     pub fn blocks(&self) -> Vec<&[Stmt]> {
         let of_nest = self.nest.iter().flat_map(Nest::blocks);
         [&self.before[..], &self.after]
@@ -134,11 +142,20 @@ pub fn arrange(function: &mut Function, program: Program) -> Plan {
     builder.add(program, &mut sequence);
     builder.flush(&mut sequence);
     let mut stages = builder.stages;
+    let mut temporaries = builder.temporaries;
+    let arena = stages.iter().any(Stage::has_maps).then(|| {
+        function
+            .arrays
+            .push(Array::temporary("arena", Ty::Prim(Prim::U64)));
+        function.arrays.len() - 1
+    });
+    temporaries.extend(arena);
     Plan {
         state: state::pass_variables(&mut stages),
         stages,
         steps: sequence.steps,
-        temporaries: builder.temporaries,
+        temporaries,
+        arena,
     }
 }
 
@@ -413,6 +430,7 @@ fn every_thread_can_run(statements: &[Stmt], outer: &Loop) -> bool {
     });
     !effects.writes()
         && !effects.loops
+        && !uses_list(statements)
         && effects.loaded.is_disjoint(&written)
         && (saves_last || !reads_what_it_changes)
 }

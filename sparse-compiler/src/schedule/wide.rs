@@ -9,7 +9,7 @@ use crate::analysis::{Definitions, HostValues, arithmetic, identical, stride};
 use crate::parallel::{self, Combiner, Loop, Node, Program, each_block, join, serial, serialize};
 use crate::serial::{
     Access, ArrayId, Block, Effects, Expr, ExprKind, Function, Named, Op, Storage, Ty, VarId,
-    accesses,
+    accesses, uses_list,
 };
 use crate::simplify::expand_updates;
 use std::collections::BTreeSet;
@@ -40,6 +40,9 @@ fn wide_version(
         || outer.scan.is_some()
         || !parallel::has_loop(&outer.body)
     {
+        return None;
+    }
+    if uses_list(&serialize(&outer.body)) {
         return None;
     }
     let mut nest = outer.clone();

@@ -25,6 +25,7 @@ impl Expr {
             Ty::Tuple(members) => {
                 ExprKind::Tuple(members.iter().map(|ty| Self::zero(ty, span)).collect())
             }
+            _ if ty.is_list() => ExprKind::Nothing,
             Ty::Array(element, _) => ExprKind::Repeat(Box::new(Self::zero(element, span))),
             Ty::Hole(_) | Ty::Never => ExprKind::Nothing,
             _ if *ty == Ty::BOOL => ExprKind::Bool(false),

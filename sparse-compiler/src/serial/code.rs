@@ -102,6 +102,7 @@ pub struct Expr {
 #[derive(Clone)]
 pub enum ExprKind {
     /// The value of `()`, and of what never yields one. With a type that only rustc knows, any value of that.
+    /// With a list's type, the empty list.
     Nothing,
     Bool(bool),
     Int(i128),

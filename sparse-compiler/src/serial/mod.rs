@@ -9,6 +9,7 @@ mod build;
 mod code;
 #[cfg(test)]
 pub mod interpret;
+mod list;
 mod message;
 mod op;
 mod parse;
@@ -21,6 +22,7 @@ pub use build::replace;
 pub use code::{
     Access, Adapter, Block, Expr, ExprKind, For, Mark, Named, RangeCheck, Source, Stmt, round,
 };
+pub use list::{ListOp, MAP_MEMBERS, uses_list};
 pub use message::{FormatArgument, Layout, Message};
 pub use op::{Fold, Need, Op};
 #[cfg(test)]

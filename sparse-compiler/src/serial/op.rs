@@ -1,6 +1,6 @@
 //! Operators and methods, and what each asks of its operands.
 
-use super::Class;
+use super::{Class, ListOp};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Op {
@@ -44,6 +44,7 @@ pub enum Op {
     Math(&'static str),
     /// `count_ones` and `leading_zeros`, which give a `u32`, and `to_bits` and `from_bits`.
     Bits(&'static str),
+    List(ListOp),
 }
 
 impl Op {
@@ -79,6 +80,7 @@ impl Op {
             Self::Test(name) | Self::Part(name) | Self::Math(name) | Self::Bits(name) => {
                 name.to_owned()
             }
+            Self::List(op) => op.name().to_owned(),
             Self::WrappingAdd => "add".to_owned(),
             Self::WrappingSub => "sub".to_owned(),
             Self::WrappingMul => "mul".to_owned(),
@@ -119,7 +121,7 @@ impl Op {
             Self::Shl | Self::Shr | Self::WrappingAdd | Self::WrappingSub | Self::WrappingMul => {
                 Need::Integer
             }
-            Self::Eq | Self::Ne | Self::Len | Self::Bits(_) => Need::Value,
+            Self::Eq | Self::Ne | Self::Len | Self::Bits(_) | Self::List(_) => Need::Value,
             Self::Lt | Self::Le | Self::Gt | Self::Ge => Need::Comparable,
             Self::Test(_) | Self::Conj => Need::Element,
             Self::Part(_) => Need::Scalar,

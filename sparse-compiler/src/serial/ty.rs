@@ -136,6 +136,8 @@ pub enum Ty {
 pub enum Len {
     Literal(u64),
     Constant(usize),
+    /// That of a list: see `list.rs`.
+    Growing,
 }
 
 /// What a type can do, whichever variant is meant.
@@ -248,6 +250,7 @@ impl Ty {
                 format!("[{}; {len}]", element.show(generics))
             }
             Self::Array(element, Len::Constant(_)) => format!("[{}; _]", element.show(generics)),
+            Self::Array(element, Len::Growing) => format!("List<{}>", element.show(generics)),
             Self::Hole(_) => "_".to_owned(),
             Self::Never => "!".to_owned(),
         }

@@ -72,7 +72,7 @@ impl Names {
             let Stmt::Let(var, Some(value)) = stmt else {
                 continue;
             };
-            if function.vars[*var].assigned || value.nodes() > MOST_NODES {
+            if function.vars[*var].assigned || value.nodes() > MOST_NODES || value.uses_list() {
                 continue;
             }
             let mut replaced = BTreeSet::from([*var]);

@@ -150,6 +150,9 @@ impl Lowering<'_> {
         arguments: Vec<Expr>,
         span: Span,
     ) -> Lowered {
+        if self.is_map(&ty) {
+            return self.map_function(ty, name, arguments);
+        }
         if let Some(Kind::Struct(known)) = self.types.kind(&ty)
             && name != "default"
         {

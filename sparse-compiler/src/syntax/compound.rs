@@ -66,6 +66,10 @@ impl Lowering<'_> {
         if self.types.resolve(&ty).is_none() {
             return Err(self.errors.at(span, too_large()));
         }
+        if matches!(ty, Ty::Array(..)) && self.holds_map(&ty) {
+            let message = "an array cannot hold maps or sets: use one map, with the array's index in its keys";
+            return Err(self.errors.at(span, message));
+        }
         Ok(Expr::new(kind, ty, span))
     }
 }

@@ -215,6 +215,7 @@ fn spelled_out(named: Named, ty: &Ty, span: Span) -> Expr {
                 .map(|ty| spelled_out(named, ty, span))
                 .collect(),
         ),
+        _ if ty.is_list() => ExprKind::Nothing,
         (Ty::Array(element, _), _) => ExprKind::Repeat(Box::new(spelled_out(named, element, span))),
         (Ty::Hole(_), _) if named == Named::Associated("ZERO") => ExprKind::Nothing,
         (Ty::Prim(Prim::Bool), Some(literal)) => ExprKind::Bool(literal != 0),

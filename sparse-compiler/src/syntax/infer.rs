@@ -4,6 +4,7 @@
 //! the serial IR has no name for. [`Inference::resolve`] turns those into tuples.
 
 use super::kind::Kind;
+use super::map::{KEYS, VALUES};
 use crate::limits;
 use crate::serial::{Class, Generic, Len, Prim, Ty};
 use std::collections::BTreeSet;
@@ -230,6 +231,9 @@ impl Inference {
             (_, Some(Kind::Range)) => format!("Range<{}>", members[0]),
             (_, Some(Kind::RangeInclusive)) => format!("RangeInclusive<{}>", members[0]),
             (_, Some(Kind::RangeFrom)) => format!("RangeFrom<{}>", members[0]),
+            (_, Some(Kind::Map)) => format!("BTreeMap<{}, {}>", members[KEYS], members[VALUES]),
+            (_, Some(Kind::Set)) => format!("BTreeSet<{}>", members[KEYS]),
+            (_, Some(Kind::Entry)) => "Entry".to_owned(),
             (_, Some(Kind::Reference(place))) => format!("&{}", self.show_element(&place.ty())),
             (_, Some(Kind::Slice(_, element))) => format!("&[{}]", self.show_element(element)),
             (_, Some(Kind::Callable(_))) => "impl Fn".to_owned(),
@@ -238,6 +242,7 @@ impl Inference {
             (Ty::Array(element, Len::Literal(len)), _) => {
                 format!("[{}; {len}]", self.show(&element))
             }
+            (Ty::Array(element, Len::Growing), _) => self.show(&element),
             (Ty::Array(element, _), _) => format!("[{}; _]", self.show(&element)),
             (number, _) => number.show(&self.generics),
         }

@@ -39,7 +39,7 @@ pub struct Iter {
 }
 
 impl Iter {
-    fn over(start: Expr, end: Expr) -> Self {
+    pub fn over(start: Expr, end: Expr) -> Self {
         Self {
             is_ordered: literal(&start) == Some(0),
             start,
@@ -127,6 +127,7 @@ impl Lowering<'_> {
                     Ok(first.clone().op(Op::WrappingAdd, n.cast(first.ty.clone())))
                 }))
             }
+            _ if self.leads_to_map(&value.ty) => Ok(self.entries(value)),
             Some(Kind::Slice(..) | Kind::Reference(_)) => {
                 let slice = self.slice_in(Place::of(value))?;
                 Ok(self.elements(slice))

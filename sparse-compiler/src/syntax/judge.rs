@@ -28,6 +28,12 @@ pub enum Postponed {
     },
     /// The type's default is all zeros.
     Default { ty: Ty, span: Span },
+    /// A map can have these keys and values. A set has no values.
+    Map {
+        key: Ty,
+        value: Option<Ty>,
+        span: Span,
+    },
     /// `From` converts between the two.
     Lossless { from: Ty, to: Ty, span: Span },
 }
@@ -151,6 +157,7 @@ impl Lowering<'_> {
                     self.errors.at(span, "a kernel knows a struct's default only by `#[derive(Default)]`, below its `#[sparse_type]`");
                 }
             }
+            Postponed::Map { key, value, span } => self.judge_map(&key, value.as_ref(), span),
             Postponed::Related { .. } => {}
         }
     }

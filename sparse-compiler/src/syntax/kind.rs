@@ -8,6 +8,8 @@
 //! | `Option<T>`, `Result<T, E>` | whether it is `Some` or `Ok`, then a `T`, then an `E` |
 //! | `Ordering` | -1, 0 or 1 |
 //! | `a..b`, `a..=b`, `a..` | its ends |
+//! | `BTreeMap<K, V>`, `BTreeSet<K>` | the lists that `serial/list.rs` describes |
+//! | an entry of a map | a reference to the map, the key, and its slot |
 //! | a reference | the indices on the way to its place |
 //! | a slice | the same for its array, then where it starts and ends in that |
 //! | a closure, an iterator | none |
@@ -34,6 +36,9 @@ pub enum Kind {
     Range,
     RangeInclusive,
     RangeFrom,
+    Map,
+    Set,
+    Entry,
     Reference(Rc<Place>),
     /// The array, and the type of its elements.
     Slice(Rc<Place>, Ty),
@@ -71,11 +76,15 @@ impl Kind {
         }
     }
 
-    /// Whether a value of it holds all that it means, so that it can pass to and from the host.
+    /// Whether a value of it holds all that it means, and refers to nothing.
     pub fn is_data(&self) -> bool {
         !matches!(
             self,
-            Self::Reference(_) | Self::Slice(..) | Self::Callable(_) | Self::Iterator(_)
+            Self::Entry
+                | Self::Reference(_)
+                | Self::Slice(..)
+                | Self::Callable(_)
+                | Self::Iterator(_)
         )
     }
 }

@@ -328,6 +328,10 @@ impl Lowering<'_> {
                                make it an argument of its own";
                 return Err(self.errors.at(span, message));
             }
+            (_, Some(Kind::Map | Kind::Set | Kind::Entry)) => {
+                let message = "a kernel cannot show a whole map or set: show its entries in a loop";
+                return Err(self.errors.at(span, message));
+            }
             (_, Some(_)) => {
                 let message = "a kernel cannot show a closure or an iterator";
                 return Err(self.errors.at(span, message));

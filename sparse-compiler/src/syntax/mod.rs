@@ -25,6 +25,7 @@ mod kind;
 mod library;
 mod loops;
 mod macros;
+mod map;
 mod marked;
 mod matching;
 mod memory;
@@ -45,6 +46,7 @@ mod types;
 
 pub use arithmetic::same;
 pub use inline::not_marked;
+pub use map::names_map;
 pub use marked::marked;
 pub use scope::Guess;
 pub use signature::signature;

@@ -105,6 +105,10 @@ impl Lowering<'_> {
     /// The type that a pattern names. The value tells the lengths of a struct with const parameters.
     fn struct_of_pattern(&mut self, path: &syn::Path, whole: &Place) -> Lowered<Ty> {
         let fields = match self.types.kind(&whole.ty()) {
+            Some(Kind::Entry) => {
+                let message = "a kernel cannot match an entry: write `and_modify` and `or_insert`, or match on `get_mut`";
+                return Err(self.errors.on(path, message));
+            }
             Some(Kind::Struct(known)) => known.fields.clone(),
             _ => Vec::new(),
         };

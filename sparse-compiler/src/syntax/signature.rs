@@ -1,6 +1,7 @@
 //! A function's type parameters, parameters and result.
 
 use super::kind::Kind;
+use super::map::{ONLY_LOCAL, names_map};
 use super::pattern::Aliases;
 use super::types::bare;
 use super::{Binding, Findings, Lowered, Lowering, generics};
@@ -177,6 +178,7 @@ impl Lowering<'_> {
         }
         let first = self.function.params.len();
         let value = match bare(&input.ty) {
+            written if names_map(written) => self.map_parameter(name, written)?,
             Type::Reference(reference) => self.memory_parameter(name, reference)?,
             written => {
                 let ty = self.passed_type(written)?;
@@ -270,7 +272,10 @@ impl Lowering<'_> {
     }
 
     fn result_type_of(&mut self, written: &Type) -> Lowered<()> {
-        if !self.is_kernel() && !self.memories.is_empty() {
+        if self.is_kernel() && names_map(written) {
+            return Err(self.errors.on(written, ONLY_LOCAL));
+        }
+        if !self.is_kernel() && (names_map(written) || !self.memories.is_empty()) {
             self.function.result = self.written_type(written)?;
             return Ok(());
         }

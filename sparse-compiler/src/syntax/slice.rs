@@ -10,7 +10,7 @@ use super::arithmetic::{literal, minus, plus, same};
 use super::kind::Kind;
 use super::place::{Place, Root, Selector};
 use super::{Lowered, Lowering, text};
-use crate::serial::{Cause, Expr, ExprKind, Len, Op, Stmt, Ty};
+use crate::serial::{Cause, Expr, ExprKind, Len, ListOp, Op, Stmt, Ty};
 use proc_macro2::Span;
 use std::rc::Rc;
 
@@ -53,6 +53,7 @@ pub fn length_as_value(len: Len, span: Span) -> Expr {
     match len {
         Len::Literal(len) => Expr::usize(len.into(), span),
         Len::Constant(constant) => Expr::new(ExprKind::Constant(constant), Ty::USIZE, span),
+        Len::Growing => unreachable!("no written type stands for a list"),
     }
 }
 
@@ -97,6 +98,7 @@ impl Lowering<'_> {
 
     fn length_of(&mut self, array: &Place) -> Expr {
         match (&array.root, self.types.head(&array.ty())) {
+            (_, Ty::Array(_, Len::Growing)) => ListOp::Len.of(vec![self.read(array)]),
             (_, Ty::Array(_, len)) => length_as_value(len, array.span),
             (Root::Memory(memory), _) => self.memories[*memory].len.clone(),
             (Root::Local(_), _) => {
@@ -131,6 +133,11 @@ impl Lowering<'_> {
             self.out.extend(statements);
         }
         let subscript = self.data(subscript?);
+        if let Some(Kind::Map) = self.types.kind(&base.ty()) {
+            return self
+                .look_up(Place { span, ..base }, subscript)
+                .map(Place::of);
+        }
         let slice = self.slice_in(Place { span, ..base })?;
         // The library's names would mean nothing to the user.
         let name = |this: &Self| match this.frame.library {

@@ -1,6 +1,7 @@
 //! Blocks and `let`.
 
 use super::infer::Literal;
+use super::map::with_collection_named;
 use super::pattern::Aliases;
 use super::{Lowered, Lowering};
 use crate::serial::{Expr, ExprKind, Stmt, Ty};
@@ -81,7 +82,8 @@ impl Lowering<'_> {
             let ty = self.types.fresh(Literal::None);
             return self.declare_for_later(&local.pat, ty);
         };
-        let value = self.value(&init.expr);
+        let collecting = with_collection_named(&local.pat, &init.expr);
+        let value = self.value(collecting.as_ref().unwrap_or(&init.expr));
         let value = value.inspect_err(|_| self.bind_after_mistake(&local.pat))?;
         match &init.diverge {
             Some((_, otherwise)) => self.let_else(&local.pat, value, otherwise),

@@ -16,6 +16,7 @@ use syn::{GenericArgument, PathArguments, PathSegment, Type};
 pub const UNKNOWN: &str = "this is not a type of the kernel language: write a number type, `bool`, a tuple, `[T; N]`, a reference, \
     an `Option`, or a struct or an alias marked `#[sparse_type]`";
 const ALLOCATES: &str = "a kernel cannot allocate: write a slice `&[T]`, or a local array `[T; N]`";
+const UNORDERED: &str = "write `BTreeMap` or `BTreeSet`, whose order is the same on every device";
 
 /// The type without brackets, or the invisible ones that `macro_rules!` leaves.
 pub fn bare(ty: &Type) -> &Type {
@@ -154,11 +155,9 @@ impl Lowering<'_> {
             ("Ordering", 0) => Kind::Ordering,
             ("Range", 1) => Kind::Range,
             ("RangeInclusive", 1) => Kind::RangeInclusive,
-            (
-                "Vec" | "VecDeque" | "Box" | "String" | "BTreeMap" | "BTreeSet" | "HashMap"
-                | "HashSet",
-                _,
-            ) => {
+            ("BTreeMap" | "BTreeSet", _) => return self.map_type(path),
+            ("HashMap" | "HashSet", _) => return Err(self.errors.on(path, UNORDERED)),
+            ("Vec" | "VecDeque" | "Box" | "String", _) => {
                 return Err(self.errors.on(path, ALLOCATES));
             }
             _ => return self.marked_type(path),

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod lane;
+mod list;
 pub mod ops;
 mod parallel;
 mod positions;
@@ -15,6 +16,7 @@ mod writable;
 
 pub use arguments::{Arguments, Sizes};
 pub use lane::Lane;
+pub use list::{List, ListOf};
 pub use parallel::{Folds, Weight};
 pub use positions::Positions;
 pub use temporary::Temporary;

@@ -10,7 +10,7 @@ use super::{Argument, Fault, Kernel, Links, Output, Parts, Returned, Slot, Varia
 use crate::host::{Arguments, Lane, Sizes};
 use crate::number::Type;
 use crate::runtime::{Outcome, Use, Work};
-use crate::schedule::{Plan, Shape, Staging, grids};
+use crate::schedule::{Arena, Plan, Shape, Staging, grids};
 use crate::{Buffer, Error, ErrorKind, IndexBase, Stream};
 
 /// A kernel's Rust code for one choice of types. It is one function, so that all its tasks share what rustc infers.
@@ -106,6 +106,12 @@ impl Kernel {
 
         let given = arguments.len();
         let memory = temporary_memory(stream, &plan)?;
+        let mut arena =
+            gpu.and_then(|gpu| Arena::of(stream.device(), gpu, self.0.stages, &plan, arguments));
+        let arena_memory = arena
+            .as_mut()
+            .map(|arena| arena.allocate(stream))
+            .transpose()?;
         // Most kernels have no temporaries, and are spared the copy.
         let mut arguments = Cow::Borrowed(arguments);
         if gpu.is_some() && given < self.0.parameters.len() {
@@ -113,6 +119,10 @@ impl Kernel {
             all.resize(self.0.parameters.len(), Argument::temporary(None, 1, 0));
             for (wanted, words) in plan.temporaries.iter().zip(&memory) {
                 all[wanted.position] = Argument::temporary(Some(words), wanted.width, wanted.len);
+            }
+            if let (Some(arena), Some(last)) = (arena, all.last_mut()) {
+                // Counted in bytes, it would pass for the call's largest array and decide its shape.
+                *last = Argument::temporary(arena_memory.as_ref(), 1, arena.mebibytes());
             }
         }
         if gpu.is_some() && self.0.prints {
@@ -130,6 +140,7 @@ impl Kernel {
                     stages: self.0.stages,
                     arguments: &arguments,
                     base,
+                    arena,
                 };
                 let (steps, scratch_bytes) = grids(&call, &plan)?;
                 if let Some(explanation) = stream.explanation() {

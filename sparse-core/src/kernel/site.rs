@@ -2,6 +2,7 @@
 
 use super::Message;
 use super::shown::Shown;
+use crate::runtime::FaultRecord;
 use crate::{Error, ErrorKind, IndexBase};
 
 /// One check or print, with its place in the user's source.
@@ -153,6 +154,12 @@ impl Fault {
         numbers: [0; 2],
     };
 
+    /// There was no room for a map to grow. `arena.hip` has the same number.
+    pub(crate) const MAPS_DO_NOT_FIT: Self = Self {
+        site: u32::MAX - 2,
+        numbers: [0; 2],
+    };
+
     #[cold]
     pub(crate) fn new(site: u32, first: u64, second: u64) -> Self {
         Self {
@@ -174,6 +181,18 @@ impl Fault {
         )
     }
 
+    /// The error for a GPU's record of a fault, if that says that its arena was too small.
+    pub(super) fn of_full_arena(kernel: &str, record: &FaultRecord) -> Option<Error> {
+        (record.site == Self::MAPS_DO_NOT_FIT.site).then(|| {
+            let message = format!(
+                "kernel `{kernel}`: its maps and sets need more than the {} MiB that the launch has for them: \
+                 give it fewer iterations at a time, or smaller maps",
+                record.index
+            );
+            Error::new(ErrorKind::OutOfMemory, message)
+        })
+    }
+
     pub(super) fn first_number(&self) -> u64 {
         self.numbers[0]
     }
@@ -185,6 +204,13 @@ impl Fault {
     pub(super) fn error(self, kernel: &super::Description, base: IndexBase) -> Error {
         match self.site_among(kernel.sites) {
             Some(site) => site.error(kernel.name, self.numbers[0], self.numbers[1], base),
+            None if self.site == Self::MAPS_DO_NOT_FIT.site => Error::new(
+                ErrorKind::OutOfMemory,
+                format!(
+                    "kernel `{}`: there is no memory for a map or a set to grow",
+                    kernel.name
+                ),
+            ),
             None if self.site == Self::OUT_OF_MEMORY.site => Error::new(
                 ErrorKind::OutOfMemory,
                 format!(

@@ -140,6 +140,9 @@ impl Variant {
     pub(super) fn origin(&'static self, base: IndexBase) -> Origin {
         *self.origin.get_or_init(|| {
             let describe = move |record: FaultRecord| {
+                if let Some(error) = super::Fault::of_full_arena(self.kernel.name, &record) {
+                    return error;
+                }
                 let site: Option<&Site> = self.kernel.sites.get(record.site as usize);
                 site.map_or_else(
                     || Error::new(ErrorKind::Driver, "a stream's fault record was overwritten"),

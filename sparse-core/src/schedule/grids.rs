@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::plan::{self, Plan, Planned};
 use super::tiles::PlanAt;
-use super::{BLOCK, RowLengths, Rows, Shape, Skeleton, Stage, push_words};
+use super::{Arena, BLOCK, RowLengths, Rows, Shape, Skeleton, Stage, push_words};
 use crate::IndexBase;
 use crate::kernel::{Argument, Variant};
 use crate::runtime::{Array, Device, Error, Function, GpuInfo, Launch, Step};
@@ -38,6 +38,7 @@ pub(crate) struct Staging<'a> {
     pub stages: &'a [Stage],
     pub arguments: &'a [Argument<'a>],
     pub base: IndexBase,
+    pub arena: Option<Arena>,
 }
 
 /// `Grid` of `stage.hip`, which explains the members.
@@ -406,7 +407,20 @@ impl Builder<'_> {
             .function(call.device, call.shape, self.planned.stage, entry)
     }
 
+    /// A grid with maps has no more threads than the arena serves. Its blocks then take more tiles each.
     fn launch(&mut self, entry: usize, blocks: u64, threads: u64, grid: Grid) -> Result<(), Error> {
+        let only_clears_links = matches!(self.stage.skeleton, Skeleton::Scan) && entry == 1;
+        match self.call.arena {
+            Some(arena) if self.stage.has_maps && !only_clears_links => {
+                let blocks = blocks.min(arena.threads / threads);
+                self.push(self.stage.entries.len() - 1, blocks, threads, grid)?;
+                self.push(entry, blocks, threads, grid)
+            }
+            _ => self.push(entry, blocks, threads, grid),
+        }
+    }
+
+    fn push(&mut self, entry: usize, blocks: u64, threads: u64, grid: Grid) -> Result<(), Error> {
         let (words, arguments) = (grid.words(), self.call.arguments);
         let mut params = Vec::with_capacity(size_of_val(&words) + 16 * arguments.len());
         push_words(&mut params, &words);

@@ -1,5 +1,6 @@
 //! The hand-written HIP that generated code plugs into, and the host's choice of grids for it.
 
+mod arena;
 mod grids;
 mod plan;
 mod shape;
@@ -7,6 +8,7 @@ mod sort;
 mod stage;
 mod tiles;
 
+pub(crate) use arena::Arena;
 pub(crate) use grids::{Staging, grids};
 pub use plan::Plan;
 pub(crate) use shape::Shape;
@@ -26,6 +28,7 @@ pub(crate) fn prelude(text: &str, stages: &[Stage]) -> impl Iterator<Item = &'st
     let scan = has(|skeleton| matches!(skeleton, Skeleton::Scan));
     let rows = stages.iter().any(|stage| stage.rows().is_some());
     let accumulates = stages.iter().any(|stage| !stage.accumulated.is_empty());
+    let has_maps = stages.iter().any(|stage| stage.has_maps);
     let files = [
         (PLATFORM, true),
         (include_str!("numbers.hip"), true),
@@ -42,6 +45,8 @@ pub(crate) fn prelude(text: &str, stages: &[Stage]) -> impl Iterator<Item = &'st
             include_str!("messages.hip"),
             text.contains("sk::print(") || text.contains("sk::check_showing("),
         ),
+        (include_str!("arena.hip"), has_maps),
+        (include_str!("lists.hip"), has_maps),
         (include_str!("group.hip"), true),
         (include_str!("stage.hip"), true),
         (include_str!("private.hip"), accumulates),

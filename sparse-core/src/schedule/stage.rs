@@ -15,6 +15,8 @@ pub struct Stage {
     pub closes: bool,
     /// Whether the device may find that the loop is not to run.
     pub is_guarded: bool,
+    /// Whether it has maps or sets. Its last entry then clears the arena, which is the kernel's last parameter.
+    pub has_maps: bool,
     /// The arguments that it accumulates into.
     pub accumulated: &'static [usize],
 }

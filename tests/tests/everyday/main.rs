@@ -5,6 +5,7 @@
 mod elements;
 mod imports;
 mod iterators;
+mod maps;
 mod numbers;
 
 use sparse_core::prelude::*;

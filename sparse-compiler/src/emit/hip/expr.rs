@@ -1,7 +1,9 @@
 //! Types and expressions. An operator is C's own wherever that means what Rust's does, and a function of `sk` elsewhere.
 
 use super::Printer;
-use crate::serial::{Access, Class, Expr, ExprKind, Len, Named, Op, Prim, SiteId, Storage, Ty};
+use crate::serial::{
+    Access, Class, Expr, ExprKind, Len, ListOp, Named, Op, Prim, SiteId, Storage, Ty,
+};
 
 /// How tightly an expression binds.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -31,6 +33,7 @@ impl Printer<'_> {
                     .collect::<Vec<_>>()
                     .join(", ")
             ),
+            Ty::Array(element, Len::Growing) => format!("sk::Growing<{}>", self.ty(element)),
             Ty::Array(element, len) => {
                 format!("sk::Local<{}, {}>", self.ty(element), self.len(*len))
             }
@@ -43,6 +46,7 @@ impl Printer<'_> {
         match len {
             Len::Literal(len) => len.to_string(),
             Len::Constant(constant) => self.names.constants[constant].clone(),
+            Len::Growing => unreachable!("a list has a type of its own"),
         }
     }
 
@@ -118,6 +122,20 @@ impl Printer<'_> {
             .join(", ")
     }
 
+    pub(super) fn arena(&self) -> &str {
+        &self.names.arrays[self.plan.arena.expect("a kernel with maps has an arena")]
+    }
+
+    /// One that changes its list does so in place, and may need memory.
+    pub(super) fn on_list(&self, op: ListOp, operands: &[Expr]) -> String {
+        let list = self.operand(&operands[0], Tightness::Whole);
+        let mut arguments = self.list(&operands[1..]);
+        if op.changes_list() {
+            arguments = format!("{}, {arguments}", self.arena());
+        }
+        format!("{list}.{}({arguments})", op.name())
+    }
+
     fn bound(&self, expr: &Expr) -> (String, Tightness) {
         let ty = || self.ty(&expr.ty);
         let whole = match &expr.kind {
@@ -148,6 +166,7 @@ impl Printer<'_> {
             ExprKind::Load(access) => {
                 format!("lane.load({}{})", self.place(access), self.site_of(access))
             }
+            ExprKind::Op(Op::List(op), operands) => self.on_list(*op, operands),
             ExprKind::Op(op, operands) => match self.infix(*op, operands) {
                 Some(infix) => return infix,
                 None if *op == Op::Len => {
@@ -180,6 +199,13 @@ impl Printer<'_> {
             ExprKind::Repeat(element) => {
                 format!("sk::repeat<{}::LEN>({})", ty(), self.expr(element))
             }
+            ExprKind::Element(parts, site) if parts[0].ty.is_list() => format!(
+                "{}.at({}, lane, {}, {})",
+                self.operand(&parts[0], Tightness::Whole),
+                self.arena(),
+                self.converted(&parts[1]),
+                self.site(*site)
+            ),
             ExprKind::Element(parts, site) => format!(
                 "lane.element({}, {}, {})",
                 self.expr(&parts[0]),

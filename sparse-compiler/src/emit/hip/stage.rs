@@ -29,8 +29,10 @@ pub fn entries(number: usize, stage: &Stage) -> Vec<(&'static str, String)> {
             Skeleton::Rows(_) => &["rows"],
         },
     };
+    let clearing = stage.has_maps().then_some(&"clear_arena");
     skeletons
         .iter()
+        .chain(clearing)
         .map(|skeleton| (*skeleton, format!("{skeleton}{number}")))
         .collect()
 }
@@ -109,9 +111,13 @@ impl Printer<'_> {
             if has_versions {
                 self.line(&format!("#if VERSION({})", stage.version));
             }
-            self.braced(&head, "", |printer| {
-                printer.line(&format!("sk::{skeleton}<{name}>(context, call);"))
-            });
+            let call = match skeleton {
+                "clear_arena" => {
+                    format!("sk::clear_arena(context, call.arguments.{});", self.arena())
+                }
+                _ => format!("sk::{skeleton}<{name}>(context, call);"),
+            };
+            self.braced(&head, "", |printer| printer.line(&call));
             if has_versions {
                 self.line("#endif");
             }

@@ -16,7 +16,10 @@ impl Printer<'_> {
                     .map_or("{}".to_owned(), |value| self.converted(value));
                 format!("{} = {value};", self.binding(*var))
             }
-            Stmt::Assign(target, value) => self.assignment(target, value),
+            Stmt::Assign(target, value) => match value.list_change() {
+                Some((op, operands)) => format!("{};", self.on_list(op, operands)),
+                None => self.assignment(target, value),
+            },
             Stmt::Store(access, value) => format!(
                 "lane.store({}, {}{});",
                 self.place(access),

@@ -2,7 +2,7 @@
 
 use super::{Printer, at, own};
 use crate::serial::{
-    Access, Expr, ExprKind, Fold, Named, Op, OperatorId, Prim, SiteId, Storage, Ty,
+    Access, Expr, ExprKind, Fold, ListOp, Named, Op, OperatorId, Prim, SiteId, Storage, Ty,
 };
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -65,6 +65,7 @@ impl Printer<'_> {
     fn untied(&self, expr: &Expr) -> TokenStream {
         let (span, ty) = (expr.span, self.ty(&expr.ty));
         match &expr.kind {
+            ExprKind::Nothing if expr.ty.is_list() => quote!(__sk::List::NEW),
             ExprKind::Nothing if !expr.ty.is_void() => quote!(__sk::Local::zeroed()),
             ExprKind::Nothing => quote!(()),
             ExprKind::Bool(value) => quote!(#value),
@@ -84,6 +85,10 @@ impl Printer<'_> {
             ExprKind::Named(Named::Identity(fold)) => identity(*fold),
             ExprKind::Named(Named::DebugBuild) => quote!(::core::cfg!(debug_assertions)),
             ExprKind::Constant(constant) => self.constant(&self.function.constants[*constant]),
+            ExprKind::Var(_) if expr.ty.holds_list() => {
+                let original = self.borrowed(expr);
+                quote!(::core::clone::Clone::clone(#original))
+            }
             ExprKind::Var(var) => self.var(*var, span).to_token_stream(),
             ExprKind::Named(Named::AllowsWide(array)) => {
                 let (arguments, position) = (own("__arguments"), self.function.position(*array));
@@ -101,6 +106,7 @@ impl Printer<'_> {
                 let ((array, index), site) = (self.view_and_index(access), site(access.site));
                 quote!(__sk::Source::load(#array, #index, #site)?)
             }
+            ExprKind::Op(Op::List(op), operands) => self.on_list(*op, operands),
             ExprKind::Op(op, operands) => {
                 let (function, operands) = (operation(&op.function(), span), self.list(operands));
                 match op
@@ -155,6 +161,11 @@ impl Printer<'_> {
                 };
                 quote!([#element; #len])
             }
+            ExprKind::Element(parts, number) if parts[0].ty.is_list() => {
+                let list = self.borrowed(&parts[0]);
+                let (index, site) = (self.expr(&parts[1]), site(*number));
+                quote_spanned!(at(span)=> (*__sk::List::at(#list, #index, #site)?))
+            }
             ExprKind::Element(parts, number) => {
                 let (whole, index, site) =
                     (self.expr(&parts[0]), self.expr(&parts[1]), site(*number));
@@ -173,6 +184,34 @@ impl Printer<'_> {
                 quote!(#keys.slot(#key))
             }
         }
+    }
+
+    /// A reference to a list, which spares it a copy.
+    fn borrowed(&self, list: &Expr) -> TokenStream {
+        let list = match list.root() {
+            Some(_) => self.place(list, &mut Vec::new()),
+            None => self.expr(list),
+        };
+        quote!(&#list)
+    }
+
+    /// One that changes its list does so in place, and may find no memory.
+    pub(super) fn on_list(&self, op: ListOp, operands: &[Expr]) -> TokenStream {
+        let span = at(operands[0].span);
+        let method = Ident::new(op.name(), span);
+        let arguments = operands[1..].iter().map(|operand| {
+            if operand.ty.is_list() {
+                self.borrowed(operand)
+            } else {
+                self.expr(operand)
+            }
+        });
+        if op.changes_list() {
+            let list = self.place(&operands[0], &mut Vec::new());
+            return quote_spanned!(span=> #list.#method(#(#arguments),*)?);
+        }
+        let list = self.borrowed(&operands[0]);
+        quote_spanned!(span=> __sk::List::#method(#list, #(#arguments),*))
     }
 
     /// What an assignment changes. Its indices are evaluated into `first`, since they may read the same variable.
@@ -195,8 +234,12 @@ impl Printer<'_> {
                     self.expr(&parts[1]),
                 );
                 first.push(quote!(let #name = #index;));
+                if parts[0].ty.is_list() {
+                    return quote!((*#whole.at_mut(#name, #site)?));
+                }
                 quote!((*__sk::ops::element_mut(&mut #whole, #name, #site)?))
             }
+            ExprKind::Var(var) => self.var(*var, place.span).to_token_stream(),
             _ => self.untied(place),
         }
     }

@@ -3,7 +3,7 @@
 use super::{Printer, at, import, own, support};
 use crate::import::{Definition, Link, Request, is_type};
 use crate::serial::{Function, Param, Stmt};
-use crate::syntax::{bare, text};
+use crate::syntax::{bare, names_map, text};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -75,7 +75,7 @@ pub fn helper(
     }
 }
 
-/// Whether it takes and gives no reference, closure or iterator.
+/// Whether it takes and gives no reference, closure, iterator or map.
 fn has_only_values(function: &Function) -> bool {
     let gives_value = match &function.syntax.output {
         syn::ReturnType::Type(_, ty) => {
@@ -83,7 +83,11 @@ fn has_only_values(function: &Function) -> bool {
         }
         syn::ReturnType::Default => true,
     };
-    gives_value && function.arrays.is_empty()
+    let signature = &function.syntax;
+    gives_value
+        && function.arrays.is_empty()
+        && !names_map(&signature.inputs)
+        && !names_map(&signature.output)
 }
 
 /// Each constant keeps its last name, with a number if that is taken.

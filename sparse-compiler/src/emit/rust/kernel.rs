@@ -165,6 +165,7 @@ impl Printer<'_> {
                 accumulated.insert(plan.position(self.function, access.array));
             }
         });
+        let has_maps = stage.has_maps();
         quote!(__sk::Stage {
             entries: &[#(#entries),*],
             skeleton: __sk::Skeleton::#skeleton,
@@ -172,6 +173,7 @@ impl Printer<'_> {
             group: #group,
             closes: #closes,
             is_guarded: #is_guarded,
+            has_maps: #has_maps,
             accumulated: &[#(#accumulated),*],
         })
     }

@@ -38,7 +38,8 @@ impl Printer<'_> {
 }
 
 fn may_hold_array(ty: &Ty) -> bool {
-    matches!(ty, Ty::Array(..) | Ty::Hole(_)) || ty.members().iter().any(may_hold_array)
+    let is_array = matches!(ty, Ty::Array(..) | Ty::Hole(_));
+    !ty.is_list() && (is_array || ty.members().iter().any(may_hold_array))
 }
 
 /// The array or tuple of which the expression is a part.

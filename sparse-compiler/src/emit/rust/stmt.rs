@@ -38,10 +38,16 @@ impl Printer<'_> {
                     self.ty(&declared.ty),
                     value.iter().map(|value| self.expr(value)),
                 );
-                let mutability = declared.mutable.then(|| quote!(mut));
+                // Iterating sorts even a map that is not mutable.
+                let is_mutable = declared.mutable || declared.ty.holds_list();
+                let mutability = is_mutable.then(|| quote!(mut));
                 quote!(let #mutability #name: #ty #(= #value)*;)
             }
             Stmt::Assign(target, value) => {
+                if let Some((op, operands)) = value.list_change() {
+                    let change = self.on_list(op, operands);
+                    return quote!(#change;);
+                }
                 let (mut indices, name, value) = (Vec::new(), own("__value"), self.expr(value));
                 let place = self.place(target, &mut indices);
                 if indices.is_empty() {

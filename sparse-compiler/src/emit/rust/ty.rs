@@ -31,6 +31,10 @@ impl Printer<'_> {
                 let members = members.iter().map(|member| self.ty(member));
                 quote!((#(#members,)*))
             }
+            Ty::Array(element, Len::Growing) => {
+                let element = self.ty(element);
+                quote!(__sk::List<#element>)
+            }
             Ty::Array(element, len) => {
                 let (element, len) = (self.ty(element), self.len(*len));
                 quote!([#element; #len])
@@ -43,6 +47,7 @@ impl Printer<'_> {
         match len {
             Len::Literal(len) => Literal::u64_unsuffixed(len).to_token_stream(),
             Len::Constant(constant) => self.function.constants[constant].path.to_token_stream(),
+            Len::Growing => unreachable!("a list has a type of its own"),
         }
     }
 
@@ -52,6 +57,10 @@ impl Printer<'_> {
             Ty::Tuple(members) if ty.has_hole() => {
                 let members = members.iter().map(|member| self.witness(member));
                 quote!((#(#members,)*))
+            }
+            Ty::Array(element, Len::Growing) if ty.has_hole() => {
+                let element = self.witness(element);
+                quote!(__sk::ListOf(#element))
             }
             Ty::Array(element, len) if ty.has_hole() => {
                 let (element, len) = (self.witness(element), self.len(*len));

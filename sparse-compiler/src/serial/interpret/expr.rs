@@ -1,7 +1,7 @@
 //! Evaluates expressions.
 
 use super::{Machine, Stop, Value, numbers, unless_faulted};
-use crate::serial::{Expr, ExprKind, Len, Op, SiteId, Ty, VarId, print};
+use crate::serial::{Expr, ExprKind, Len, ListOp, Op, SiteId, Ty, VarId, print};
 
 impl Machine<'_> {
     pub(super) fn expr(&mut self, expr: &Expr) -> Result<Value, Stop> {
@@ -24,6 +24,7 @@ impl Machine<'_> {
             ExprKind::Op(Op::Or, both) => {
                 Value::Bool(self.holds(&both[0])? || self.holds(&both[1])?)
             }
+            ExprKind::Op(Op::List(op), operands) => on_list(*op, self.all(operands)?),
             ExprKind::Op(op, operands) => {
                 let values = self.all(operands)?;
                 numbers::apply(*op, self.prim(&operands[0].ty)?, &values)?
@@ -109,7 +110,12 @@ impl Machine<'_> {
 
     fn local_index(&mut self, [whole, index]: &[Expr; 2], site: SiteId) -> Result<usize, Stop> {
         let index = self.expr(index)?.int() as usize;
-        if index >= self.length(&whole.ty)? {
+        let len = if whole.ty.is_list() {
+            self.expr(whole)?.members().len()
+        } else {
+            self.length(&whole.ty)?
+        };
+        if index >= len {
             return Err(Stop::Fault(site));
         }
         Ok(index)
@@ -132,5 +138,26 @@ impl Machine<'_> {
 
     fn all(&mut self, exprs: &[Expr]) -> Result<Vec<Value>, Stop> {
         exprs.iter().map(|expr| self.expr(expr)).collect()
+    }
+}
+
+/// Keys are searched one by one, so an index stays empty.
+fn on_list(op: ListOp, operands: Vec<Value>) -> Value {
+    let list = operands[0].members();
+    let number = |number: usize| Value::Int(number as i128);
+    match op {
+        ListOp::Len => number(list.len()),
+        ListOp::Find => {
+            let slot = list.iter().position(|key| *key == operands[2]);
+            number(slot.unwrap_or(list.len()))
+        }
+        ListOp::Push => Value::List([list, &operands[1..]].concat()),
+        ListOp::EnterLast => operands[0].clone(),
+        ListOp::Sort => {
+            let keys = operands[1].members();
+            let mut slots = Vec::from_iter(0..keys.len());
+            slots.sort_by_key(|&slot| keys[slot].int());
+            Value::List(slots.into_iter().map(number).collect())
+        }
     }
 }

@@ -4,6 +4,7 @@
 //! - A variable that is assigned to has [`Var::assigned`](super::Var::assigned), and only `&mut` arrays are written.
 //! - The type of each expression follows from those of its operands, as `types.rs` has it.
 //! - `break` and `continue` stand in a loop, and a kernel's `Return` is its last statement.
+//! - An operation that changes a list is assigned to that list.
 //! - An operator touches no array, and no variable but its own.
 
 #[cfg(test)]
@@ -190,6 +191,11 @@ impl<'f> Verifier<'f> {
             return Err(format!("`{name}` is assigned to, but is not marked so"));
         }
         self.expr(target)?;
+        if let Some((_, operands)) = value.list_change()
+            && operands[0].root() == Some(var)
+        {
+            return operands.iter().try_for_each(|operand| self.expr(operand));
+        }
         self.typed(value, &target.ty)
     }
 

@@ -7,6 +7,7 @@ use crate::serial::{Expr, ExprKind, Function, Len, Need, Op, Ty, print};
 pub fn node(function: &Function, expr: &Expr) -> Verdict {
     let has = |expr: &Expr, ty: &Ty| expect(function, expr, ty);
     match &expr.kind {
+        ExprKind::Nothing if expr.ty.is_list() => Ok(()),
         ExprKind::Nothing => require(function, expr, expr.ty.is_void() || is_unknown(&expr.ty)),
         ExprKind::Bool(_) => has(expr, &Ty::BOOL),
         ExprKind::Int(value) => match expr.ty.range() {
@@ -90,6 +91,11 @@ fn operation(function: &Function, expr: &Expr, op: Op, operands: &[Expr]) -> Ver
             has_one_type(&Ty::BOOL)?;
             expect(function, expr, &Ty::BOOL)
         }
+        Op::List(op) if op.changes_list() => Err(format!(
+            "`{}` is not assigned to its own list",
+            print::expr(function, expr)
+        )),
+        Op::List(_) => require(function, first, first.ty.is_list()),
         Op::Test(_) => expect(function, expr, &Ty::BOOL),
         Op::Abs | Op::Part(_) => expect(function, expr, &first.ty.real(&function.generics)),
         Op::FromParts => has_one_type(&expr.ty.real(&function.generics)),

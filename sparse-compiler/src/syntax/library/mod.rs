@@ -28,6 +28,7 @@ macro_rules! methods {
 mod adapters;
 mod best;
 mod iterators;
+mod maps;
 mod numbers;
 mod options;
 mod slices;
@@ -42,6 +43,7 @@ use super::infer::Literal;
 use super::judge::Relation;
 use super::jump::Construct;
 use super::kind::Kind;
+use super::map::names_map;
 use super::place::Root;
 use super::scope::{Binding, Frame};
 use super::{Lowered, Lowering, text};
@@ -87,7 +89,7 @@ impl Call {
 }
 
 /// Methods that only the library's own text may call.
-const PRIVATE: [&str; 10] = [
+const PRIVATE: [&str; 14] = [
     "at",
     "part",
     "rest",
@@ -98,6 +100,10 @@ const PRIVATE: [&str; 10] = [
     "sort_somehow",
     "heapsort",
     "insertion_sort",
+    "slot",
+    "push_key",
+    "push_value",
+    "value_at",
 ];
 /// Methods that use up only a part of an iterator.
 const PARTIAL: [&str; 8] = [
@@ -143,6 +149,11 @@ impl Lowering<'_> {
                 self.slice_value(slice),
                 reading,
             )
+        } else if self.is_map(&ty) {
+            let map = self.map_receiver(receiver, is_borrowed, &name, &call.receiver)?;
+            (self.tables_for(&ty, false), map, name.as_str())
+        } else if name == "collect" && names_map(&call.turbofish) {
+            (&[maps::COLLECTING][..], self.read(&receiver), name.as_str())
         } else {
             (
                 self.tables_for(&ty, is_sequence),
@@ -164,7 +175,8 @@ impl Lowering<'_> {
             );
             return Err(self.errors.on(&call.method, message));
         }
-        let method = self.find(tables, name, &receiver.ty, &call.method)?;
+        let described = if self.is_map(&ty) { &ty } else { &receiver.ty };
+        let method = self.find(tables, name, described, &call.method)?;
         self.check_count(method, call.args.len() + 1, 1, &call.method)?;
 
         let mut header = match &self.frame.library {
@@ -202,6 +214,9 @@ impl Lowering<'_> {
         match self.types.kind(ty) {
             Some(Kind::Option) => &[options::OPTION, options::EITHER],
             Some(Kind::Result) => &[options::RESULT, options::EITHER],
+            Some(Kind::Map) => &[maps::MAP, maps::EITHER],
+            Some(Kind::Set) => &[maps::SET, maps::EITHER],
+            Some(Kind::Entry) => &[maps::ENTRY],
             Some(Kind::Ordering) => &[options::ORDERING],
             Some(Kind::Range) => &[iterators::RANGE, iterators::METHODS],
             Some(Kind::RangeInclusive) => &[iterators::RANGE_INCLUSIVE, iterators::METHODS],
@@ -237,6 +252,9 @@ impl Lowering<'_> {
             return Ok(method);
         }
         let advice = match name {
+            _ if self.is_map(ty) => {
+                "write a loop over its entries, and in place of removing some, insert the others into a new one"
+            }
             "collect" | "to_vec" | "to_owned" | "push" => {
                 "a kernel cannot allocate, so store into a `&mut [T]` or a local array"
             }

@@ -1,7 +1,7 @@
-use super::{Body, Method, PRIVATE, iterators, numbers, options, slices};
+use super::{Body, Method, PRIVATE, iterators, maps, numbers, options, slices};
 use std::collections::BTreeSet;
 
-const TABLES: [(&str, &[&[Method]]); 8] = [
+const TABLES: [(&str, &[&[Method]]); 11] = [
     ("numbers", &[numbers::METHODS]),
     ("slices and arrays", &[slices::READING, slices::WRITING]),
     ("iterators", &[iterators::METHODS]),
@@ -9,6 +9,9 @@ const TABLES: [(&str, &[&[Method]]); 8] = [
     ("`Option`", &[options::OPTION, options::EITHER]),
     ("`Result`", &[options::RESULT, options::EITHER]),
     ("`Ordering`", &[options::ORDERING]),
+    ("`BTreeMap`", &[maps::MAP, maps::EITHER]),
+    ("its entries", &[maps::ENTRY]),
+    ("`BTreeSet`", &[maps::SET, maps::EITHER]),
     ("tuples and structs", &[options::TUPLE]),
 ];
 

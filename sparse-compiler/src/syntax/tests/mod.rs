@@ -16,6 +16,7 @@ macro_rules! as_rust {
 }
 
 mod iterators;
+mod maps;
 mod numbers;
 mod patterns;
 mod shapes;
