@@ -130,6 +130,30 @@ static void ilu0(Problem p, Peer& peer) {
     peer.run = [=] { call(cusparseDcsrilu02, CUSPARSE_SOLVE_POLICY_USE_LEVEL, scratch); };
 }
 
+// in: offsets, columns, values. out: those of the matrix's square.
+static void spgemm(Problem p, Peer& peer) {
+    cusparseHandle_t handle = sparse_handle(p, peer);
+    cusparseSpMatDescr_t a = csr(p, peer, p.in[2]), square;
+    check(cusparseCreateCsr(&square, p.rows, p.cols, 0, p.out[0], nullptr, nullptr, index_type(p), index_type(p), BASE, value_type(p)));
+    peer.own(square, cusparseDestroySpMat);
+    cusparseSpGEMMDescr_t plan;
+    check(cusparseSpGEMM_createDescr(&plan));
+    peer.own(plan, cusparseSpGEMM_destroyDescr);
+    auto call = [=](auto routine, auto... last) {
+        check(routine(handle, PLAIN, PLAIN, one(p), a, a, ZERO, square, value_type(p), CUSPARSE_SPGEMM_DEFAULT, plan, last...));
+    };
+    size_t bytes;
+    call(cusparseSpGEMM_workEstimation, &bytes, nullptr);
+    call(cusparseSpGEMM_workEstimation, &bytes, peer.allocate(bytes));
+    call(cusparseSpGEMM_compute, &bytes, nullptr);
+    char* scratch = peer.allocate(bytes);
+    peer.run = [=]() mutable {
+        call(cusparseSpGEMM_compute, &bytes, scratch);
+        check(cusparseCsrSetPointers(square, p.out[0], p.out[1], p.out[2]));
+        call(cusparseSpGEMM_copy);
+    };
+}
+
 // in and out: offsets, columns, values.
 static void csr_transpose(Problem p, Peer& peer) {
     cusparseHandle_t handle = sparse_handle(p, peer);
@@ -200,6 +224,7 @@ static void build(const std::string& name, Problem p, Peer& peer) {
     // The rest take 32-bit indices only.
     if (p.index_bytes != 4) return;
     if (name == "cusparseDcsrilu02") ilu0(p, peer);
+    if (name == "cusparseSpGEMM") spgemm(p, peer);
     if (name == "cusparseCsr2cscEx2") csr_transpose(p, peer);
     if (name == "cusparseXcoosortByRow") coo_transpose(p, peer);
     if (name == "cusparseXcsr2coo") csr_to_coo(p, peer);

@@ -35,10 +35,12 @@ pub enum Size {
     Block,
     /// For triangular solves and factorisations.
     Factor,
+    /// For the product of a matrix with itself.
+    Square,
 }
 
 impl Size {
-    pub const ALL: [Self; 3] = [Self::Full, Self::Block, Self::Factor];
+    pub const ALL: [Self; 4] = [Self::Full, Self::Block, Self::Factor, Self::Square];
 }
 
 pub enum Data {
@@ -86,10 +88,10 @@ const NAMED: [(&str, Family, Recipe); 18] = {
             Matrix(Pattern::fem27(cube_side(128, by)))
         }),
         ("uniform", Family::Matrix, |by| {
-            Matrix(Pattern::uniform((1 << 22) / by))
+            Matrix(Pattern::uniform::<12>((1 << 22) / by))
         }),
         ("rmat", Family::Matrix, |by| {
-            Matrix(Pattern::rmat(22 - by.ilog2()))
+            Matrix(Pattern::rmat(22 - by.ilog2(), 12))
         }),
         ("arrow", Family::Matrix, |by| {
             Matrix(Pattern::arrow((1 << 23) / by))
@@ -109,12 +111,15 @@ fn resized(name: &str, size: Size) -> Option<Recipe> {
     Some(match (name, size) {
         ("lap2d", Size::Block) => |by| Matrix(Pattern::lap2d(((1 << 20) / by).isqrt())),
         ("fem27", Size::Block) => |by| Matrix(Pattern::fem27(cube_side(102, by))),
-        ("uniform", Size::Block) => |by| Matrix(Pattern::uniform((1 << 20) / by)),
-        ("rmat", Size::Block | Size::Factor) => |by| Matrix(Pattern::rmat(20 - by.ilog2())),
-        ("lap2d", Size::Factor) => |by| Matrix(Pattern::lap2d((2000 * 2000 / by).isqrt())),
+        ("uniform", Size::Block) => |by| Matrix(Pattern::uniform::<12>((1 << 20) / by)),
+        ("rmat", Size::Block | Size::Factor) => |by| Matrix(Pattern::rmat(20 - by.ilog2(), 12)),
+        ("lap2d", Size::Factor | Size::Square) => |by| Matrix(Pattern::lap2d((2000 * 2000 / by).isqrt())),
         ("fem27", Size::Factor) => |by| Matrix(Pattern::fem27(cube_side(100, by))),
         ("band200", Size::Factor) => |by| Matrix(Pattern::band(((1 << 14) / by).max(1), 200)),
         ("lap3d" | "uniform", Size::Factor) => NAMED.iter().find(|named| named.0 == name)?.2,
+        ("fem27", Size::Square) => |by| Matrix(Pattern::fem27(cube_side(64, by))),
+        ("uniform", Size::Square) => |by| Matrix(Pattern::uniform::<8>((1 << 20) / by)),
+        ("rmat", Size::Square) => |by| Matrix(Pattern::rmat(16 - by.ilog2(), 8)),
         _ => return None,
     })
 }

@@ -52,19 +52,19 @@ impl Pattern {
         })
     }
 
-    /// Twelve random columns a row.
-    pub fn uniform(n: usize) -> Self {
+    /// `EACH` random columns a row.
+    pub fn uniform<const EACH: usize>(n: usize) -> Self {
         Self::by_rows(n, |i| {
-            let mut columns: [usize; 12] = std::array::from_fn(|j| below(4, 12 * i + j, n));
+            let mut columns: [usize; EACH] = std::array::from_fn(|j| below(4, EACH * i + j, n));
             columns.sort_unstable();
             columns.into_iter()
         })
     }
 
-    /// An R-MAT graph of twelve edges a vertex, with quadrant weights .57, .19, .19 and .05.
-    pub fn rmat(scale: u32) -> Self {
+    /// An R-MAT graph of `each` edges a vertex, with quadrant weights .57, .19, .19 and .05.
+    pub fn rmat(scale: u32, each: usize) -> Self {
         let n = 1 << scale;
-        let edges = (0..12 * n).into_par_iter().map(|edge| {
+        let edges = (0..each * n).into_par_iter().map(|edge| {
             let (mut row, mut col, mut draws) = (0, 0, 0);
             for level in 0..scale as usize {
                 draws = if level % 4 == 0 {
@@ -111,6 +111,16 @@ impl Pattern {
             columns.sort_unstable();
             columns.dedup();
             columns.into_iter()
+        })
+    }
+
+    /// A square pattern with each of its entries once.
+    pub fn without_repeats(&self) -> Self {
+        Self::by_rows(self.rows, |row| {
+            let mut columns = self.col_ind[self.entries(row)].to_vec();
+            columns.sort_unstable();
+            columns.dedup();
+            columns.into_iter().map(|col| col as usize)
         })
     }
 
@@ -230,13 +240,13 @@ mod tests {
         assert_eq!(row(&fem27, 0), [0, 1, 4, 5, 16, 17, 20, 21]);
         assert_eq!(Pattern::arrow(3).col_ind, [0, 1, 2, 0, 1, 0, 2]);
         assert_eq!(row(&Pattern::band(500, 200), 250).len(), 200);
-        let uniform = Pattern::uniform(100);
+        let uniform = Pattern::uniform::<12>(100);
         assert!((0..100).all(|i| row(&uniform, i).len() == 12 && row(&uniform, i).is_sorted()));
     }
 
     #[test]
     fn rmat_fills_its_quadrants_by_their_weights() {
-        let rmat = Pattern::rmat(11);
+        let rmat = Pattern::rmat(11, 12);
         let mut counts = [0.0; 4];
         for i in 0..2048 {
             row(&rmat, i)

@@ -7,6 +7,7 @@ mod dependent;
 mod matrix;
 mod nests;
 mod solver;
+mod square;
 mod vector;
 mod whole_solve;
 
@@ -53,6 +54,7 @@ pub enum Op {
     TextbookTranspose,
     Trisolve,
     Ilu0,
+    Spgemm,
     CgStep,
     CgSolve,
 }
@@ -74,6 +76,7 @@ impl Op {
     pub fn size(self) -> Size {
         match self {
             Self::Trisolve | Self::Ilu0 => Size::Factor,
+            Self::Spgemm => Size::Square,
             _ if self.dense_columns().is_some() => Size::Block,
             _ => Size::Full,
         }
@@ -109,7 +112,7 @@ impl Op {
             Self::Histogram => value.is_none(),
             _ if self.dense_columns().is_some() => value == Some(ValueType::F32),
             Self::GatherMap | Self::Launch => value == Some(ValueType::F32),
-            Self::CgStep | Self::CgSolve | Self::Trisolve | Self::Ilu0 => {
+            Self::CgStep | Self::CgSolve | Self::Trisolve | Self::Ilu0 | Self::Spgemm => {
                 value == Some(ValueType::F64)
             }
             Self::MinPlus | Self::Softmax | Self::Scan | Self::Argmax => {
@@ -193,6 +196,7 @@ impl<'a, I: SparseIndex> Loaded<'a, I> {
             (Self::Matrix(a), Op::TextbookTranspose) => dependent::time_transpose::<T, I>(a),
             (Self::Matrix(a), Op::Trisolve) => dependent::time_trisolve(a),
             (Self::Matrix(a), Op::Ilu0) => dependent::time_ilu0(a),
+            (Self::Matrix(a), Op::Spgemm) => square::time(a),
             (Self::Matrix(a), Op::CgStep) => solver::step(a),
             (Self::Matrix(a), Op::CgSolve) => whole_solve::time(a),
             _ => bail!("not an input of this operation"),
