@@ -113,7 +113,9 @@ fn resized(name: &str, size: Size) -> Option<Recipe> {
         ("fem27", Size::Block) => |by| Matrix(Pattern::fem27(cube_side(102, by))),
         ("uniform", Size::Block) => |by| Matrix(Pattern::uniform::<12>((1 << 20) / by)),
         ("rmat", Size::Block | Size::Factor) => |by| Matrix(Pattern::rmat(20 - by.ilog2(), 12)),
-        ("lap2d", Size::Factor | Size::Square) => |by| Matrix(Pattern::lap2d((2000 * 2000 / by).isqrt())),
+        ("lap2d", Size::Factor | Size::Square) => {
+            |by| Matrix(Pattern::lap2d((2000 * 2000 / by).isqrt()))
+        }
         ("fem27", Size::Factor) => |by| Matrix(Pattern::fem27(cube_side(100, by))),
         ("band200", Size::Factor) => |by| Matrix(Pattern::band(((1 << 14) / by).max(1), 200)),
         ("lap3d" | "uniform", Size::Factor) => NAMED.iter().find(|named| named.0 == name)?.2,

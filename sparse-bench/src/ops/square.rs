@@ -65,13 +65,28 @@ pub fn time<I: SparseIndex>(given: &Matrix<I>) -> Result<Measured> {
     let mut out_col = stream.zeros(nnz)?;
     let mut out = stream.zeros(nnz)?;
     let micros = bench.time(|stream| {
-        square(stream, &offsets, &a.col_ind, &val, &mut starts, &mut out_col, &mut out, BASE)
+        square(
+            stream,
+            &offsets,
+            &a.col_ind,
+            &val,
+            &mut starts,
+            &mut out_col,
+            &mut out,
+            BASE,
+        )
     })?;
     let inputs = [address(&a.row_ptr), address(&a.col_ind), address(&val)];
-    let outputs = [Output::indices(&starts), Output::indices(&out_col), Output::computed(&out)];
+    let outputs = [
+        Output::indices(&starts),
+        Output::indices(&out_col),
+        Output::computed(&out),
+    ];
     Ok(Measured {
         micros,
-        bytes: a.csr_bytes::<f64>() + (starts.len() + nnz) * size_of::<I>() + nnz * size_of::<f64>(),
+        bytes: a.csr_bytes::<f64>()
+            + (starts.len() + nnz) * size_of::<I>()
+            + nnz * size_of::<f64>(),
         peer: a.race::<f64>(Task::Spgemm, &inputs).fastest(&outputs)?,
     })
 }

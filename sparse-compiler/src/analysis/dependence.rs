@@ -47,8 +47,10 @@ pub struct Conflict {
     pub other: Option<Span>,
 }
 
+/// The ranges of the loops `around` it hold all through the `analysed` one.
 pub fn ownership(
     function: &Function,
+    around: &[For],
     analysed: &For,
     array: ArrayId,
     effort: Effort,
@@ -58,7 +60,7 @@ pub fn ownership(
         uses,
         advances,
         always,
-    } = Uses::of(function, analysed, array);
+    } = Uses::of(function, around, analysed, array);
     if follows_a_total(&mut atoms, &uses, &advances) {
         return Ok(Proof::exact(None));
     }

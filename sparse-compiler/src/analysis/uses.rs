@@ -57,7 +57,7 @@ pub struct Uses {
 
 impl Uses {
     /// The bounds of `analysed` are outside its reach, and mean the same in every iteration.
-    pub fn of(function: &Function, analysed: &For, array: ArrayId) -> Self {
+    pub fn of(function: &Function, around: &[For], analysed: &For, array: ArrayId) -> Self {
         let is_positions = |array: &ArrayId| function.arrays[*array].storage == Storage::Positions;
         let mut walk = Walk {
             array,
@@ -73,6 +73,9 @@ impl Uses {
             uses: Vec::new(),
             advances: Vec::new(),
         };
+        for outer in around {
+            walk.count(function, outer, Level::Invariant);
+        }
         walk.count(function, analysed, Level::Iteration);
         for var in walk.effects.assigned_outside().collect::<Vec<_>>() {
             walk.forget(function.read(var, analysed.span));

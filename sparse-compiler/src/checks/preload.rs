@@ -4,8 +4,8 @@
 //! branch, and even a division hides one. So the loads of all those iterations run first, and then the rest of each.
 
 use crate::serial::{
-    Access, ArrayId, Block, Cause, Effects, Expr, ExprKind, Function, Op, Stmt, Storage, Ty, VarId,
-    visit, visit_exprs,
+    Access, ArrayId, Block, Cause, Effects, Expr, ExprKind, Function, Op, Stmt, Storage, Ty, Usage,
+    VarId, visit, visit_exprs,
 };
 use std::collections::BTreeSet;
 
@@ -111,11 +111,24 @@ impl Hoisting<'_> {
                     loads.push(stmt);
                     continue;
                 }
+                loads.extend(self.request(&stmt));
                 self.statement(&mut stmt, &mut loads);
             }
             block.push(stmt);
         }
         loads
+    }
+
+    /// A load from a mailbox stays where it is, and is asked for ahead. A thread can then wait for several at once.
+    fn request(&self, stmt: &Stmt) -> Option<Stmt> {
+        let Stmt::Let(_, Some(value)) = stmt else {
+            return None;
+        };
+        let ExprKind::Load(access) = &value.kind else {
+            return None;
+        };
+        let is_mailbox = self.function.arrays[access.array].usage == Usage::Mailbox;
+        (is_mailbox && self.is_early(&access.index)).then(|| Stmt::Discard(value.clone()))
     }
 
     fn statement(&mut self, stmt: &mut Stmt, loads: &mut Block) {
@@ -179,10 +192,9 @@ impl Hoisting<'_> {
             branches(node)
                 || (self.passed_check && is_checked(self.function, node))
                 || node.as_var().is_some_and(|var| self.late.contains(&var))
-                || node
-                    .arrays()
-                    .iter()
-                    .any(|array| self.stored.contains(array))
+                || node.arrays().iter().any(|&array| {
+                    self.stored.contains(&array) || self.function.arrays[array].usage.waits()
+                })
         })
     }
 

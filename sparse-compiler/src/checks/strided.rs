@@ -10,7 +10,7 @@
 use super::ranges::each_own_access;
 use crate::analysis::{Definitions, same_number, stride};
 use crate::parallel::{Loop, serialize};
-use crate::serial::{Access, Block, Cause, Expr, ExprKind, Function, Op, Stmt, Storage};
+use crate::serial::{Access, Block, Expr, ExprKind, Function, Op, Stmt, Storage};
 
 /// Marks the accesses, and gives the statements that go before the loop.
 pub fn hoist(function: &mut Function, inner: &mut Loop) -> Block {
@@ -59,12 +59,7 @@ fn certain_accesses(function: &Function, body: &[Stmt]) -> Vec<Access> {
         if let Stmt::Store(access, _) | Stmt::Update(access, ..) = stmt {
             found.push(access.clone());
         }
-        let mut asserts = false;
-        crate::serial::visit(
-            std::slice::from_ref(stmt),
-            &mut |stmt| asserts |= matches!(stmt, Stmt::Check(.., site) if function.sites[*site].cause == Cause::Assertion),
-        );
-        if asserts || crate::serial::Effects::of(std::slice::from_ref(stmt)).prints {
+        if function.prints_or_asserts(std::slice::from_ref(stmt)) {
             break;
         }
     }

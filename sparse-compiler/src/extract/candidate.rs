@@ -117,7 +117,14 @@ impl Extractor<'_> {
     fn regroup_updates(&mut self, candidate: &mut Candidate) -> bool {
         let mut shared = Effects::of(&candidate.written.body).stored;
         shared.retain(|&array| {
-            ownership(self.function, &candidate.written, array, Effort::Layout).is_err()
+            ownership(
+                self.function,
+                &self.around,
+                &candidate.written,
+                array,
+                Effort::Layout,
+            )
+            .is_err()
         });
         simplify::regroup_updates(&mut candidate.written.body, &shared)
     }

@@ -102,7 +102,7 @@ impl Extractor<'_> {
             ..dense.with_body(body)
         };
         for &array in stored {
-            if ownership(self.function, &moved, array, Effort::Static)
+            if ownership(self.function, &self.around, &moved, array, Effort::Static)
                 .ok()?
                 .needs_exact_indices
             {

@@ -84,6 +84,9 @@ struct Extractor<'a> {
     warnings: Vec<Warning>,
     /// Whether the code at hand stands in an `#[ordered]` loop, whose sums must have the same bits on every run.
     is_ordered: bool,
+    is_in_wavefront: bool,
+    /// The parallel loops around the code at hand, without their bodies.
+    around: Vec<For>,
     /// The scattered arrays in which at most one iteration of the inner loop at hand stores each element.
     claimed: BTreeSet<ArrayId>,
 }
@@ -101,6 +104,8 @@ pub fn kernel(function: &mut Function, errors: &mut Errors) -> Result<Extraction
         serial_loops: BTreeMap::new(),
         warnings: Vec::new(),
         is_ordered: false,
+        is_in_wavefront: false,
+        around: Vec::new(),
         claimed: BTreeSet::new(),
     };
     let program = extractor.block(body, 0);
@@ -230,7 +235,10 @@ impl Extractor<'_> {
                 Err(dependence) => dependence.cause,
             }
         };
-        self.stays_serial(written, &reason)
+        self.stays_serial(written, &reason);
+        let has_lanes_to_spare = self.is_in_wavefront && depth < MOST_DEPTH;
+        (has_lanes_to_spare && has_long_loop(&written.body))
+            .then(|| self.loop_in_turn(written, depth))?
     }
 
     fn stays_serial(&mut self, written: &For, reason: &str) -> Option<Program> {

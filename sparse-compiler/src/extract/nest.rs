@@ -4,7 +4,7 @@ use super::counting::iterations_before;
 use super::sharing::{Sharing, Write};
 use super::{Dependence, Extractor};
 use crate::analysis::{Proof, Unknown};
-use crate::parallel::{self, Combiner, Loop, Node, Program, Scan, has_loop, join};
+use crate::parallel::{self, Combiner, Loop, Node, Order, Program, Scan, has_loop, join};
 use crate::serial::{
     Array, ArrayId, Block, Expr, ExprKind, For, Stmt, Ty, VarId, replace, visit_exprs_mut,
 };
@@ -25,16 +25,20 @@ impl Extractor<'_> {
                 count: self.count_of(&counted.body, sharing)?,
             })
         };
+        self.around.push(counted.with_body(Block::new()));
+        let body = self.block(counted.body.clone(), depth + 1);
+        self.around.pop();
         let nest = Loop {
             var: counted.var,
             start: counted.start.clone(),
             end: counted.end.clone(),
-            body: self.block(counted.body.clone(), depth + 1),
+            body,
             reductions: sharing.reductions.clone(),
             scan,
             accumulated: sharing.arrays(|write| matches!(write, Write::Accumulate(_))),
             reasons: self.reasons(sharing),
-            wavefront: None,
+            order: Order::Any,
+            is_preparation: false,
             windows: Vec::new(),
             source: counted.source.clone(),
             span: counted.span,
@@ -192,7 +196,8 @@ impl Extractor<'_> {
             scan: None,
             accumulated: sharing.arrays(|write| matches!(write, Write::Accumulate(_))),
             reasons: Vec::new(),
-            wavefront: None,
+            order: Order::Any,
+            is_preparation: false,
             windows: Vec::new(),
             source: added.source.clone(),
             span: added.span,

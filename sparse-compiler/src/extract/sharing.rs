@@ -197,7 +197,10 @@ impl Extractor<'_> {
         } else {
             effort.min(most)
         };
-        match (ownership(self.function, written, array, effort), shared) {
+        match (
+            ownership(self.function, &self.around, written, array, effort),
+            shared,
+        ) {
             (Ok(proof), Some(Write::SameValue)) if proof.needs_exact_indices => {
                 Ok(Write::SameValue)
             }

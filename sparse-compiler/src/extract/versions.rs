@@ -134,7 +134,7 @@ impl Extractor<'_> {
             arrays: effects.stored,
             ..Unknown::default()
         };
-        let is_test = |stmt: &Stmt| matches!(stmt, Stmt::Assign(target, _) if target.as_var() == passed.as_var());
+        let is_test = |stmt: &Stmt| stmt.assigns(passed);
         let needs_body = conditions
             .iter()
             .any(|condition| matches!(condition, Condition::Access(..)));

@@ -1,15 +1,18 @@
 //! The parallel IR: serial statements and control flow around loops whose iterations may run in any order.
 //!
 //! A [`Program`] means what [`serialize`] makes of it: each [`Loop`] is still a valid serial loop. What the IR adds is
-//! permission. The iterations of a `Loop` touch different elements, except where it accumulates or has a [`Wavefront`], and share no variable but
-//! those that it reduces or scans. Loops nest to any depth, and a schedule may run any of them serially.
+//! permission. The iterations of a `Loop` touch different elements, except where it accumulates, and share no variable but
+//! those that it reduces or scans. Only an [`Order`] other than `Any` loosens that. Loops nest to any depth, and a schedule may run any of them serially.
 //!
 //! A `let` is in scope for the rest of its program. No `break` or `continue` leaves a [`Node::Serial`].
 
 pub mod print;
 pub mod verify;
 
-use crate::serial::{ArrayId, Block, Expr, Fold, For, Op, OperatorId, Source, Stmt, VarId};
+use crate::serial::{
+    Access, ArrayId, Block, Expr, ExprKind, Fold, For, Op, OperatorId, Source, Stmt, VarId,
+    visit_accesses_mut,
+};
 use proc_macro2::Span;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -50,8 +53,9 @@ pub struct Loop {
     /// The arrays that it only updates, with one operator, at elements that iterations share.
     pub accumulated: Vec<ArrayId>,
     pub reasons: Vec<Reason>,
-    /// Only the wide side of an `Either` has one.
-    pub wavefront: Option<Wavefront>,
+    pub order: Order,
+    /// Whether it only prepares a wavefront. There are several such passes, so each should compile quickly.
+    pub is_preparation: bool,
     /// Only the CPU's schedule has any.
     pub windows: Vec<Window>,
     pub source: Source,
@@ -101,14 +105,50 @@ pub struct Scan {
     pub count: Block,
 }
 
-/// Lets iterations read what earlier ones write. The body only takes effect under `is_ready(awaited)`, and is run again until
-/// that is true.
+/// In which order the iterations of a loop may run. Only the wide side of an `Either` has any but the first.
+#[derive(Clone)]
+pub enum Order {
+    Any,
+    /// One after the other, and they may share anything. It stands in a wavefront, around loops that are parallel.
+    InTurn,
+    /// Each starts after those before it have, and may wait for them.
+    Levels(Levels),
+    /// Each starts after those of the earlier tasks of a plan have, and may wait for them.
+    Wavefront(Wavefront),
+}
+
+/// A load from the mailbox may give zero instead of waiting. An iteration is run again until it has ended.
+#[derive(Clone)]
+pub struct Levels {
+    pub mailbox: ArrayId,
+    /// A variable of the body: a slot that the iteration still needs, or zero if it has ended.
+    pub awaited: VarId,
+    /// Its one element says how many iterations a wave should take at once.
+    pub ticket: ArrayId,
+}
+
+/// The arrays of a plan, which `extract/wavefront/plan.rs` describes.
 #[derive(Clone)]
 pub struct Wavefront {
-    /// A variable of the body: one more than the number of an iteration that this one still needs, or zero.
-    pub awaited: VarId,
-    /// A temporary array of zeros. Element `n + 1` is raised when iteration number `n` has ended.
-    pub flags: ArrayId,
+    pub sizes: ArrayId,
+    pub starts: ArrayId,
+    pub iterations: ArrayId,
+    pub flags: Option<ArrayId>,
+}
+
+impl Order {
+    pub fn is_any(&self) -> bool {
+        matches!(self, Self::Any)
+    }
+
+    pub fn is_in_turn(&self) -> bool {
+        matches!(self, Self::InTurn)
+    }
+
+    /// Whether iterations wait for each other.
+    pub fn waits(&self) -> bool {
+        matches!(self, Self::Levels(_) | Self::Wavefront(_))
+    }
 }
 
 /// A stable sort of pairs, each a `usize` with a key in its upper half. All three arrays are temporary.
@@ -261,6 +301,29 @@ pub fn each_block(program: &mut Program, f: &mut dyn FnMut(&mut Block)) {
                 .programs_mut()
                 .into_iter()
                 .for_each(|inner| each_block(inner, f)),
+        }
+    }
+}
+
+/// Calls `f` on every access inside the parallel loops of a program.
+pub fn each_access(program: &mut Program, f: &mut dyn FnMut(&mut Access)) {
+    for node in program {
+        match node {
+            Node::Serial(block) => visit_accesses_mut(block, &mut |access| f(access)),
+            Node::If(condition, ..) => condition.each_mut(&mut |expr| {
+                if let ExprKind::Load(access) = &mut expr.kind {
+                    f(access);
+                }
+            }),
+            Node::Loop(inner) => {
+                if let Some(scan) = &mut inner.scan {
+                    visit_accesses_mut(&mut scan.count, &mut |access| f(access));
+                }
+            }
+            _ => {}
+        }
+        for inner in node.programs_mut() {
+            each_access(inner, f);
         }
     }
 }

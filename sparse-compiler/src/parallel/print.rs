@@ -1,6 +1,6 @@
 //! The parallel IR as text.
 
-use super::{Combiner, Loop, Node, Reduction};
+use super::{Combiner, Loop, Node, Order, Reduction};
 use crate::serial::{Function, print};
 
 pub fn program(function: &Function, program: &[Node], depth: usize) -> String {
@@ -32,10 +32,10 @@ fn node(function: &Function, node: &Node, depth: usize) -> String {
             format!("rounds while {}", expr(&rounds.proceed)),
             &rounds.body,
         ),
-        Node::Alloc { array, len, body } => braced(
-            format!("alloc {}[{}]", function.arrays[*array].name, expr(len)),
-            body,
-        ),
+        Node::Alloc { array, len, body } => {
+            let name = &function.arrays[*array].name;
+            format!("{indent}alloc {name}[{}];\n", expr(len)) + &program(function, body, depth)
+        }
         Node::Sort(sort) => {
             let [pairs, sorted] =
                 [sort.pairs, sort.sorted].map(|array| &function.arrays[array].name);
@@ -77,6 +77,10 @@ fn loop_head(function: &Function, inner: &Loop) -> String {
             .iter()
             .map(|&array| format!(" accumulate({})", function.arrays[array].name)),
     );
-    head.extend(inner.wavefront.as_ref().map(|_| " wavefront"));
-    head
+    head + match inner.order {
+        Order::Any => "",
+        Order::InTurn => " in turn",
+        Order::Levels(_) => " until ended",
+        Order::Wavefront(_) => " by plan",
+    }
 }

@@ -38,6 +38,9 @@ fn parallel_loop(function: &Function, inner: &Loop) -> Result<(), String> {
         )?;
         require(!effects.disturbs(bound), "changes its own bound")?;
     }
+    if inner.order.is_in_turn() {
+        return Ok(());
+    }
     for var in effects.assigned_outside() {
         let name = &function.vars[var].name;
         let declared = inner

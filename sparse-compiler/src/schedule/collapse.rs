@@ -32,6 +32,9 @@ fn collapse(function: &mut Function, outer: &Loop) -> Option<Program> {
         [Node::Serial(head), Node::Loop(inner)] => (head, inner),
         _ => return None,
     };
+    if !outer.order.is_any() || !inner.order.is_any() {
+        return None;
+    }
     let definitions = Definitions::of(&serialize(&outer.body));
     let start = definitions.invariant(&inner.start, outer.var)?;
     let end = definitions.invariant(&inner.end, outer.var)?;

@@ -2,6 +2,7 @@
 
 use super::{Entry, Nest, Plan, Row, SerialLoops, Skeleton, Stage, Step};
 use crate::location::Location;
+use crate::parallel::Order;
 use crate::parallel::Reason;
 use crate::serial::{Function, Stmt, accesses, print};
 use proc_macro2::Span;
@@ -131,7 +132,10 @@ impl Explanation<'_> {
             Skeleton::Map(_) => "a map with a reduction",
             Skeleton::Scan { .. } if outer.scan.is_none() => "a reduction by tiles in their order",
             Skeleton::Scan { .. } => "a scan, in one pass",
-            Skeleton::Rows(_) if outer.wavefront.is_some() => "a wavefront",
+            Skeleton::Rows(_) if matches!(outer.order, Order::Levels(_)) => {
+                "a wavefront in serial order"
+            }
+            Skeleton::Rows(_) if outer.order.waits() => "a wavefront, level by level",
             Skeleton::Rows(rows) if rows.offsets.is_none() => "rows, by lane groups",
             Skeleton::Rows(_) => {
                 "rows, by lane groups if their lengths are even and by merge-path tiles if not"
@@ -153,6 +157,9 @@ impl Explanation<'_> {
             outer.span,
             &format!("is parallel: {skeleton}{range}{guard}"),
         );
+        if outer.is_preparation {
+            return;
+        }
         self.reasons(&outer.reasons, depth + 1);
         match &nest.skeleton {
             Skeleton::Map(body) | Skeleton::Scan { body, .. } => {
@@ -162,7 +169,7 @@ impl Explanation<'_> {
                 self.row(&rows.row, "across the whole device", depth + 1)
             }
             Skeleton::Rows(rows)
-                if outer.wavefront.is_some()
+                if outer.order.waits()
                     || rows
                         .row
                         .loops
@@ -181,7 +188,7 @@ impl Explanation<'_> {
         {
             self.line(
                 depth + 1,
-                "A thread takes four neighbouring elements at once.",
+                "A thread moves four neighbouring elements at once.",
             );
         }
     }
@@ -198,7 +205,13 @@ impl Explanation<'_> {
             } else {
                 "is spread over threads"
             };
-            let what = format!("{how}, and a long row {long_row}");
+            let what = match self.serial_loops.get(&spread.inner.var) {
+                Some(reason) if spread.inner.order.is_in_turn() => {
+                    format!("runs round by round, since {reason}")
+                }
+                _ if spread.inner.order.is_in_turn() => "runs round by round".to_owned(),
+                _ => format!("{how}, and a long row {long_row}"),
+            };
             self.about(depth, &spread.inner.source.header, spread.inner.span, &what);
             self.reasons(&spread.inner.reasons, depth + 1);
             match &spread.entry {

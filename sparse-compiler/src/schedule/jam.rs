@@ -1,4 +1,4 @@
-//! Unrolls a parallel loop four times, and interleaves the copies statement by statement.
+//! Unrolls a parallel loop four or eight times, and interleaves the copies statement by statement.
 //!
 //! ```text
 //! for j in 0..d { let mut s = 0; for k in row { s += val[k] * x[k * d + j]; } y[j] = s; }
@@ -13,6 +13,8 @@
 //!     y[4 * q] = (s0, s1, s2, s3);
 //! }
 //! ```
+//!
+//! With eight copies, the second four lie half a loop further on, so that neighbouring lanes still touch neighbouring memory.
 
 use crate::parallel::{Loop, Node, Program, Reduction, serialize};
 use crate::serial::{
@@ -25,30 +27,37 @@ use std::collections::{BTreeMap, BTreeSet};
 pub type MayBeWide<'a> = &'a mut dyn FnMut(&Function, &Access, &BTreeSet<VarId>) -> bool;
 
 /// The variable that counts the fours, and the body. `None` unless every access that differs between the copies can be wide.
+/// There are eight copies if `half` is given, which is half of the loop's length.
 pub fn jam(
     function: &mut Function,
     inner: &Loop,
+    half: Option<&Expr>,
     may_be_wide: MayBeWide<'_>,
 ) -> Option<(VarId, Program)> {
     let varying = varying_variables(&serialize(&inner.body), inner.var);
     let name = format!("{}_four", function.vars[inner.var].name);
     let counter = function.temporary(&name, Ty::USIZE, inner.span);
     let first = function.read(counter, inner.span).op_literal(Op::Mul, 4);
+    let second = half.map(|half| first.clone().op(Op::Add, half.clone()));
+    let firsts = Vec::from_iter([first].into_iter().chain(second));
     let mut copies = BTreeMap::new();
     for &var in &varying {
         let declared = function.vars[var].clone();
-        let copy = |number: i128| match number {
-            0 if var == inner.var => first.clone(),
-            _ if var == inner.var => first.clone().op_literal(Op::Add, number),
+        let copy = |number: usize| match number % 4 {
+            0 if var == inner.var => firsts[number / 4].clone(),
+            step if var == inner.var => {
+                firsts[number / 4].clone().op_literal(Op::Add, step as i128)
+            }
             _ => {
                 function.vars.push(declared.clone());
                 function.read(function.vars.len() - 1, declared.span)
             }
         };
-        copies.insert(var, [0, 1, 2, 3].map(copy));
+        copies.insert(var, (0..4 * firsts.len()).map(copy).collect());
     }
     let mut jam = Jam {
         function,
+        fours: firsts.len(),
         varying,
         copies,
         may_be_wide,
@@ -73,9 +82,11 @@ fn varying_variables(body: &[Stmt], counter: VarId) -> BTreeSet<VarId> {
 
 struct Jam<'a> {
     function: &'a mut Function,
+    /// How many wide accesses stand for one of the loop's.
+    fours: usize,
     varying: BTreeSet<VarId>,
-    /// What stands for each of those, and for each wide load, in the four copies.
-    copies: BTreeMap<VarId, [Expr; 4]>,
+    /// What stands for each of those, and for each wide load, in each copy.
+    copies: BTreeMap<VarId, Vec<Expr>>,
     may_be_wide: MayBeWide<'a>,
 }
 
@@ -158,16 +169,18 @@ impl Jam<'_> {
         if let Stmt::Store(access, value) = &stmt
             && self.varies(&access.index)
         {
-            let access = self.wide(access)?;
+            let accesses = self.wide(access)?;
             let mut value = Stmt::Discard(value.clone());
             self.share_loads(&mut value, out)?;
-            let values = (0..4).map(|number| self.copy(value.exprs()[0], number));
-            let four = Expr::tuple(values.collect(), access.span);
-            out.push(Stmt::Store(access, four));
+            for (four, access) in accesses.into_iter().enumerate() {
+                let values = (0..4).map(|number| self.copy(value.exprs()[0], 4 * four + number));
+                let values = Expr::tuple(values.collect(), access.span);
+                out.push(Stmt::Store(access, values));
+            }
             return Some(());
         }
         self.share_loads(&mut stmt, out)?;
-        for number in 0..4 {
+        for number in 0..4 * self.fours {
             let mut copy = [stmt.clone()];
             visit_exprs_mut(&mut copy, &mut |node| {
                 if let Some(copies) = node.as_var().and_then(|var| self.copies.get(&var)) {
@@ -217,23 +230,26 @@ impl Jam<'_> {
                 .bind(&format!("{name}_value"), expr.clone(), out);
             return Some(());
         }
-        let wide = self.wide(access)?;
-        let four = self
-            .function
-            .bind(&format!("{name}_four"), self.function.load(wide), out);
+        let mut members = Vec::new();
+        for wide in self.wide(access)? {
+            let load = self.function.load(wide);
+            let four = self.function.bind(&format!("{name}_four"), load, out);
+            members.extend((0..4).map(|number| four.field(number)));
+        }
         let member = self.function.temporary(&name, expr.ty.clone(), expr.span);
-        self.copies
-            .insert(member, [0, 1, 2, 3].map(|number| four.field(number)));
+        self.copies.insert(member, members);
         *expr = self.function.read(member, expr.span);
         Some(())
     }
 
-    fn wide(&mut self, access: &Access) -> Option<Access> {
-        (self.may_be_wide)(self.function, access, &self.varying).then(|| Access {
-            index: Box::new(self.copy(&access.index, 0)),
+    fn wide(&mut self, access: &Access) -> Option<Vec<Access>> {
+        (self.may_be_wide)(self.function, access, &self.varying).then_some(())?;
+        let wide = |four: usize| Access {
+            index: Box::new(self.copy(&access.index, 4 * four)),
             is_wide: true,
             ..access.clone()
-        })
+        };
+        Some((0..self.fours).map(wide).collect())
     }
 
     fn copy(&self, expr: &Expr, number: usize) -> Expr {

@@ -20,7 +20,7 @@ mod windows;
 pub use explain::{about_loop, explain, explain_stage};
 pub use nest::{Nest, Skeleton};
 pub use row::{Entry, Row, Spread};
-pub use rows::Rows;
+pub use rows::{Rows, is_compact};
 pub use stages::{Plan, Stage, Step};
 
 use crate::analysis::Definitions;

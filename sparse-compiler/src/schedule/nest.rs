@@ -35,7 +35,7 @@ pub enum Skeleton {
 impl Nest {
     /// `is_on_host` says whether the host knows the loop's range.
     pub fn new(function: &mut Function, outer: Loop, is_on_host: bool) -> Self {
-        let skeleton = if has_loop(&outer.body) || outer.wavefront.is_some() {
+        let skeleton = if has_loop(&outer.body) || outer.order.waits() {
             Skeleton::Rows(rows::split(function, &outer, is_on_host))
         } else {
             let body = preload(function, outer.var, serialize(&outer.body));
@@ -55,7 +55,7 @@ impl Nest {
         let has_loops = bodies.iter().any(|body| Effects::of(&body.rest).loops);
         let group = match &skeleton {
             _ if uses_list(&serialize(&outer.body)) => 1,
-            Skeleton::Scan { .. } if has_loops => 1,
+            Skeleton::Scan { .. } if has_loops || outer.is_preparation => 1,
             Skeleton::Scan { body, .. } if nodes(&body.loads) + nodes(&body.rest) <= SMALL_BODY => {
                 LONG_TILE
             }

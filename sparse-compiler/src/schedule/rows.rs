@@ -37,6 +37,11 @@ pub fn obstacle(inner: &Inner<'_>) -> Option<&'static str> {
     (inner.level > MOST_LEVELS).then_some("the loops around it take the threads")
 }
 
+/// Whether its rows are only ever walked by their own lanes or by whole waves, which takes the least code.
+pub fn is_compact(outer: &Loop) -> bool {
+    outer.order.waits() || outer.is_preparation
+}
+
 /// `is_on_host` says whether the host knows the range of `outer`.
 pub fn split(function: &mut Function, outer: &Loop, is_on_host: bool) -> Rows {
     let whole = serialize(&outer.body);
@@ -55,7 +60,7 @@ pub fn split(function: &mut Function, outer: &Loop, is_on_host: bool) -> Rows {
     for inner in parallel::outermost_loops(&outer.body) {
         let row = definitions.row(&inner.start, &inner.end).filter(|row| {
             is_on_host
-                && outer.wavefront.is_none()
+                && !is_compact(outer)
                 && row.row.as_var() == Some(outer.var)
                 && function.arrays[row.offsets].storage == Storage::Positions
         });
@@ -86,7 +91,7 @@ pub fn split(function: &mut Function, outer: &Loop, is_on_host: bool) -> Rows {
     // Rows join the list in any order, which would show in a reduction over them.
     let has_any_order = |spread: &Spread| spread.inner.scan.is_none() && spread.inner.commutes();
     rows.defers = !rows.splits
-        && outer.wavefront.is_none()
+        && !is_compact(outer)
         && outer.reductions.is_empty()
         && rows.row.loops.iter().all(has_any_order);
     rows

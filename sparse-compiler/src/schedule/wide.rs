@@ -3,7 +3,11 @@
 //! Such a thread moves four elements with one access and one check, and shares all that the four have in common, such as
 //! the `val[k]` and `col[k]` of a sparse product. The launch takes that version if the lengths and addresses allow it: for
 //! `x[col[k] * d + j]` with `j` in `0..d`, if `d` is a multiple of four and `x` is aligned.
+//!
+//! Where the dense loop has one parallel loop inside it, as there, counting and checking take most of a thread's instructions.
+//! A third version then gives it eight iterations, if the dense loop is long.
 
+use super::is_compact;
 use super::jam::jam;
 use crate::analysis::{Definitions, HostValues, arithmetic, identical, stride};
 use crate::parallel::{self, Combiner, Loop, Node, Program, each_block, join, serial, serialize};
@@ -14,16 +18,29 @@ use crate::serial::{
 use crate::simplify::expand_updates;
 use std::collections::BTreeSet;
 
+/// A shorter loop, cut in halves, would leave a row's lanes less than 64 bytes in a row of four-byte elements.
+const LEAST_FOR_EIGHT: i128 = 32;
+
+/// How many iterations a thread takes.
+#[derive(Clone, Copy, PartialEq)]
+enum Width {
+    Four,
+    Eight,
+}
+
 pub fn add_versions(function: &mut Function, program: &mut Program) {
     let mut host = HostValues::new(function);
     host.learn(function, &serialize(program));
-    parallel::rewrite_outermost(
-        program,
-        &mut |outer| match wide_version(function, &host, &outer) {
-            Some((condition, wide)) => vec![Node::If(condition, wide, vec![outer.into()])],
-            None => vec![outer.into()],
-        },
-    );
+    parallel::rewrite_outermost(program, &mut |outer| {
+        let mut versions = vec![outer.clone().into()];
+        for width in [Width::Four, Width::Eight] {
+            let Some((condition, wide)) = wide_version(function, &host, &outer, width) else {
+                break;
+            };
+            versions = vec![Node::If(condition, wide, versions)];
+        }
+        versions
+    });
 }
 
 /// The condition for the version, and the version.
@@ -31,14 +48,12 @@ fn wide_version(
     function: &mut Function,
     host: &HostValues,
     outer: &Loop,
+    width: Width,
 ) -> Option<(Expr, Program)> {
     // Atomics take one element each, and do best with neighbouring lanes on neighbouring elements.
     let accumulates =
         !outer.accumulated.is_empty() || !parallel::accumulated(&outer.body).is_empty();
-    if accumulates
-        || outer.wavefront.is_some()
-        || outer.scan.is_some()
-        || !parallel::has_loop(&outer.body)
+    if accumulates || is_compact(outer) || outer.scan.is_some() || !parallel::has_loop(&outer.body)
     {
         return None;
     }
@@ -56,7 +71,9 @@ fn wide_version(
             outer: outer.var,
         },
         function,
+        width,
         multiples: Vec::new(),
+        conditions: Vec::new(),
         before: Block::new(),
     };
     widening.innermost_loops(&mut nest.body);
@@ -87,6 +104,7 @@ fn wide_version(
         .multiples
         .into_iter()
         .map(is_multiple)
+        .chain(widening.conditions)
         .chain(wide.into_iter().map(is_aligned));
     Some((
         Expr::all(conditions)?.holds(),
@@ -97,8 +115,10 @@ fn wide_version(
 struct Widening<'a> {
     function: &'a mut Function,
     sizes: Sizes<'a>,
-    /// What must be a multiple of four.
+    width: Width,
+    /// What must be a multiple of four, and what else must hold.
     multiples: Vec<Expr>,
+    conditions: Vec<Expr>,
     before: Block,
 }
 
@@ -129,34 +149,54 @@ impl Widening<'_> {
                 .iter()
                 .all(|own| matches!(own.operator, Combiner::Fold(_)));
         let length = self.sizes.on_host(self.function, &inner.end)?;
-        if !inner.start.is_zero() || !has_any_order {
+        let takes_eight = self.width == Width::Eight;
+        let has_one_loop = parallel::outermost_loops(&inner.body).len() == 1;
+        if !inner.start.is_zero() || !has_any_order || (takes_eight && !has_one_loop) {
             return None;
         }
+        let mut before = Block::new();
+        let half = takes_eight.then(|| {
+            let half = length.clone().op_literal(Op::Shr, 1);
+            self.function.bind("half", half, &mut before)
+        });
         let mut multiples = Vec::new();
         self.sizes
             .is_multiple(self.function, &length, inner.var, &mut multiples)
             .then_some(())?;
         let sizes = &self.sizes;
         let mut has_wide_access = false;
-        let (var, body) = jam(self.function, inner, &mut |function, access, varying| {
-            let index = sizes.definitions.resolve(&access.index);
-            has_wide_access = true;
-            function.arrays[access.array].storage == Storage::Elements
-                && !varying
-                    .iter()
-                    .any(|&var| var != inner.var && index.reads(var))
-                && stride(&index, inner.var) == Some(1)
-                && sizes.is_multiple(function, &index, inner.var, &mut multiples)
-        })?;
+        let (var, body) = jam(
+            self.function,
+            inner,
+            half.as_ref(),
+            &mut |function, access, varying| {
+                let index = sizes.definitions.resolve(&access.index);
+                has_wide_access = true;
+                function.arrays[access.array].storage == Storage::Elements
+                    && !varying
+                        .iter()
+                        .any(|&var| var != inner.var && index.reads(var))
+                    && stride(&index, inner.var) == Some(1)
+                    && sizes.is_multiple(function, &index, inner.var, &mut multiples)
+            },
+        )?;
         has_wide_access.then_some(())?;
         for size in multiples {
             if !self.multiples.iter().any(|known| identical(known, &size)) {
                 self.multiples.push(size);
             }
         }
-        let end = self
-            .function
-            .bind("fours", length.op_literal(Op::Shr, 2), &mut self.before);
+        self.before.extend(before);
+        if takes_eight {
+            let is_long = length.clone().op_literal(Op::Ge, LEAST_FOR_EIGHT);
+            let is_even = length
+                .clone()
+                .op_literal(Op::BitAnd, 7)
+                .op_literal(Op::Eq, 0);
+            self.conditions.extend([is_long, is_even]);
+        }
+        let fours = half.unwrap_or(length).op_literal(Op::Shr, 2);
+        let end = self.function.bind("fours", fours, &mut self.before);
         Some(Loop {
             var,
             end,

@@ -1,8 +1,8 @@
 //! Shorthands for the passes that write code.
 
 use super::{
-    Block, Effects, Expr, ExprKind, Fold, Function, Named, Op, Stmt, Ty, VarId, visit_exprs_mut,
-    visit_mut,
+    ArrayId, Block, Cause, Expr, ExprKind, Fold, Function, Named, Op, Param, Stmt, Ty, VarId,
+    visit, visit_exprs_mut,
 };
 use proc_macro2::Span;
 
@@ -15,6 +15,11 @@ impl Stmt {
     /// `target = target op value`.
     pub fn fold(target: &Expr, op: Op, value: Expr) -> Self {
         Self::Assign(target.clone(), target.clone().op(op, value))
+    }
+
+    /// Whether it is an assignment to the whole of this variable.
+    pub fn assigns(&self, variable: &Expr) -> bool {
+        matches!(self, Self::Assign(target, _) if target.as_var() == variable.as_var())
     }
 }
 
@@ -141,18 +146,19 @@ impl Expr {
 }
 
 impl Function {
-    /// Gives the block new variables for those that it declares, so that it can share a scope with its original.
-    pub fn rename_declared(&mut self, block: &mut [Stmt]) {
-        for old in Effects::of(block).declared {
-            let new = self.vars.len();
-            self.vars.push(self.vars[old].clone());
-            replace(block, old, &self.read(new, self.vars[new].span));
-            visit_mut(block, &mut |stmt| match stmt {
-                Stmt::Let(var, _) | Stmt::Try(_, var) if *var == old => *var = new,
-                Stmt::For(inner) if inner.var == old => inner.var = new,
-                _ => {}
-            });
-        }
+    pub fn is_parameter(&self, array: ArrayId) -> bool {
+        self.params.contains(&Param::Array(array))
+    }
+
+    /// Whether the block has a print or an `assert!`, ahead of which no check should move.
+    pub fn prints_or_asserts(&self, block: &[Stmt]) -> bool {
+        let mut found = false;
+        visit(block, &mut |stmt| match stmt {
+            Stmt::Check(.., site) => found |= self.sites[*site].cause == Cause::Assertion,
+            Stmt::Print(..) => found = true,
+            _ => {}
+        });
+        found
     }
 
     /// Appends `let mut name = value;` to `block`, and gives the variable.

@@ -121,6 +121,28 @@ pub struct Array {
     pub storage: Storage,
     pub mutable: bool,
     pub promise: Option<Promise>,
+    pub usage: Usage,
+}
+
+/// What sets a temporary array apart.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Usage {
+    Plain,
+    /// A launch may find in it what an earlier one left there, if that had the same `source` argument. Nothing may rely on it.
+    Kept {
+        source: Option<ArrayId>,
+    },
+    /// Belongs to one loop whose iterations wait for each other. A load waits until the slot is stored, but for slot zero.
+    /// One whose value is discarded only asks ahead.
+    Mailbox,
+    /// A mailbox whose slot `n + 1` gets a zero when iteration number `n` has ended. A load also brings in what that stored.
+    Flags,
+}
+
+impl Usage {
+    pub fn waits(self) -> bool {
+        matches!(self, Self::Mailbox | Self::Flags)
+    }
 }
 
 impl Array {
@@ -131,6 +153,7 @@ impl Array {
             storage: Storage::Temporary,
             mutable: true,
             promise: None,
+            usage: Usage::Plain,
         }
     }
 

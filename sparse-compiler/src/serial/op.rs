@@ -33,7 +33,7 @@ pub enum Op {
     Abs,
     FromParts,
     Powi,
-    /// `is_nan` and `is_inf`, and the `is_ready` of a wavefront.
+    /// `is_nan` and `is_inf`.
     Test(&'static str),
     Conj,
     /// Of a local array whose type only rustc knows.

@@ -155,6 +155,7 @@ pub enum Class {
 }
 
 impl Ty {
+    pub const U32: Self = Self::Prim(Prim::U32);
     pub const USIZE: Self = Self::Prim(Prim::Usize);
     pub const BOOL: Self = Self::Prim(Prim::Bool);
     pub const UNIT: Self = Self::Tuple(Vec::new());

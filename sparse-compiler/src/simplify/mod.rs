@@ -2,6 +2,7 @@
 
 mod conditionals;
 mod jumps;
+mod last_round;
 mod offsets;
 mod positions;
 mod steps;
@@ -26,6 +27,7 @@ pub fn function(function: &mut Function) {
             steps::inline_steps(function, block);
             conditionals::normalize(block);
             steps::recognize_updates(block);
+            last_round::skip_dead_rounds(function, block);
         }
     }
     function.body = body;

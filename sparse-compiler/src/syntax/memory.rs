@@ -14,6 +14,7 @@ use super::types::bare;
 use super::{Lowered, Lowering};
 use crate::serial::{
     Access, Array, ArrayId, Class, Expr, ExprKind, For, Len, Op, Param, Prim, Stmt, Storage, Ty,
+    Usage,
 };
 use proc_macro2::Span;
 use std::rc::Rc;
@@ -84,6 +85,7 @@ impl Lowering<'_> {
                 storage,
                 mutable: is_mutable,
                 promise: None,
+                usage: Usage::Plain,
             });
             self.function.params.push(Param::Array(array));
             arrays.push(array);

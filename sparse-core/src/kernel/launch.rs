@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::{Argument, Fault, Kernel, Links, Output, Parts, Returned, Slot, Variant, explain};
 use crate::host::{Arguments, Lane, Sizes};
 use crate::number::Type;
-use crate::runtime::{Outcome, Use, Work};
+use crate::runtime::{KeptName, Outcome, Use, Work};
 use crate::schedule::{Arena, Plan, Shape, Staging, grids};
 use crate::{Buffer, Error, ErrorKind, IndexBase, Stream};
 
@@ -105,7 +105,7 @@ impl Kernel {
             .map_err(|fault| fault.error(&self.0, base))?;
 
         let given = arguments.len();
-        let memory = temporary_memory(stream, &plan)?;
+        let memory = temporary_memory(stream, variant, arguments, &plan)?;
         let mut arena =
             gpu.and_then(|gpu| Arena::of(stream.device(), gpu, self.0.stages, &plan, arguments));
         let arena_memory = arena
@@ -265,12 +265,29 @@ fn heading(variant: &Variant, stream: &Stream) -> String {
 }
 
 /// A buffer for each temporary array that the plan asks for.
-fn temporary_memory(stream: &Stream, plan: &Plan) -> Result<Vec<Buffer<u64>>, Error> {
-    let bytes = plan
-        .temporaries
-        .iter()
-        .map(|wanted| wanted.len.saturating_mul(wanted.width));
-    bytes
-        .map(|bytes| stream.uninit(bytes.div_ceil(size_of::<u64>())))
-        .collect()
+fn temporary_memory(
+    stream: &Stream,
+    variant: &Variant,
+    arguments: &[Argument<'_>],
+    plan: &Plan,
+) -> Result<Vec<Buffer<u64>>, Error> {
+    let buffers = plan.temporaries.iter().map(|wanted| {
+        let words = wanted
+            .len
+            .saturating_mul(wanted.width)
+            .div_ceil(size_of::<u64>());
+        if !wanted.is_kept {
+            return stream.uninit(words);
+        }
+        let name = KeptName {
+            variant: std::ptr::from_ref(variant).addr(),
+            position: wanted.position,
+            words,
+        };
+        stream.kept(
+            name,
+            wanted.source.and_then(|source| arguments[source].region()),
+        )
+    });
+    buffers.collect()
 }

@@ -248,7 +248,10 @@ impl Stream {
         }
         let bytes = bytes as usize;
         let place = match (&*self.queue, self.device.gpu) {
-            (Queue::Gpu(queue), _) => Place::Device(queue.allocate(bytes)?),
+            (Queue::Gpu(queue), _) => {
+                queue.kept.forget_dropped();
+                Place::Device(queue.allocate(bytes)?)
+            }
             (_, Some(gpu)) => Place::Device(gpu.allocate(bytes)?),
             (_, None) => Place::Host(cpu::HostMemory::zeroed(bytes)?),
         };

@@ -31,7 +31,8 @@ template <auto array> DEVICE auto& hot_of_wave() {
 template <auto array, class Loop, u32 N> DEVICE Key find_repeated_key(const Loop (&group)[N], u32 searches) {
     const Key other = shuffle(key_of(group[0].*array), (lane_id() + 1 + searches * 7 % (WAVE - 1)) % WAVE);
     bool is_repeated = false;
-    UNROLL for (u32 n = 0; n < N; n++) is_repeated |= key_of(group[n].*array) == other;
+    // A key that only neighbouring lanes have is a run.
+    UNROLL for (u32 n = N > 1 ? 1 : 0; n < N; n++) is_repeated |= key_of(group[n].*array) == other;
     const Mask finders = ballot(is_repeated && other != NO_KEY);
     return finders == 0 ? NO_KEY : shuffle(other, lowest(finders));
 }
@@ -71,24 +72,33 @@ template <auto array, class Loop, u32 N> DEVICE void keep_hot_total(Loop (&group
     wave_sync();
 }
 
-template <class Array> DEVICE void join_runs(Array& update) {
-    const Key key = key_of(update);
-    const bool follows = shuffle(key, (lane_id() - 1) % WAVE) == key && lane_id() > 0 && update.is_pending;
-    const Mask followers = ballot(follows);
-    if (followers == 0) return;
-    const u32 rest_of_run = lowest(~(followers >> lane_id() >> 1));
-    ROLLED for (u32 reach = 1; ballot(reach <= rest_of_run) != 0; reach *= 2) {
-        const auto further = shuffle(update.held, (lane_id() + reach) % WAVE);
-        if (reach <= rest_of_run) update.held = Array::Op::of(update.held, further);
+template <auto array, class Loop, u32 N> DEVICE void join_runs(Loop (&group)[N]) {
+    // Where no run is longer than this, the last steps are left out.
+    constexpr u32 SHORT_RUN = 8;
+    u32 rest_of_run[N], longest_rest = 0;
+    UNROLL for (u32 n = 0; n < N; n++) {
+        auto& update = group[n].*array;
+        const Key key = key_of(update);
+        const bool follows = shuffle(key, (lane_id() - 1) % WAVE) == key && lane_id() > 0 && update.is_pending;
+        rest_of_run[n] = lowest(~(ballot(follows) >> lane_id() >> 1));
+        longest_rest |= rest_of_run[n];
+        update.is_pending &= !follows;
     }
-    update.is_pending &= !follows;
+    UNROLL for (u32 reach = 1; reach < WAVE; reach *= 2) {
+        if ((reach == 1 || reach == SHORT_RUN) && ballot(reach <= longest_rest) == 0) return;
+        UNROLL for (u32 n = 0; n < N; n++) {
+            auto& update = group[n].*array;
+            const auto further = shuffle(update.held, (lane_id() + reach) % WAVE);
+            if (reach <= rest_of_run[n]) update.held = Variable<array>::Type::Op::of(update.held, further);
+        }
+    }
 }
 
 template <auto array, class Loop, u32 N> DEVICE void combine_one(Loop (&group)[N]) {
     if constexpr (IS_ATOMIC<typename Variable<array>::Type>) {
         if (FEW_KEYS && (group[0].*array).copies != 0) return;
         keep_hot_total<array>(group);
-        UNROLL for (u32 n = 0; n < N; n++) join_runs(group[n].*array);
+        join_runs<array>(group);
     }
 }
 

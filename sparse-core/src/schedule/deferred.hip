@@ -5,7 +5,7 @@
 
 namespace sk {
 // The tasks in a list. The host's `MAX_TASKS` is the same.
-constexpr u32 MAX_TASKS = 1 << 16;
+constexpr u32 MAX_TASKS = 1 << 17;
 // The pieces of one job, and the bytes of their totals.
 constexpr u32 MAX_PIECES = 2048, MAX_TOTALS_BYTES = 1 << 20;
 // A job of fewer pieces joins only a list that is under half full, to leave room for those that one wave would take ages over.

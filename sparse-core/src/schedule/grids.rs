@@ -15,13 +15,15 @@ const SLOT: u64 = 16;
 const MAX_BLOCKS: u64 = 1024;
 /// The same where the last block ends the stage: enough to even out the load, and few enough for it to add up.
 const CLOSING_BLOCKS: u64 = 16;
+/// The same where entries are much work. A block lasts as long as its slowest wave, and several tiles each even that out.
+const HEAVY_BLOCKS: u64 = 128;
 /// The tiles of a scan hold about this many numbers in all. Past that, a tile has several batches.
 const MAX_LINKED_NUMBERS: u64 = 1 << 17;
 /// `MAX_TASKS` of `deferred.hip`, and the bytes of one.
-const MAX_TASKS: u64 = 1 << 16;
+const MAX_TASKS: u64 = 1 << 17;
 const TASK_BYTES: u64 = 8;
 /// The room for jobs in a list of long rows. Within this range it is a quarter of the largest argument.
-const LIST_BYTES: RangeInclusive<u64> = 2 << 20..=16 << 20;
+const LIST_BYTES: RangeInclusive<u64> = 2 << 20..=64 << 20;
 /// Rows longer than this are deferred: in general, if entries are much work for a wave, and if most processors have no rows.
 const LONG_ROW: u64 = 2048;
 const LONG_HEAVY_ROW: u64 = 1024;
@@ -186,8 +188,16 @@ impl Builder<'_> {
     }
 
     fn wavefront(&mut self, mut grid: Grid) -> Result<(), Error> {
-        let blocks = grid.count.div_ceil(BLOCK).clamp(1, self.resident_blocks()?);
+        let resident = self.resident_blocks()?;
+        // A task may have a single row.
+        let blocks = grid.count.div_ceil(self.waves()).clamp(1, resident);
         grid.partials = self.take(blocks * self.planned.folds);
+        grid.carries = self.take(1);
+        let clearing = grid
+            .count
+            .div_ceil(BLOCK)
+            .clamp(1, self.processors() * CLOSING_BLOCKS);
+        self.launch(1, clearing, BLOCK, grid)?;
         self.launch(0, blocks, BLOCK, grid)
     }
 
@@ -227,6 +237,7 @@ impl Builder<'_> {
         } else {
             shared.entries = lengths.mean().saturating_mul(grid.count);
             grid.span = match rows.offsets {
+                Some(_) if rows.is_nested => shared.rows_for_one_round(self.call.gpu),
                 Some(_) => shared.rows_for_a_wave(self.call.gpu),
                 None if rows.has_panels => self.call.gpu.lanes.into(),
                 // Nothing is known of their lengths, so few rows get a wave each.
@@ -242,6 +253,9 @@ impl Builder<'_> {
         let mut blocks = self.blocks(grid.tiles.div_ceil(self.waves()));
         if self.may_be_idle() {
             blocks = blocks.min(self.processors() * CLOSING_BLOCKS);
+        }
+        if rows.has_panels || rows.is_nested {
+            blocks = blocks.min(self.processors() * HEAVY_BLOCKS);
         }
         if !self.stage.accumulated.is_empty() {
             // The longer a block lives, the more of its updates it can join.
@@ -409,9 +423,10 @@ impl Builder<'_> {
 
     /// A grid with maps has no more threads than the arena serves. Its blocks then take more tiles each.
     fn launch(&mut self, entry: usize, blocks: u64, threads: u64, grid: Grid) -> Result<(), Error> {
-        let only_clears_links = matches!(self.stage.skeleton, Skeleton::Scan) && entry == 1;
+        let waits = matches!(self.stage.skeleton, Skeleton::Scan | Skeleton::Wavefront(_));
+        let only_clears = waits && entry == 1;
         match self.call.arena {
-            Some(arena) if self.stage.has_maps && !only_clears_links => {
+            Some(arena) if self.stage.has_maps && !only_clears => {
                 let blocks = blocks.min(arena.threads / threads);
                 self.push(self.stage.entries.len() - 1, blocks, threads, grid)?;
                 self.push(entry, blocks, threads, grid)

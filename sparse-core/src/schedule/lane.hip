@@ -198,17 +198,19 @@ struct Lane {
         const T* at = array.data + (wanted ? index : 0);
         return once ? fetch<ONCE>(at) : fetch<READ_ONLY>(at);
     }
-    static DEVICE usize read(const Flags& array, usize index, bool wanted, bool) { return poll_word(array.data + (wanted ? index : 0)); }
     template <class T> static DEVICE T read(const Out<T>& array, usize index, bool wanted, bool) {
         return array.holds && array.at == index ? array.held : fetch<WRITTEN>(array.data + (wanted ? index : 0));
     }
 
+    // Where lengths fit in 32 bits, so does an index that is wanted, and the upper half of its arithmetic falls away.
+    static DEVICE usize in_range(usize index, bool wanted) { return NARROW ? usize(wanted ? u32(index) : 0u) : wanted ? index : 0; }
+
     // The host takes a version with these only for arrays that have four elements.
     template <class T> static DEVICE Four<T> read_four(const In<T>& array, usize index, bool wanted) {
-        return fetch_four<READ_ONLY>(array.data + (wanted ? index : 0));
+        return fetch_four<READ_ONLY>(array.data + in_range(index, wanted));
     }
     template <class T> static DEVICE Four<T> read_four(const Out<T, Four<T>>& array, usize index, bool wanted) {
-        return either(array.holds && array.at == index, array.held, fetch_four<WRITTEN>(array.data + (wanted ? index : 0)));
+        return either(array.holds && array.at == index, array.held, fetch_four<WRITTEN>(array.data + in_range(index, wanted)));
     }
 
     template <class T> DEVICE T decode(T element, usize, u32) { return element; }

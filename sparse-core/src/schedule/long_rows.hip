@@ -15,10 +15,10 @@ template <u32 N, class Loop> DEVICE bool run_task(const Context& context, const 
     Spread ragged{context};
     const Reductions total = Teams<Spread>{ragged}.reduce_panel(own, panel, pieces.start(piece), pieces.start(piece + 1));
     if (Reductions::ANY && panel.has_own_row()) totals[piece * panel.rows] = total;
-    __threadfence();
+    fence();
     wave_sync();
     if (!ballot(lane_id() == 0 && atomicAdd(&job.pieces_done, 1u) == pieces.count - 1)) return false;
-    __threadfence();
+    fence();
     wave_sync();
 
     if constexpr (Reductions::ANY) {

@@ -85,9 +85,6 @@ template <class T> struct In {
     DEVICE usize len() const { return NARROW ? low : usize(high) << 32 | low; }
 };
 
-// Words that other blocks raise during this grid.
-struct Flags : In<usize> {};
-
 // An array that this code writes. It holds back the latest store, so that the loads of the iterations that a thread runs
 // together all go out before the first of their stores. `Held` is `Four<T>` if all of its accesses are wide.
 template <class T, class Held = T> struct Out : In<T> {

@@ -26,6 +26,7 @@ pub(crate) fn prelude(text: &str, stages: &[Stage]) -> impl Iterator<Item = &'st
     let has = |test: fn(&Skeleton) -> bool| stages.iter().any(|stage| test(&stage.skeleton));
     let map = has(|skeleton| matches!(skeleton, Skeleton::Map));
     let scan = has(|skeleton| matches!(skeleton, Skeleton::Scan));
+    let waits = has(|skeleton| matches!(skeleton, Skeleton::Wavefront(_)));
     let rows = stages.iter().any(|stage| stage.rows().is_some());
     let accumulates = stages.iter().any(|stage| !stage.accumulated.is_empty());
     let has_maps = stages.iter().any(|stage| stage.has_maps);
@@ -62,10 +63,8 @@ pub(crate) fn prelude(text: &str, stages: &[Stage]) -> impl Iterator<Item = &'st
         (include_str!("deferred.hip"), rows),
         (include_str!("rows.hip"), rows),
         (include_str!("long_rows.hip"), rows),
-        (
-            include_str!("wavefront.hip"),
-            has(|skeleton| matches!(skeleton, Skeleton::Wavefront(_))),
-        ),
+        (include_str!("mailbox.hip"), waits),
+        (include_str!("wavefront.hip"), waits),
     ];
     files
         .into_iter()

@@ -43,6 +43,9 @@ pub(crate) struct Temporary {
     pub position: usize,
     pub width: usize,
     pub len: usize,
+    /// Whether the stream keeps it for the next launch, and the argument that it then belongs with.
+    pub is_kept: bool,
+    pub source: Option<usize>,
 }
 
 impl Plan {
@@ -95,12 +98,40 @@ impl Plan {
 
     /// Asks for a temporary array of the witness's type.
     pub fn allocate<W: Witness>(&mut self, position: usize, _: W, len: usize) {
+        self.add_temporary(position, size_of::<W::Of>(), len);
+    }
+
+    /// The same for one that the stream keeps while the argument at `source` lives.
+    pub fn allocate_kept<W: Witness>(
+        &mut self,
+        position: usize,
+        _: W,
+        len: usize,
+        source: Option<usize>,
+    ) {
+        let added = self.add_temporary(position, size_of::<W::Of>(), len);
+        added.is_kept = true;
+        added.source = source;
+    }
+
+    /// The same for a `Mailbox` of `mailbox.hip`, which takes a word for every 32 bits.
+    pub fn allocate_mailbox<W: Witness>(&mut self, position: usize, _: W, len: usize) {
+        let words = size_of::<W::Of>().div_ceil(size_of::<u32>());
+        self.add_temporary(position, words * size_of::<u64>(), len);
+    }
+
+    fn add_temporary(&mut self, position: usize, width: usize, len: usize) -> &mut Temporary {
         self.temporaries.retain(|other| other.position != position);
         self.temporaries.push(Temporary {
             position,
-            width: size_of::<W::Of>(),
+            width,
             len,
+            is_kept: false,
+            source: None,
         });
+        self.temporaries
+            .last_mut()
+            .expect("one has just been added")
     }
 
     pub(crate) fn launches(&self) -> impl Iterator<Item = &Planned> + Clone {

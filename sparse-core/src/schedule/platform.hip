@@ -69,6 +69,28 @@ DEVICE u64 poll_word(const u64* at) {
     asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(word) : "l"(at));
     return word;
 }
+// The same for several words, each of which moves whole. They are left as they are unless `wanted`.
+template <u32 N> DEVICE void poll_words(u64 (&words)[N], const u64* at, bool wanted) {
+    if constexpr (N == 1) {
+        asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p ld.relaxed.gpu.global.u64 %0, [%1]; }" : "+l"(words[0]) : "l"(at), "r"(u32(wanted)));
+    } else {
+        UNROLL for (u32 w = 0; w < N; w += 2) {
+            asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0; @p ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2]; }"
+                         : "+l"(words[w]), "+l"(words[w + 1]) : "l"(at + w), "r"(u32(wanted)));
+        }
+    }
+}
+template <u32 N> DEVICE void publish_words(u64* at, const u64 (&words)[N]) {
+    if constexpr (N == 1) {
+        publish_word(at, words[0]);
+    } else {
+        UNROLL for (u32 w = 0; w < N; w += 2) {
+            asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(at + w), "l"(words[w]), "l"(words[w + 1]));
+        }
+    }
+}
+// Orders this thread's accesses as the whole device sees them. `__threadfence` would also order all such fences, which takes longer.
+DEVICE void fence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
 DEVICE void pause() { asm volatile("nanosleep.u32 40;"); }
 // Ends this thread. Barriers and shuffles do not wait for it.
 DEVICE void try_to_quit() {
@@ -102,6 +124,13 @@ DEVICE bool poll(const Status* status) {
 DEVICE bool poll_unseen(const Status* status) { return poll(status); }
 DEVICE void publish_word(u64* at, u64 word) { __hip_atomic_store(at, word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); }
 DEVICE u64 poll_word(const u64* at) { return __hip_atomic_load(at, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); }
+template <u32 N> DEVICE void poll_words(u64 (&words)[N], const u64* at, bool wanted) {
+    if (wanted) UNROLL for (u32 w = 0; w < N; w++) words[w] = poll_word(at + w);
+}
+template <u32 N> DEVICE void publish_words(u64* at, const u64 (&words)[N]) {
+    UNROLL for (u32 w = 0; w < N; w++) publish_word(at + w, words[w]);
+}
+DEVICE void fence() { __threadfence(); }
 DEVICE void pause() { __builtin_amdgcn_s_sleep(1); }
 // Here only a whole wave can end.
 DEVICE void try_to_quit() {}

@@ -2,12 +2,14 @@
 // Without a plan a tile is `span` rows. Where a loop `SPLITS` its rows, a second grid ends those that tiles cut.
 
 namespace sk {
-// Blocks that should fit on a processor at once. That leaves a thread 48, 64 or 128 registers on NVIDIA, which would take more.
+// Blocks that should fit on a processor at once. That leaves a thread 48, 64, 80 or 128 registers on NVIDIA, which would take more.
 #ifdef __CUDACC_RTC__
 template <class Loop, class First = Ragged<Loop, 0>>
 constexpr bool IS_LIGHT = Loop::RAGGED == 1 && Loop::SMALL_ENTRIES && !First::HAS_PANELS && !First::IS_DENSE && sizeof(typename First::Reductions) <= 4;
 template <class Loop> constexpr bool IS_HEAVY = Loop::RAGGED > 1 && Ragged<Loop, 0>::HAS_PANELS;
-template <class Loop> constexpr u32 ROW_BLOCKS = IS_HEAVY<Loop> ? 2 : IS_LIGHT<Loop> && !EVEN_ROWS ? 5 : 4;
+template <class Loop, class First = Ragged<Loop, 0>>
+constexpr bool LOADS_MUCH = First::IS_NESTED || (First::HAS_PANELS && sizeof(typename First::Reductions) > 16);
+template <class Loop> constexpr u32 ROW_BLOCKS = IS_HEAVY<Loop> ? 2 : LOADS_MUCH<Loop> ? 3 : IS_LIGHT<Loop> && !EVEN_ROWS ? 5 : 4;
 #else
 template <class Loop> constexpr u32 ROW_BLOCKS = 1;
 #endif
@@ -85,7 +87,7 @@ template <class Loop, class Reductions> DEVICE void run_even_tiles(const Context
 template <class Loop, class Reductions> DEVICE void run_any_tiles(const Context& context, const Grid& grid, const Loop& loop, Reductions& total) {
     typedef CountOf<Loop> Count;
     // Where the block cooperates, its waves go round these loops together. Rows that can be cut need it only without a plan.
-    const bool cooperates = !Loop::DEFERS && (!Loop::SPLITS || Loop::SKIPS_CHECKS) && grid.cooperates;
+    const bool cooperates = !Loop::DEFERS && !Loop::COMPACT && (!Loop::SPLITS || Loop::SKIPS_CHECKS) && grid.cooperates;
     const Count tiles = grid.tiles;
     bool stop = ballot(!loop.lane.ok);
     u32 rounds = 0;

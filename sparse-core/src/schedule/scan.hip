@@ -28,6 +28,8 @@ template <class Loop> struct Scan {
     u32 tiles;
     bool stop = false;
     u32 batches_done = 0;
+    // In the first thread, the block's next tile. Its ticket is taken while the last batch of the one before it runs.
+    u32 next_tile = 0;
 
     DEVICE Scan(const Context& context, const Grid& grid) : context(context), grid(grid) {
         batches = Count(grid.count / BATCH + (grid.count % BATCH != 0));
@@ -42,14 +44,17 @@ template <class Loop> struct Scan {
 
     // Every thread of the block calls this and the methods below.
     DEVICE void run_tiles(const Loop& loop) {
-        __shared__ u32 ticket;
-        stop = !loop.lane.ok;
-        ROLLED for (u32 in_turn = blockIdx.x; tiles > 0; in_turn += gridDim.x) {
-            if (__syncthreads_or(stop)) return;
-            if (threadIdx.x == 0) ticket = is_linked() ? links().take_ticket() : in_turn;
-            __syncthreads();
-            if (ticket >= tiles) return;
-            run_tile(loop, ticket);
+        __shared__ u32 chosen;
+        if (tiles == 0 || __syncthreads_or(!loop.lane.ok)) return;
+        next_tile = is_linked() && threadIdx.x == 0 ? links().take_ticket() : blockIdx.x;
+        ROLLED while (true) {
+            if (threadIdx.x == 0) chosen = next_tile;
+            // Even after a fault a tile is begun, since later ones may wait for it.
+            stop = __syncthreads_or(stop);
+            const u32 tile = chosen;
+            if (tile >= tiles) return;
+            next_tile = tiles;
+            run_tile(loop, tile);
         }
     }
 
@@ -68,7 +73,7 @@ template <class Loop> struct Scan {
             const Count done = min(Count(batch * BATCH + threadIdx.x / WAVE * Run::LENGTH), Count(grid.count));
             // The lane's first iteration, in 64 bits: the compiler can then reach the others' elements by constant offsets.
             const usize first = Count(Count(grid.start) + done + lane_id());
-            Run run(context, Count(grid.count) - done);
+            Run run(context, stop ? 0 : Count(grid.count) - done);
             stop |= !run.count(loop, [&](Loop& one, u32 place) { if constexpr (Scans::ANY) one.count(first + place); });
             stop |= ++batches_done % 64 == 0 && poll(context.status);
 
@@ -81,6 +86,7 @@ template <class Loop> struct Scan {
             const bool has_published = step > ahead;
             if (is_linked() && !has_published) running = running.then(links().exchange(tile, of_batch.then(of_later_batches)));
             if (stop) return;
+            if (threadIdx.x == 0 && step + 1 == ahead + own_batches) next_tile = is_linked() ? links().take_ticket() : tile + gridDim.x;
 
             Reductions own = Reductions::identity();
             const auto preload = [&](Loop& one, u32 place) { one.preload(first + place); };

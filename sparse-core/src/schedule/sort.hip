@@ -55,6 +55,7 @@ DEVICE u32 sum_before(u32 value, u32& total) {
 
 extern "C" __global__ void __launch_bounds__(BLOCK) count_digits(Context context, Pass pass) {
     __shared__ u32 counts[DIGITS];
+    if (*pass.count == 0) return;
     counts[threadIdx.x] = 0;
     __syncthreads();
     const u64 end = pass.start(blockIdx.x + 1);
@@ -66,6 +67,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) count_digits(Context context
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) scan_digits(Context context, Pass pass) {
+    if (*pass.count == 0) return;
     u32* counts = pass.counts_of(context, blockIdx.x);
     u32 so_far = 0;
     for (u32 first = 0; first < pass.blocks; first += BLOCK) {
@@ -80,10 +82,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) scan_digits(Context context,
 
 // The lanes that are `live` and have this lane's digit. A wave function.
 DEVICE Mask lanes_alike(u32 digit, u32 bits, bool live) {
-    Mask alike = ballot(live);
+    Mask alike = sk::ballot(live);
     for (u32 bit = 0; bit < bits; bit++) {
         const bool is_set = digit >> bit & 1;
-        const Mask set = ballot(is_set);
+        const Mask set = sk::ballot(is_set);
         alike &= is_set ? set : ~set;
     }
     return alike;
@@ -93,6 +95,7 @@ DEVICE Mask lanes_alike(u32 digit, u32 bits, bool live) {
 // wave its place for the digit `d`.
 extern "C" __global__ void __launch_bounds__(BLOCK) move_pairs(Context context, Pass pass) {
     __shared__ u32 of_wave[WAVES][DIGITS];
+    if (*pass.count == 0) return;
     u32* own = of_wave[threadIdx.x / WAVE];
     const bool has_digit = threadIdx.x < 1u << pass.bits;
     u32 total;

@@ -32,6 +32,11 @@ pub struct Sort {
 }
 
 impl Sort {
+    /// For the tests of the vendors' compilers.
+    pub fn program() -> &'static Program {
+        &PROGRAM
+    }
+
     /// Appends the grids, which use scratch from the place `free` on. Gives the end of what they use.
     pub(super) fn grids(
         &self,

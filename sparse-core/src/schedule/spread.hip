@@ -16,11 +16,14 @@ constexpr u32 SHORT_ROW = 8;
 // A row that must keep its order is walked by its own lane up to this length, and by the wave if it is longer.
 constexpr u32 ORDERED_ROW = 24;
 
+// The same for a sum of floats in a wavefront.
+constexpr u32 WAITING_ROW = 16;
+
 // A row's code comes in parts, with a ragged loop after each but the last.
 template <u32 N> struct Part {};
 
 // What the compiler found of a spread loop. If its entries have spread loops, their parts are `FIRST` to `LAST`.
-enum Trait { PLAIN = 0, STORING = 1, DENSE = 2, PANELS = 4 };
+enum Trait { PLAIN = 0, STORING = 1, DENSE = 2, PANELS = 4, IN_TURN = 8 };
 template <u32 FLAGS, u32 FIRST = 0, u32 LAST = 0> struct Traits {
     static constexpr u32 ALL = FLAGS, FIRST_PART = FIRST, LAST_PART = LAST;
 };
@@ -63,6 +66,8 @@ template <class Loop, u32 N> struct Ragged {
     typedef typename decltype(((Loop*)0)->part(Part<N>{}, 0))::Offset Offset;
     typedef decltype(((Loop*)0)->traits(Part<N>{})) Known;
     static constexpr bool STORES = Known::ALL & STORING, IS_DENSE = Known::ALL & DENSE, HAS_PANELS = Known::ALL & PANELS;
+    // Its entries depend on each other, and its `Reductions` are the variables that pass between them.
+    static constexpr bool IS_IN_TURN = Known::ALL & IN_TURN;
     static constexpr bool IS_NESTED = Known::LAST_PART != 0;
     static constexpr bool IS_ORDERED = Scans::ANY || !Reductions::COMMUTES;
     // What the launch knows of lengths, it knows only of the outermost rows.
@@ -70,7 +75,7 @@ template <class Loop, u32 N> struct Ragged {
     static constexpr bool IS_EVEN = IS_OUTER && EVEN_ROWS;
     static constexpr u32 LONGEST = IS_OUTER ? SHORT_ROWS : 0;
     // Entries with large totals also load much, and four at once would not fit in registers.
-    static constexpr u32 GROUP = IS_NESTED ? 1 : sizeof(Reductions) > 16 && HAS_PANELS && Loop::GROUP > 2 ? 2 : Loop::GROUP;
+    static constexpr u32 GROUP = IS_NESTED || IS_IN_TURN ? 1 : sizeof(Reductions) > 16 && HAS_PANELS && Loop::GROUP > 2 ? 2 : Loop::GROUP;
     // Whether more code, for special cases, pays. Several loops that are ready for any row lose by it.
     static constexpr bool MAY_GROW = Loop::SMALL_ENTRIES && (Loop::RAGGED == 1 || IS_EVEN);
 
@@ -112,10 +117,11 @@ template <class Loop, u32 N> struct Ragged {
     template <u32 EACH> DEVICE void step(const Loop& row, Reductions& total, Offset k, Offset left, u32 lanes = 1, bool streaming = false) {
         Loop group[EACH] = {};
         const Reductions before = total;
+        const u32 near = sizeof(Offset) > 4 ? u32(min(left, Offset(EACH * BLOCK))) : u32(left);
         const auto begin = [&](u32 n, bool is_replay) {
             // A replay must meet the same running totals.
             if (Scans::ANY && n == 0) total = before;
-            return start(row, Offset(k + n * lanes), n * lanes < left, is_replay, streaming);
+            return start(row, Offset(k + n * lanes), n * lanes < near, is_replay, streaming);
         };
         const bool passed = together(context, group, begin, [&](Loop& one, u32) {
             finish(one, total);
@@ -236,16 +242,30 @@ template <class Loop, u32 N> struct Ragged {
         return walk(own, total, begin, LONGEST == 0 && is_long ? begin : end);
     }
 
+    // For a wavefront, where the time that one row takes counts for more than idle lanes, and for the passes that prepare it.
+    // The lanes go to the innermost loops.
+    DEVICE Reductions by_lane_or_wave(const Loop& own, Reductions total, Offset begin, Offset end) {
+        if constexpr (!IS_NESTED || IS_DENSE) {
+            // Only a row's own length decides how its floats are grouped, so that they have the same bits on every run.
+            const u32 longest = Reductions::ROUNDS ? WAITING_ROW : 2 * count(ballot(begin != end));
+            const bool is_long = end - begin > longest;
+            total = one_by_one(own, total, begin, end, is_long);
+            if (is_long) end = begin;
+        }
+        // Each step waits for its own polls.
+        constexpr bool MAY_DOUBLE = GROUP > 1 && Reductions::ROUNDS && !STORES && !Loop::LOOPS;
+        if constexpr (MAY_DOUBLE) if (ballot(end - begin > GROUP)) return walk<2 * GROUP>(own, total, begin, end);
+        return walk(own, total, begin, end);
+    }
+
     DEVICE Reductions in_any_order(const Loop& own, Reductions total, Offset begin, Offset end, bool cooperates) {
-        if constexpr (IS_OUTER && !Loop::DEFERS) if (cooperates) {
+        if constexpr (IS_OUTER && !Loop::DEFERS && !Loop::COMPACT) if (cooperates) {
             const bool waiting = end - begin > BLOCK_ROW;
             total = by_block(own, total, begin, end, waiting);
             if (waiting) end = begin;
         }
-        if constexpr (Loop::WAITS) {
-            // Only a row's own length decides how its sums are grouped, so that they have the same bits on every run.
-            const bool is_long = end - begin > ORDERED_ROW;
-            return walk(own, one_by_one(own, total, begin, end, is_long), begin, is_long ? begin : end);
+        if constexpr (Loop::COMPACT) {
+            return by_lane_or_wave(own, total, begin, end);
         } else if constexpr (HAS_PANELS) {
             return Teams<Ragged>{*this}.by_panels(own, total, begin, end);
         } else if constexpr (IS_DENSE) {
@@ -263,7 +283,8 @@ template <class Loop, u32 N> struct Ragged {
     DEVICE void spread(Loop& own, Offset begin, Offset end, bool cooperates) {
         Reductions total = Reductions::of(own);
         if constexpr (Loop::Writes::ANY) wave_sync();
-        if constexpr (IS_ORDERED) total = in_order(own, total, begin, end);
+        if constexpr (IS_IN_TURN) total = walk(own, total, begin, end);
+        else if constexpr (IS_ORDERED) total = in_order(own, total, begin, end);
         else total = in_any_order(own, total, begin, end, cooperates);
         if constexpr (Loop::Writes::ANY) wave_sync();
         total.put(own);

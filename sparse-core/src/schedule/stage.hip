@@ -17,7 +17,7 @@ struct Grid {
     u64 list;              // Which of the two this grid adds to.
     // Places in scratch, which begins with the kernel's `State`:
     u64 partials;          // What each block, or each tile of a scan, reduced.
-    u64 carries;           // What each piece of a long row reduced, or the links of a scan.
+    u64 carries;           // What each piece of a long row reduced, the links of a scan, or the tickets of a wavefront.
     u64 scratch_plan;      // The plan of a loop over rows that is made for this call.
     u64 deferred;          // The lists of long rows.
     u64 last_totals;       // The running totals of a scan after its last iteration.
@@ -46,6 +46,7 @@ struct Code {
     typedef Group<> Saves;   // The variables that later stages need.
     typedef void Before;     // Serial statements that each thread runs for itself.
     typedef void After;      // Serial statements that one thread runs when all others have ended.
+    typedef void Mail;       // The `Mailboxes` through which its iterations wait for each other.
 
     DEVICE bool is_wanted() const { return true; }           // The condition of an `if` around the loop.
     template <class... Any> DEVICE void preload(Any...) {}    // Loads that an iteration takes out ahead of its branches.
@@ -58,7 +59,7 @@ struct Code {
     static constexpr bool DIRECT = false;           // Iteration `i` runs over the entries `p[i]..p[i + 1]`.
     static constexpr bool SPLITS = false;           // Tiles may cut such a row.
     static constexpr bool DEFERS = false;           // Later grids take the long rows, with the variables that are `Kept`.
-    static constexpr bool WAITS = false;            // Its rows wait for each other, so which of them run together is up to chance.
+    static constexpr bool COMPACT = false;          // A row is walked by its own lane or by the whole wave, and in no other way.
     static constexpr bool SKIPS_CHECKS = false;     // A row may not check that its offsets rise.
     static constexpr bool SMALL_ENTRIES = false;    // More copies of its entries' code compile quickly.
 };
@@ -110,12 +111,12 @@ DEVICE bool arrives_last(const Context& context) {
     if (gridDim.x == 1) return true;
     bool is_last = false;
     if (threadIdx.x == 0) {
-        __threadfence();
+        fence();
         is_last = atomicAdd(&context.status->arrived, 1u) == gridDim.x - 1;
         if (is_last) context.status->arrived = 0;
     }
     if (!__syncthreads_or(is_last)) return false;
-    __threadfence();
+    fence();
     return true;
 }
 
@@ -175,6 +176,7 @@ DEVICE bool together(const Context& context, Loop (&group)[N], Start start, Fini
     if (whole) {
         bool failed = false, spoiled = false;
         UNROLL for (u32 n = 0; n < N; n++) group[n] = start(n, false);
+        if constexpr (EXISTS<typename Loop::Mail>) Loop::Mail::await(context, group);
         UNROLL for (u32 n = 0; n < N; n++) {
             if (!IN_TURN) finish(group[n], n);
             failed = failed || group[n].lane.failed();

@@ -96,6 +96,19 @@ impl Printer<'_> {
         format!("{array}, {index}")
     }
 
+    pub(super) fn waits(&self, access: &Access) -> bool {
+        self.function.arrays[access.array].usage.waits()
+    }
+
+    /// A call of a method of `mailbox.hip`.
+    pub(super) fn on_mailbox(&self, method: &str, access: &Access, more: &str) -> String {
+        let mailbox = &self.names.arrays[access.array];
+        format!(
+            "{mailbox}.{method}(lane, {}{more})",
+            self.converted(&access.index)
+        )
+    }
+
     /// The last argument of an access.
     pub(super) fn site_of(&self, access: &Access) -> String {
         if self.function.arrays[access.array].storage == Storage::Scalar {
@@ -163,6 +176,7 @@ impl Printer<'_> {
             ),
             ExprKind::Var(var) => self.names.vars[*var].clone(),
             ExprKind::Len(array) => format!("{}.len()", self.names.arrays[*array]),
+            ExprKind::Load(access) if self.waits(access) => self.on_mailbox("read", access, ""),
             ExprKind::Load(access) => {
                 format!("lane.load({}{})", self.place(access), self.site_of(access))
             }

@@ -6,6 +6,7 @@ mod names;
 mod rows;
 mod stage;
 mod stmt;
+mod wavefront;
 
 pub use names::Names;
 pub use stage::entries;

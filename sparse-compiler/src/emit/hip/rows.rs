@@ -2,6 +2,7 @@
 
 use super::Printer;
 use super::names::comment;
+use crate::parallel::serialize;
 use crate::schedule::{Entry, Row, Rows, Spread};
 use crate::serial::{Effects, VarId};
 
@@ -70,15 +71,17 @@ impl Printer<'_> {
         let effects = Effects::of(&spread.code());
         let is_shared = |var: &VarId| effects.used.contains(var) && !effects.assigned.contains(var);
         let shared: Vec<VarId> = place.kept.iter().copied().filter(is_shared).collect();
-        let carried = [&inner.reductions[..], inner.totals()].concat();
+        let carried = if inner.order.is_in_turn() {
+            let body = Effects::of(&serialize(&inner.body));
+            self.variables(name, &Vec::from_iter(body.assigned_outside()))
+        } else {
+            self.folds(name, &[&inner.reductions[..], inner.totals()].concat())
+        };
         self.line(&format!(
             "__device__ {} shared({tag});",
             self.variables(name, &shared)
         ));
-        self.line(&format!(
-            "__device__ {} reductions({tag});",
-            self.folds(name, &carried)
-        ));
+        self.line(&format!("__device__ {carried} reductions({tag});"));
         self.line(&format!(
             "__device__ {} traits({tag});",
             traits(spread, place.free_part)
@@ -129,6 +132,7 @@ fn traits(spread: &Spread, first_part: usize) -> String {
         ),
         ("sk::DENSE", spread.is_dense),
         ("sk::PANELS", spread.has_panels),
+        ("sk::IN_TURN", spread.inner.order.is_in_turn()),
     ];
     let set: Vec<&str> = all
         .into_iter()

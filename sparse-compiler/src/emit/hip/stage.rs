@@ -3,8 +3,8 @@
 use super::Printer;
 use super::names::comment;
 use crate::checks::Preloaded;
-use crate::parallel::{Combiner, Reduction};
-use crate::schedule::{Nest, Skeleton, Stage};
+use crate::parallel::{Combiner, Order, Reduction};
+use crate::schedule::{Nest, Skeleton, Stage, is_compact};
 use crate::serial::{ArrayId, Effects, Expr, Fold, SiteId, Stmt, Storage, Ty, VarId, visit};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -21,7 +21,10 @@ pub fn entries(number: usize, stage: &Stage) -> Vec<(&'static str, String)> {
         None => &["once"],
         Some(nest) => match &nest.skeleton {
             Skeleton::Map(_) => &["map"],
-            Skeleton::Rows(_) if nest.outer.wavefront.is_some() => &["wavefront"],
+            Skeleton::Rows(_) if matches!(nest.outer.order, Order::Levels(_)) => {
+                &["levels", "clear_mailboxes"]
+            }
+            Skeleton::Rows(_) if nest.outer.order.waits() => &["wavefront", "clear_mailboxes"],
             Skeleton::Scan { .. } if nest.outer.scan.is_some() => &["scan", "clear_links"],
             Skeleton::Scan { .. } => &["scan"],
             Skeleton::Rows(rows) if rows.splits => &["rows", "row_ends"],
@@ -83,7 +86,6 @@ impl Printer<'_> {
             printer.line(&format!("static constexpr u32 GROUP = {};", nest.group));
             printer.flags(&[
                 ("LOOPS", nest.has_loops),
-                ("WAITS", nest.outer.wavefront.is_some()),
                 ("RANGE_ON_DEVICE", stage.range.is_none()),
                 ("CLOSES", stage.closes()),
             ]);
@@ -192,17 +194,8 @@ impl Printer<'_> {
                 "DEVICE sk::Bounds bounds() const {{ return {{{start}, {end}}}; }}"
             ));
         }
-        if let Some(wavefront) = &outer.wavefront {
-            let flags = self.names.arrays[wavefront.flags].clone();
-            let awaited = self.names.vars[wavefront.awaited].clone();
-            self.line(&format!("sk::Flags {flags}{{Arguments::{flags}}};"));
-            self.add_members(&[wavefront.awaited]);
-            self.line(&format!(
-                "DEVICE u64* flags() const {{ return {flags}.data; }}"
-            ));
-            self.line(&format!(
-                "DEVICE usize needs() const {{ return {awaited}; }}"
-            ));
+        if outer.order.waits() {
+            self.waiting_members(name, nest);
         }
         let index = self.declaration(outer.var);
         match &nest.skeleton {
@@ -221,6 +214,7 @@ impl Printer<'_> {
         self.gap();
         let mut written = BTreeMap::new();
         visit(&nest.blocks().concat(), &mut |stmt| match stmt {
+            Stmt::Store(access, _) if self.waits(access) => {}
             Stmt::Store(access, _) if access.is_wide => {
                 written.extend([(access.array, Write::WideStore)])
             }
@@ -245,6 +239,7 @@ impl Printer<'_> {
         }
         if let Skeleton::Rows(rows) = &nest.skeleton {
             self.row_constants(name, rows);
+            self.flags(&[("COMPACT", is_compact(outer))]);
         }
     }
 

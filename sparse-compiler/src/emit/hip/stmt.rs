@@ -20,6 +20,9 @@ impl Printer<'_> {
                 Some((op, operands)) => format!("{};", self.on_list(op, operands)),
                 None => self.assignment(target, value),
             },
+            Stmt::Store(access, value) if self.waits(access) => {
+                self.on_mailbox("publish", access, &format!(", {}", self.expr(value))) + ";"
+            }
             Stmt::Store(access, value) => format!(
                 "lane.store({}, {}{});",
                 self.place(access),
@@ -84,7 +87,12 @@ impl Printer<'_> {
                 let head = format!("{} = lane.passes([&]", self.binding(*passed));
                 return self.braced(&head, ");", |printer| printer.block(body));
             }
-            Stmt::Discard(value) => format!("(void)({});", self.expr(value)),
+            Stmt::Discard(value) => match &value.kind {
+                ExprKind::Load(access) if self.waits(access) => {
+                    self.on_mailbox("request", access, "") + ";"
+                }
+                _ => format!("(void)({});", self.expr(value)),
+            },
         };
         self.line(&line);
     }

@@ -203,7 +203,7 @@ impl Printer<'_> {
         };
         let has_panels = rows.row.loops.iter().any(|spread| spread.has_panels);
         let is_nested = rows.row.all_loops().len() > rows.row.loops.len();
-        let skeleton = if nest.outer.wavefront.is_some() {
+        let skeleton = if nest.outer.order.waits() {
             quote!(Wavefront)
         } else {
             quote!(Rows)

@@ -4,7 +4,7 @@ use super::{Printer, own};
 use crate::analysis::{Filled, HostValue};
 use crate::parallel::Loop;
 use crate::schedule::{Plan, Step};
-use crate::serial::{Stmt, VarId};
+use crate::serial::{Stmt, Usage, VarId};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -83,7 +83,18 @@ impl Printer<'_> {
                 let position = gpu.position(self.function, *array);
                 let (name, len) = (self.array(*array), self.host_value(len));
                 let element = self.witness(&self.function.arrays[*array].element);
-                quote!(let #name: usize = #len; #plan.allocate(#position, #element, #name);)
+                let allocation = match self.function.arrays[*array].usage {
+                    Usage::Plain => quote!(allocate(#position, #element, #name)),
+                    Usage::Kept { source } => {
+                        let source = source.map(|source| self.function.position(source));
+                        let source = optional(source.map(|position| quote!(#position)));
+                        quote!(allocate_kept(#position, #element, #name, #source))
+                    }
+                    Usage::Mailbox | Usage::Flags => {
+                        quote!(allocate_mailbox(#position, #element, #name))
+                    }
+                };
+                quote!(let #name: usize = #len; #plan.#allocation;)
             }
         }
     }

@@ -83,7 +83,7 @@ impl DeviceMemory {
         self.gpu.as_device()
     }
 
-    pub(super) fn is_borrowed(&self) -> bool {
+    pub(in crate::runtime) fn is_borrowed(&self) -> bool {
         matches!(self.source, Source::Borrowed)
     }
 

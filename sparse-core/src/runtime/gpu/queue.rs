@@ -15,6 +15,7 @@ use super::timeline::{Timeline, Visit};
 use super::{DeviceMemory, Gpu, Handle};
 use crate::runtime::extent::Extent;
 use crate::runtime::fault::{Epoch, Flow, Launchers, ThreadId};
+use crate::runtime::kept::Kept;
 use crate::runtime::memory::{
     Access, Accesses, Memory, Owner, Place, USUAL_ARRAYS, by_allocation, sort_for_locking,
 };
@@ -38,6 +39,7 @@ pub struct Queue {
     /// Locked while work is queued, which keeps a kernel's launches together.
     pub(super) order: Mutex<Order>,
     scratch: Mutex<Option<(Arc<Memory>, usize)>>,
+    pub(in crate::runtime) kept: Kept,
     /// Locked throughout a wait, so that exactly one wait sees each fault and each return value.
     pub(super) page: Mutex<Option<Page>>,
     _owner: Option<Owner>,
@@ -92,6 +94,7 @@ impl Queue {
             }),
             status: ManuallyDrop::new(status),
             scratch: Mutex::new(None),
+            kept: Kept::default(),
             page: Mutex::new(None),
             _owner: None,
         })
