@@ -24,6 +24,8 @@ struct Hoisting<'a> {
     /// The variables that have no value yet when the loads run.
     late: BTreeSet<VarId>,
     hoisted: Vec<VarId>,
+    /// The arrays of the statements that have been left behind.
+    loaded: BTreeSet<ArrayId>,
     stored: BTreeSet<ArrayId>,
     /// False from the first statement that the iteration may not get past.
     reached: bool,
@@ -52,6 +54,7 @@ fn split(function: &mut Function, var: VarId, body: &[Stmt]) -> Option<Preloaded
         var,
         late,
         hoisted: Vec::new(),
+        loaded: BTreeSet::new(),
         stored: BTreeSet::new(),
         reached: true,
         passed_check: false,
@@ -79,6 +82,7 @@ fn branches(expr: &Expr) -> bool {
 fn can_fail(function: &Function, access: &Access) -> bool {
     match function.arrays[access.array].storage {
         Storage::Scalar => false,
+        _ if function.arrays[access.array].usage.waits() => false,
         Storage::Positions => true,
         Storage::Elements | Storage::Temporary => !access.is_hoisted,
     }
@@ -111,7 +115,7 @@ impl Hoisting<'_> {
                     loads.push(stmt);
                     continue;
                 }
-                loads.extend(self.request(&stmt));
+                loads.extend(self.request(&mut stmt));
                 self.statement(&mut stmt, &mut loads);
             }
             block.push(stmt);
@@ -120,15 +124,20 @@ impl Hoisting<'_> {
     }
 
     /// A load from a mailbox stays where it is, and is asked for ahead. A thread can then wait for several at once.
-    fn request(&self, stmt: &Stmt) -> Option<Stmt> {
+    fn request(&mut self, stmt: &mut Stmt) -> Option<Stmt> {
         let Stmt::Let(_, Some(value)) = stmt else {
             return None;
         };
-        let ExprKind::Load(access) = &value.kind else {
+        let request = Stmt::Discard(value.clone());
+        let ExprKind::Load(access) = &mut value.kind else {
             return None;
         };
-        let is_mailbox = self.function.arrays[access.array].usage == Usage::Mailbox;
-        (is_mailbox && self.is_early(&access.index)).then(|| Stmt::Discard(value.clone()))
+        // A mailbox remembers one slot.
+        let is_free = self.function.arrays[access.array].usage == Usage::Mailbox
+            && !self.loaded.contains(&access.array);
+        (is_free && self.is_early(&access.index)).then_some(())?;
+        access.is_hoisted = true;
+        Some(request)
     }
 
     fn statement(&mut self, stmt: &mut Stmt, loads: &mut Block) {
@@ -154,7 +163,9 @@ impl Hoisting<'_> {
             &mut |inner| self.reached &= !matches!(inner, Stmt::Check(.., site) if self.function.sites[*site].cause == Cause::Assertion),
         );
         self.reached &= !stmt.jumps(&mut |_| true);
-        self.stored.extend(Effects::of(whole).stored);
+        let effects = Effects::of(whole);
+        self.loaded.extend(effects.loaded);
+        self.stored.extend(effects.stored);
         visit_exprs(whole, &mut |expr| {
             self.passed_check |= is_checked(self.function, expr)
         });

@@ -127,13 +127,19 @@ pub struct Levels {
     pub ticket: ArrayId,
 }
 
-/// The arrays of a plan, which `extract/wavefront/plan.rs` describes.
 #[derive(Clone)]
 pub struct Wavefront {
+    /// With none, each iteration is a task.
+    pub plan: Option<Tasks>,
+    pub flags: Option<ArrayId>,
+}
+
+/// The arrays of a plan, which `extract/wavefront/plan.rs` describes.
+#[derive(Clone, Copy)]
+pub struct Tasks {
     pub sizes: ArrayId,
     pub starts: ArrayId,
     pub iterations: ArrayId,
-    pub flags: Option<ArrayId>,
 }
 
 impl Order {
@@ -143,6 +149,10 @@ impl Order {
 
     pub fn is_in_turn(&self) -> bool {
         matches!(self, Self::InTurn)
+    }
+
+    pub fn has_plan(&self) -> bool {
+        matches!(self, Self::Wavefront(Wavefront { plan: Some(_), .. }))
     }
 
     /// Whether iterations wait for each other.

@@ -81,6 +81,6 @@ fn loop_head(function: &Function, inner: &Loop) -> String {
         Order::Any => "",
         Order::InTurn => " in turn",
         Order::Levels(_) => " until ended",
-        Order::Wavefront(_) => " by plan",
+        Order::Wavefront(_) => " wavefront",
     }
 }

@@ -2,7 +2,6 @@
 
 use super::{Entry, Nest, Plan, Row, SerialLoops, Skeleton, Stage, Step};
 use crate::location::Location;
-use crate::parallel::Order;
 use crate::parallel::Reason;
 use crate::serial::{Function, Stmt, accesses, print};
 use proc_macro2::Span;
@@ -132,10 +131,8 @@ impl Explanation<'_> {
             Skeleton::Map(_) => "a map with a reduction",
             Skeleton::Scan { .. } if outer.scan.is_none() => "a reduction by tiles in their order",
             Skeleton::Scan { .. } => "a scan, in one pass",
-            Skeleton::Rows(_) if matches!(outer.order, Order::Levels(_)) => {
-                "a wavefront in serial order"
-            }
-            Skeleton::Rows(_) if outer.order.waits() => "a wavefront, level by level",
+            Skeleton::Rows(_) if outer.order.has_plan() => "a wavefront, level by level",
+            Skeleton::Rows(_) if outer.order.waits() => "a wavefront in serial order",
             Skeleton::Rows(rows) if rows.offsets.is_none() => "rows, by lane groups",
             Skeleton::Rows(_) => {
                 "rows, by lane groups if their lengths are even and by merge-path tiles if not"

@@ -1,7 +1,7 @@
 //! How a GPU shares out the rows of a nest, and what it does with those that are long.
 
 use super::levels::Inner;
-use super::row::{Row, Spread, checks_order};
+use super::row::{Entry, Row, Spread, checks_order};
 use crate::analysis::Definitions;
 use crate::parallel::{self, Loop, serialize};
 use crate::serial::{ArrayId, Effects, Function, Stmt, Storage, accesses, nodes, uses_list, visit};
@@ -24,6 +24,8 @@ pub struct Rows {
     pub splits: bool,
     /// Whether long rows may be left to later grids, which give each the whole device.
     pub defers: bool,
+    /// Whether the waves of a block take neighbouring tiles as they become free.
+    pub stretches: bool,
     pub has_small_entries: bool,
     /// The arrays that the entries of those rows index, whose lengths hint at their number.
     pub per_entry: BTreeSet<ArrayId>,
@@ -53,6 +55,7 @@ pub fn split(function: &mut Function, outer: &Loop, is_on_host: bool) -> Rows {
         skips_checks: false,
         splits: false,
         defers: false,
+        stretches: false,
         has_small_entries: true,
         per_entry: BTreeSet::new(),
     };
@@ -94,6 +97,16 @@ pub fn split(function: &mut Function, outer: &Loop, is_on_host: bool) -> Rows {
         && !is_compact(outer)
         && outer.reductions.is_empty()
         && rows.row.loops.iter().all(has_any_order);
+
+    // That order would show too. A loop that accumulates, or has maps, limits its blocks instead.
+    let is_heavy = |spread: &Spread| spread.has_panels || matches!(spread.entry, Entry::Nested(_));
+    rows.stretches = is_on_host
+        && (rows.defers || (rows.splits && !rows.skips_checks))
+        && outer.reductions.is_empty()
+        && outer.accumulated.is_empty()
+        && parallel::accumulated(&outer.body).is_empty()
+        && !uses_list(&whole)
+        && rows.row.loops.iter().any(is_heavy);
     rows
 }
 

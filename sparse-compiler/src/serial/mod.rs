@@ -133,7 +133,7 @@ pub enum Usage {
         source: Option<ArrayId>,
     },
     /// Belongs to one loop whose iterations wait for each other. A load waits until the slot is stored, but for slot zero.
-    /// One whose value is discarded only asks ahead.
+    /// One whose value is discarded only asks ahead, and one that is hoisted takes what that brought.
     Mailbox,
     /// A mailbox whose slot `n + 1` gets a zero when iteration number `n` has ended. A load also brings in what that stored.
     Flags,

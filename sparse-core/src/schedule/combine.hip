@@ -112,10 +112,20 @@ template <auto array, class Loop> DEVICE void clear_hot_total(const Loop&) {
     }
 }
 
+// The first wave that has a key sends the totals of all that have it.
 template <auto array, class Loop> DEVICE void send_hot_total(const Loop& loop) {
-    if constexpr (IS_ATOMIC<typename Variable<array>::Type>) {
-        const auto& hot = hot_of_wave<array>();
-        if (lane_id() == 0 && hot.key != NO_KEY) (loop.*array).send(hot.key, hot.total);
+    typedef typename Variable<array>::Type Array;
+    if constexpr (IS_ATOMIC<Array>) {
+        const u32 wave = threadIdx.x / WAVE;
+        const auto* of_wave = &hot_of_wave<array>() - wave;
+        auto hot = of_wave[wave];
+        if (lane_id() != 0 || hot.key == NO_KEY) return;
+        ROLLED for (u32 other = 0; other < WAVES; other++) {
+            if (of_wave[other].key != hot.key || other == wave) continue;
+            if (other < wave) return;
+            hot.total = Array::Op::of(hot.total, of_wave[other].total);
+        }
+        (loop.*array).send(hot.key, hot.total);
     }
 }
 
@@ -134,6 +144,7 @@ template <u32 BYTES, class Loop, auto... arrays> DEVICE void begin_accumulating(
 
 // And this after its last, unless it has quit at a fault.
 template <class Loop, auto... arrays> DEVICE void end_accumulating(const Context& context, const Loop& loop, Written<arrays...>) {
+    __syncthreads();
     (send_hot_total<arrays>(loop), ...);
     if constexpr (FEW_KEYS) {
         // After a fault a thread may have quit, and left its part of the copies unset.

@@ -15,8 +15,15 @@ const SLOT: u64 = 16;
 const MAX_BLOCKS: u64 = 1024;
 /// The same where the last block ends the stage: enough to even out the load, and few enough for it to add up.
 const CLOSING_BLOCKS: u64 = 16;
-/// The same where entries are much work. A block lasts as long as its slowest wave, and several tiles each even that out.
-const HEAVY_BLOCKS: u64 = 128;
+/// The most tiles for each wave of a block that has a stretch of them. More would even out the waves better, but the rows
+/// that the device is working on would no longer fit in its cache.
+const STRETCH: u64 = 8;
+/// Keeps blocks times threads below HIP's limit of 2^32.
+const MOST_STRETCHES: u64 = 1 << 23;
+/// A tile of rows whose entries have loops of their own reads about this much.
+const NESTED_TILE_BYTES: u64 = 32 << 10;
+/// A map that accumulates has blocks for this many turns of the device. With one, the slowest processor would hold up the rest.
+const ACCUMULATING_TURNS: u64 = 4;
 /// The tiles of a scan hold about this many numbers in all. Past that, a tile has several batches.
 const MAX_LINKED_NUMBERS: u64 = 1 << 17;
 /// `MAX_TASKS` of `deferred.hip`, and the bytes of one.
@@ -50,6 +57,7 @@ struct Grid {
     count: u64,
     span: u64,
     tiles: u64,
+    stretch: u64,
     plan: u64,
     offsets: u64,
     width: u64,
@@ -68,12 +76,13 @@ struct Grid {
 }
 
 impl Grid {
-    fn words(&self) -> [u64; 19] {
+    fn words(&self) -> [u64; 20] {
         [
             self.start,
             self.count,
             self.span,
             self.tiles,
+            self.stretch,
             self.plan,
             self.offsets,
             self.width,
@@ -181,7 +190,12 @@ impl Builder<'_> {
         let mut blocks = self.blocks(grid.count.div_ceil(threads * grid.span));
         if stage.closes || accumulates || self.may_be_idle() {
             // Blocks with equal shares that all run at once also end together.
-            blocks = blocks.min((self.resident_blocks()? * BLOCK).div_ceil(threads));
+            let has_turns = accumulates
+                && !stage.closes
+                && !self.may_be_idle()
+                && !self.call.shape.has_few_keys();
+            let turns = if has_turns { ACCUMULATING_TURNS } else { 1 };
+            blocks = blocks.min((turns * self.resident_blocks()? * BLOCK).div_ceil(threads));
         }
         grid.partials = self.take(blocks * self.planned.folds);
         self.launch(0, blocks, threads, grid)
@@ -237,7 +251,14 @@ impl Builder<'_> {
         } else {
             shared.entries = lengths.mean().saturating_mul(grid.count);
             grid.span = match rows.offsets {
-                Some(_) if rows.is_nested => shared.rows_for_one_round(self.call.gpu),
+                Some(_) if rows.is_nested => {
+                    // An entry is taken to read a row's share of the largest argument.
+                    let of_entry = self.largest_argument() / grid.count.max(1);
+                    let of_row = of_entry.saturating_mul(shared.mean()).max(1);
+                    NESTED_TILE_BYTES
+                        .div_ceil(of_row)
+                        .min(shared.rows_for_a_wave(self.call.gpu))
+                }
                 Some(_) => shared.rows_for_a_wave(self.call.gpu),
                 None if rows.has_panels => self.call.gpu.lanes.into(),
                 // Nothing is known of their lengths, so few rows get a wave each.
@@ -254,8 +275,15 @@ impl Builder<'_> {
         if self.may_be_idle() {
             blocks = blocks.min(self.processors() * CLOSING_BLOCKS);
         }
-        if rows.has_panels || rows.is_nested {
-            blocks = blocks.min(self.processors() * HEAVY_BLOCKS);
+        if self.stage.closes && rows.offsets.is_some() {
+            // Its tiles are equal shares of the work, and each block adds to the time that closing takes.
+            blocks = blocks.min(self.resident_blocks()?);
+        }
+        if rows.stretches {
+            let enough = self.processors() * CLOSING_BLOCKS * self.waves();
+            let each = (grid.tiles / enough).clamp(1, STRETCH);
+            grid.stretch = (each * self.waves()).max(grid.tiles.div_ceil(MOST_STRETCHES));
+            blocks = grid.tiles.div_ceil(grid.stretch).max(1);
         }
         if !self.stage.accumulated.is_empty() {
             // The longer a block lives, the more of its updates it can join.
@@ -295,12 +323,7 @@ impl Builder<'_> {
         blocks: u64,
         mut grid: Grid,
     ) -> Result<(), Error> {
-        let sizes = self
-            .call
-            .arguments
-            .iter()
-            .map(|argument| argument.len().saturating_mul(argument.width()));
-        let quarter = sizes.max().unwrap_or(0) as u64 / 4;
+        let quarter = self.largest_argument() / 4;
         grid.list_bytes = quarter
             .clamp(*LIST_BYTES.start(), *LIST_BYTES.end())
             .next_multiple_of(SLOT);
@@ -383,6 +406,12 @@ impl Builder<'_> {
     /// Whether the device may find far less to do than the host expects. Each idle block then costs time.
     fn may_be_idle(&self) -> bool {
         self.stage.is_guarded || self.planned.range.is_none()
+    }
+
+    /// In bytes.
+    fn largest_argument(&self) -> u64 {
+        let bytes = |argument: &Argument<'_>| argument.len().saturating_mul(argument.width());
+        self.call.arguments.iter().map(bytes).max().unwrap_or(0) as u64
     }
 
     fn processors(&self) -> u64 {

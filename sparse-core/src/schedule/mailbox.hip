@@ -14,36 +14,43 @@ template <class T> struct Mailbox : In<T> {
     bool waits = true;
     // The slot that this lane asked for last, and its words as they were last seen.
     usize slot = 0;
-    u64 seen[WORDS] = {};
+    u64 seen[WORDS];
+
+    DEVICE Mailbox(In<T> array) : In<T>(array) { UNROLL for (u32 w = 0; w < WORDS; w++) seen[w] = FILLED; }
 
     DEVICE u64* words_of(usize index) const { return (u64*)this->data + index * WORDS; }
 
     DEVICE bool is_missing() const {
         u64 flags = FILLED;
         UNROLL for (u32 w = 0; w < WORDS; w++) flags &= seen[w];
-        return slot != 0 && flags == 0;
+        return flags == 0;
     }
 
     DEVICE void poll_again() { poll_words(seen, words_of(slot), is_missing()); }
 
     DEVICE void request(const Lane& lane, usize index) {
         slot = lane.ok ? index : 0;
-        UNROLL for (u32 w = 0; w < WORDS; w++) seen[w] = 0;
+        UNROLL for (u32 w = 0; w < WORDS; w++) seen[w] = slot == 0 ? FILLED : 0;
         poll_again();
     }
 
-    DEVICE T read(Lane& lane, usize index) {
-        if (lane.ok && slot != index) request(lane, index);
-        ROLLED for (u32 polls = 1; waits && lane.ok && is_missing(); polls++) {
-            pause();
-            poll_again();
-            if (polls % POLLS == 0 && poll_unseen(lane.status)) lane.ok = false;
-        }
+    // What a request has brought.
+    DEVICE T received() const {
         u32 parts[WORDS];
         UNROLL for (u32 w = 0; w < WORDS; w++) parts[w] = u32(seen[w]);
         T value;
         __builtin_memcpy(&value, parts, sizeof(T));
         return value;
+    }
+
+    DEVICE T read(Lane& lane, usize index) {
+        request(lane, index);
+        ROLLED for (u32 polls = 1; waits && lane.ok && is_missing(); polls++) {
+            pause();
+            poll_again();
+            if (polls % POLLS == 0 && poll_unseen(lane.status)) lane.ok = false;
+        }
+        return received();
     }
 
     DEVICE void publish(const Lane& lane, usize index, T value) const {
@@ -65,8 +72,10 @@ template <class T> struct Mailbox : In<T> {
 
 // Tells that an iteration has ended, for arrays of which it writes more than a slot holds. That takes a fence on each side.
 struct Flags : Mailbox<u32> {
+    DEVICE Flags(In<u32> array) : Mailbox<u32>(array) {}
+
     DEVICE u32 read(Lane& lane, usize index) {
-        if (index == 0 || (slot == index && !is_missing())) return 0;
+        if (index == 0 || index == slot) return 0;
         Mailbox<u32>::read(lane, index);
         fence();
         return 0;
@@ -88,7 +97,7 @@ template <auto... boxes> struct Mailboxes {
     }
 
     // Waits for all that a group has requested, with the polls of one round in flight together.
-    template <class Loop, u32 N> static DEVICE void await(const Context& context, Loop (&group)[N]) {
+    template <u32 N, class Loop> static DEVICE void await(const Context& context, Loop* group) {
         ROLLED for (u32 polls = 1;; polls++) {
             bool is_missing = false;
             UNROLL for (u32 n = 0; n < N; n++) is_missing |= (false | ... | ((group[n].*boxes).waits & (group[n].*boxes).is_missing()));

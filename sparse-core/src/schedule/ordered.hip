@@ -101,7 +101,7 @@ template <class Loop, class Scans, class Reductions> struct OrderedRun {
         const auto start = [&](u32 n, bool is_replay) {
             const bool active = IS_FULL || place(first + n) + lane_id() < length;
             Loop one = loop;
-            one.lane = Lane::of(context, active).replaying(is_replay);
+            one.lane = Lane::of(context, active).replaying(is_replay).streams(IS_LONG);
             prepare(one, first + n);
             return one;
         };

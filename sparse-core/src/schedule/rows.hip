@@ -74,6 +74,43 @@ DEVICE bool run_rows(const Context& context, const Grid& grid, Loop own, Reducti
     return !ballot(!sound || !own.lane.ok || (++rounds % 64 == 0 && poll(context.status)));
 }
 
+template <class Count> struct Tile { Count first = 0, end = 0; };
+
+// Gives the tile's rows, and runs its piece of a row that it cuts.
+template <class Loop, class Count> DEVICE Tile<Count> begin_tile(const Context& context, const Grid& grid, const Loop& loop, Count tile) {
+    if (EVEN_ROWS || !Loop::DIRECT || !grid.planned) {
+        const Count first = tile * Count(grid.span);
+        return {first, Count(first + min(Count(grid.span), Count(Count(grid.count) - first)))};
+    }
+    const Boundary from = plan_of(context, grid)[tile], to = plan_of(context, grid)[tile + 1];
+    const Tile<Count> rows = {Count(from.row()), Count(to.row() - (Loop::SPLITS && to.cuts_first()))};
+    // Otherwise each round of the tile would wait for its own offsets.
+    const u64 ahead = rows.first * grid.width + 64 * lane_id();
+    if (ahead < rows.end * grid.width) prefetch(grid.offsets + ahead);
+    if constexpr (Loop::SPLITS) if (from.cuts()) run_piece(context, grid, loop, tile, from);
+    return rows;
+}
+
+// Where entries are much work, a block has `grid.stretch` neighbouring tiles, and each of its waves takes the next when it is free.
+// The waves then end together however uneven the tiles are, and find in the cache what neighbouring rows share.
+// Every thread of the block calls this.
+template <class Loop, class Reductions> DEVICE void run_stretches(const Context& context, const Grid& grid, const Loop& loop, Reductions& total) {
+    typedef CountOf<Loop> Count;
+    __shared__ u32 taken;
+    if (threadIdx.x == 0) taken = WAVES;
+    if (__syncthreads_or(!loop.lane.ok)) return;
+    const u32 stretch = u32(grid.stretch);
+    u32 rounds = 0;
+    ROLLED for (u32 next = threadIdx.x / WAVE; next < stretch; next = shuffle(lane_id() == 0 ? atomicAdd(&taken, 1u) : 0, 0)) {
+        const Count tile = Count(blockIdx.x) * stretch + next;
+        if (tile >= Count(grid.tiles)) return;
+        const Tile<Count> own = begin_tile(context, grid, loop, tile);
+        ROLLED for (Count row = own.first; row < own.end; row += WAVE) {
+            if (!run_rows(context, grid, loop, total, row + lane_id(), row + lane_id() < own.end, false, rounds)) return;
+        }
+    }
+}
+
 template <class Loop, class Reductions> DEVICE void run_even_tiles(const Context& context, const Grid& grid, const Loop& loop, Reductions& total) {
     typedef CountOf<Loop> Count;
     const Count span = grid.span, count = grid.count;
@@ -94,19 +131,7 @@ template <class Loop, class Reductions> DEVICE void run_any_tiles(const Context&
     ROLLED for (Count done = blockIdx.x * WAVES; done < tiles; done += gridDim.x * WAVES) {
         if (cooperates ? __syncthreads_or(stop) : stop) break;
         const Count tile = done + threadIdx.x / WAVE;
-        Count row = 0, end = 0;
-        if (tile < tiles && Loop::DIRECT && grid.planned) {
-            const Boundary from = plan_of(context, grid)[tile], to = plan_of(context, grid)[tile + 1];
-            row = from.row();
-            end = to.row() - (Loop::SPLITS && to.cuts_first());
-            // Otherwise each round of the tile would wait for its own offsets.
-            const u64 ahead = row * grid.width + 64 * lane_id();
-            if (ahead < end * grid.width) prefetch(grid.offsets + ahead);
-            if constexpr (Loop::SPLITS) if (from.cuts()) run_piece(context, grid, loop, tile, from);
-        } else if (tile < tiles) {
-            row = tile * Count(grid.span);
-            end = row + min(Count(grid.span), Count(grid.count) - row);
-        }
+        auto [row, end] = tile < tiles ? begin_tile(context, grid, loop, tile) : Tile<Count>{};
         ROLLED for (; cooperates ? __syncthreads_or(row < end && !stop) : row < end && !stop; row += WAVE) {
             stop |= !run_rows(context, grid, loop, total, row + lane_id(), row + lane_id() < end && !stop, cooperates, rounds);
         }
@@ -119,7 +144,8 @@ template <class Loop, class Arguments> DEVICE void rows(Context context, Call<Ar
     const Grid grid = with_tiles(loop, call.grid);
     typedef typename Loop::Writes Writes;
     if constexpr (Writes::ACCUMULATED > 0) begin_accumulating<ROW_COPIES>(loop, Writes{});
-    if constexpr (EVEN_ROWS) run_even_tiles(context, grid, loop, total);
+    if constexpr (Loop::STRETCHES) run_stretches(context, grid, loop, total);
+    else if constexpr (EVEN_ROWS) run_even_tiles(context, grid, loop, total);
     else run_any_tiles(context, grid, loop, total);
     if constexpr (Writes::ACCUMULATED > 0) end_accumulating(context, loop, Writes{});
     leave(context, grid, loop, total);

@@ -9,7 +9,8 @@
 namespace sk {
 // Blocks that should fit on a processor at once.
 #ifdef __CUDACC_RTC__
-template <class Loop> constexpr u32 SCAN_BLOCKS = sizeof(typename Loop::Scans) + sizeof(typename Loop::Reductions) <= 5 ? 4 : 2;
+template <class Loop> constexpr u32 TOTAL_BYTES = sizeof(typename Loop::Scans) + sizeof(typename Loop::Reductions);
+template <class Loop> constexpr u32 SCAN_BLOCKS = TOTAL_BYTES<Loop> <= 5 ? 5 : TOTAL_BYTES<Loop> <= 9 ? 3 : 2;
 #else
 template <class Loop> constexpr u32 SCAN_BLOCKS = 1;
 #endif

@@ -123,6 +123,10 @@ impl Shape {
         self.streams
     }
 
+    pub fn has_few_keys(self) -> bool {
+        self.few_keys
+    }
+
     /// In words.
     pub fn explain(self) -> String {
         let traits = [

@@ -75,7 +75,7 @@ template <class Loop, u32 N> struct Ragged {
     static constexpr bool IS_EVEN = IS_OUTER && EVEN_ROWS;
     static constexpr u32 LONGEST = IS_OUTER ? SHORT_ROWS : 0;
     // Entries with large totals also load much, and four at once would not fit in registers.
-    static constexpr u32 GROUP = IS_NESTED || IS_IN_TURN ? 1 : sizeof(Reductions) > 16 && HAS_PANELS && Loop::GROUP > 2 ? 2 : Loop::GROUP;
+    static constexpr u32 GROUP = IS_NESTED || IS_IN_TURN ? 1 : sizeof(Reductions) > 16 && HAS_PANELS && Loop::GROUP > 3 ? 3 : Loop::GROUP;
     // Whether more code, for special cases, pays. Several loops that are ready for any row lose by it.
     static constexpr bool MAY_GROW = Loop::SMALL_ENTRIES && (Loop::RAGGED == 1 || IS_EVEN);
 
@@ -252,9 +252,6 @@ template <class Loop, u32 N> struct Ragged {
             total = one_by_one(own, total, begin, end, is_long);
             if (is_long) end = begin;
         }
-        // Each step waits for its own polls.
-        constexpr bool MAY_DOUBLE = GROUP > 1 && Reductions::ROUNDS && !STORES && !Loop::LOOPS;
-        if constexpr (MAY_DOUBLE) if (ballot(end - begin > GROUP)) return walk<2 * GROUP>(own, total, begin, end);
         return walk(own, total, begin, end);
     }
 

@@ -6,6 +6,7 @@ struct Grid {
     usize start, count;    // The loop's iterations.
     usize span;            // How many of them a thread takes at once (map), or a wave (rows).
     usize tiles;           // Of a loop over rows; for a scan, how many there is room for.
+    usize stretch;         // How many tiles a block has, if they lie side by side.
     const u64* plan;       // Of a loop over rows, if its `Offsets` brought one.
     u64 offsets, width;    // Where there is a plan: the address of the first row's offset, and its bytes.
     u64 planned;           // Whether there is a plan, there or in scratch.
@@ -59,6 +60,7 @@ struct Code {
     static constexpr bool DIRECT = false;           // Iteration `i` runs over the entries `p[i]..p[i + 1]`.
     static constexpr bool SPLITS = false;           // Tiles may cut such a row.
     static constexpr bool DEFERS = false;           // Later grids take the long rows, with the variables that are `Kept`.
+    static constexpr bool STRETCHES = false;        // A block has neighbouring tiles, which its waves take in any order.
     static constexpr bool COMPACT = false;          // A row is walked by its own lane or by the whole wave, and in no other way.
     static constexpr bool SKIPS_CHECKS = false;     // A row may not check that its offsets rise.
     static constexpr bool SMALL_ENTRIES = false;    // More copies of its entries' code compile quickly.
@@ -176,7 +178,7 @@ DEVICE bool together(const Context& context, Loop (&group)[N], Start start, Fini
     if (whole) {
         bool failed = false, spoiled = false;
         UNROLL for (u32 n = 0; n < N; n++) group[n] = start(n, false);
-        if constexpr (EXISTS<typename Loop::Mail>) Loop::Mail::await(context, group);
+        if constexpr (EXISTS<typename Loop::Mail>) Loop::Mail::template await<N>(context, group);
         UNROLL for (u32 n = 0; n < N; n++) {
             if (!IN_TURN) finish(group[n], n);
             failed = failed || group[n].lane.failed();
@@ -202,6 +204,7 @@ DEVICE bool together(const Context& context, Loop (&group)[N], Start start, Fini
     bool sound = !whole;
     ROLLED for (u32 n = 0; n < (N > 1 ? iterations : 1); n++) {
         Loop one = start(n, whole && !IN_TURN);
+        if constexpr (EXISTS<typename Loop::Mail>) Loop::Mail::template await<1>(context, &one);
         if (IN_TURN) {
             one.lane.report(context);
             one.lane.check_at_once(context);

@@ -55,6 +55,8 @@ pub struct Rows {
     pub has_panels: bool,
     /// Whether its entries have spread loops of their own.
     pub is_nested: bool,
+    /// Whether a block has neighbouring tiles, which its waves take in any order.
+    pub stretches: bool,
 }
 
 impl Stage {

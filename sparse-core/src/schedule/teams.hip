@@ -9,6 +9,8 @@ namespace sk {
 constexpr u32 SERIAL_ROW = 512;
 // A panel of up to this many entries is never shared out.
 constexpr u32 SHORT_PANEL = 16;
+// The wide loads of this many lanes fill a cache line.
+constexpr u32 LINE_TEAM = 8;
 
 // The rows of the lanes from `first` on. A team has `2^shift` lanes, which is the least that holds them.
 struct Panel {
@@ -73,14 +75,16 @@ template <class Ragged> struct Teams {
         return ragged.walk(own, total, begin, is_long ? begin : end, 1, false);
     }
 
-    // For rows of one length, or empty. A team has lanes enough to take a row in one step.
+    // For rows of one length, or empty. A team has no more lanes than it takes to do a row in one step.
     DEVICE Reductions by_teams(const Loop& own, Reductions total, Offset begin, Offset end) {
         const Mask filled = ballot(begin != end);
         if (filled == 0) return total;
         const Offset length = shuffle(Offset(end - begin), lowest(filled));
         const bool keeps_order = Ragged::IS_OUTER && Reductions::ANY && !Ragged::STORES && length <= SERIAL_ROW;
         u32 shift = 0;
-        while (!keeps_order && 1u << shift < WAVE && Offset(Ragged::GROUP << shift) < length) shift++;
+        // Where there are rows enough, more lanes would only take more steps to add up.
+        const u32 most_lanes = !Ragged::IS_OUTER && count(filled) * LINE_TEAM >= WAVE ? LINE_TEAM : WAVE;
+        while (!keeps_order && 1u << shift < most_lanes && Offset(Ragged::GROUP << shift) < length) shift++;
         const u32 lanes = 1u << shift, teams = WAVE >> shift;
 
         ROLLED for (u32 first = 0; first <= highest(filled); first += teams) {

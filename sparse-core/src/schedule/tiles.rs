@@ -72,13 +72,6 @@ impl RowLengths {
             .next_power_of_two()
     }
 
-    /// The same where each entry has a loop of its own. The waves of a block then work on neighbouring rows at the same time,
-    /// and find what those share in the cache.
-    pub fn rows_for_one_round(&self, gpu: GpuInfo) -> u64 {
-        let lanes = u64::from(gpu.lanes);
-        (lanes / self.mean().max(1)).clamp(1, lanes)
-    }
-
     /// The length of the merge path.
     fn path(&self) -> u64 {
         self.rows

@@ -9,12 +9,27 @@
 // No wait can be endless. A lane waits only for lower tickets, whose waves are running. After a fault every wave stops.
 
 namespace sk {
-// The waves at work have about this many levels among them, but no fewer than this many waves of each block work. More would
-// only slow the others down with their polls.
-constexpr u32 LEVELS_AHEAD = 16, LEAST_WAVES = 1;
+// The waves at work have about this many levels among them, but one wave of each block always works. More would only slow the
+// others down with their polls.
+constexpr u32 LEVELS_AHEAD = 6;
 
 // The arrays of a plan. `sizes` has the number of tasks, and then that of levels.
-struct Tasks { const u32 *sizes, *starts, *rows; };
+struct PlannedTasks {
+    const u32 *sizes, *starts, *rows;
+
+    DEVICE u32 count(const Grid&) const { return sizes[0]; }
+    DEVICE u64 useful_waves() const { return u64(sizes[0] / max(sizes[1], 1u) + 1) * LEVELS_AHEAD; }
+    DEVICE bool has_row(u32 task) const { return starts[task] + lane_id() < starts[task + 1]; }
+    DEVICE u32 row(u32 task) const { return rows[has_row(task) ? starts[task] + lane_id() : 0]; }
+};
+
+// Where no plan can be made, each row is a task, in the serial order.
+struct SerialTasks {
+    DEVICE u32 count(const Grid& grid) const { return u32(grid.count); }
+    DEVICE u64 useful_waves() const { return ~0ull; }
+    DEVICE bool has_row(u32) const { return lane_id() == 0; }
+    DEVICE u32 row(u32 task) const { return task; }
+};
 
 // Every lane of the wave calls this. The counter is in scratch.
 DEVICE u32 take_tickets(const Context& context, const Grid& grid, u32 tickets) {
@@ -26,17 +41,15 @@ template <class Loop, class Arguments> DEVICE void wavefront(Context context, Ca
     const Grid grid = with_range(loop, call.grid);
     auto total = Loop::Reductions::identity();
     if (!ballot(!loop.lane.ok) && grid.count > 0) {
-        const Tasks plan = loop.planned_tasks();
-        const u32 tasks = plan.sizes[0];
-        const u64 wanted = max(u64(tasks / max(plan.sizes[1], 1u) + 1) * LEVELS_AHEAD, u64(LEAST_WAVES * gridDim.x));
-        bool goes_on = threadIdx.x / WAVE * gridDim.x + blockIdx.x < wanted;
+        const auto tasks = loop.tasks();
+        const u32 count = tasks.count(grid);
+        bool goes_on = threadIdx.x < WAVE || threadIdx.x / WAVE * gridDim.x + blockIdx.x < tasks.useful_waves();
         u32 rounds = 0;
         ROLLED while (goes_on) {
             const u32 task = take_tickets(context, grid, 1);
-            if (task >= tasks) break;
-            const u32 place = plan.starts[task] + lane_id();
-            const bool live = place < plan.starts[task + 1];
-            const u32 number = plan.rows[live ? place : 0];
+            if (task >= count) break;
+            const bool live = tasks.has_row(task);
+            const u32 number = tasks.row(task);
             goes_on = run_rows(context, grid, loop, total, number, live, false, rounds);
             Loop::Mail::end_iteration(loop, number, live && goes_on);
         }

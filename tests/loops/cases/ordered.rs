@@ -138,3 +138,81 @@ fn two_writers<I: SparseIndex>(from: &[I], to: &[I], value: &mut [i64]) {
         value[to[step]] = value[from[step]] + 1;
     }
 }
+
+// with: b.ptr(), b.diag(), b.col(), b.val(), small(n), small(n)
+#[sparse_kernel]
+fn sweep_with_change<I: SparseIndex>(ptr: &[I], diag: &[I], col: &[I], val: &[f64], rhs: &[f64], x: &mut [f64]) -> bool {
+    let mut change = 0.0;
+    #[ordered]
+    for i in 0..x.len() {
+        let mut s = rhs[i];
+        for k in ptr[i]..ptr[i + 1] {
+            s -= val[k] * x[col[k]];
+        }
+        x[i] += s / val[diag[i]];
+        change += s * s;
+    }
+    change > 1.0
+}
+
+// with: keys(n, n), cast(keys(n, n))
+#[sparse_kernel]
+fn follows_what_was_written<I: SparseIndex>(link: &[I], hop: &mut [u32]) {
+    #[ordered]
+    for i in 0..hop.len() {
+        let next = hop[link[i]] as usize;
+        hop[i] = (hop[next] + hop[i]) % hop.len() as u32;
+    }
+}
+
+// with: keys(n, n), keys(n, n), zeros(n)
+#[sparse_kernel]
+fn roots_of_a_forest<I: SparseIndex>(parent: &[I], root: &mut [I], depth: &mut [I]) {
+    #[ordered]
+    for i in 0..parent.len() {
+        if parent[i] < i {
+            root[i] = root[parent[i]];
+            depth[i] = depth[parent[i]] + 1;
+        }
+    }
+}
+
+// with: 3, a.ptr(), a.diag(), a.col(), a.val(), small(3 * n)
+#[sparse_kernel]
+fn several_sides<I: SparseIndex>(d: usize, ptr: &[I], diag: &[I], col: &[I], val: &[f64], x: &mut [f64]) {
+    #[ordered]
+    for i in 0..diag.len() {
+        for k in ptr[i]..diag[i] {
+            for j in 0..d {
+                x[i * d + j] -= val[k] * x[col[k] * d + j];
+            }
+        }
+        for j in 0..d {
+            x[i * d + j] /= val[diag[i]];
+        }
+    }
+}
+
+// with: keys(n, n), cast(keys(2 * n, n))
+#[sparse_kernel]
+fn pairs_follow_what_was_written<I: SparseIndex>(link: &[I], pair: &mut [u32]) {
+    #[ordered]
+    for i in 0..link.len() {
+        let next = pair[2 * link[i]] as usize;
+        pair[2 * i] = pair[2 * next + 1];
+        pair[2 * i + 1] = (pair[2 * i + 1] + 7) % link.len() as u32;
+    }
+}
+
+// with: keys(n, n), keys(n, n), small(n)
+#[sparse_kernel]
+fn dependences_change_between_rounds<I: SparseIndex>(first: &[I], second: &[I], y: &mut [i64]) {
+    #[serial]
+    for round in 0..4usize {
+        #[ordered]
+        for i in 0..y.len() {
+            let from = if round == 2 { second[i] } else { first[i] };
+            y[i] = y[i] * 3 + y[from];
+        }
+    }
+}

@@ -176,6 +176,9 @@ impl Printer<'_> {
             ),
             ExprKind::Var(var) => self.names.vars[*var].clone(),
             ExprKind::Len(array) => format!("{}.len()", self.names.arrays[*array]),
+            ExprKind::Load(access) if self.waits(access) && access.is_hoisted => {
+                format!("{}.received()", self.names.arrays[access.array])
+            }
             ExprKind::Load(access) if self.waits(access) => self.on_mailbox("read", access, ""),
             ExprKind::Load(access) => {
                 format!("lane.load({}{})", self.place(access), self.site_of(access))

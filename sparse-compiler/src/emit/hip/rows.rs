@@ -117,6 +117,7 @@ impl Printer<'_> {
             ("DIRECT", rows.offsets.is_some()),
             ("SPLITS", rows.splits),
             ("DEFERS", rows.defers),
+            ("STRETCHES", rows.stretches),
             ("SKIPS_CHECKS", rows.skips_checks),
             ("SMALL_ENTRIES", rows.has_small_entries),
         ]);

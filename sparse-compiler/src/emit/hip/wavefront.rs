@@ -3,7 +3,7 @@
 use super::Printer;
 use crate::parallel::{Order, Wavefront};
 use crate::schedule::Nest;
-use crate::serial::{Effects, Usage};
+use crate::serial::{ArrayId, Effects, Usage};
 
 impl Printer<'_> {
     pub(super) fn waiting_members(&mut self, name: &str, nest: &Nest) {
@@ -50,12 +50,17 @@ impl Printer<'_> {
     }
 
     fn plan_members(&mut self, wavefront: &Wavefront) {
-        let arrays = [wavefront.sizes, wavefront.starts, wavefront.iterations];
-        let arrays = arrays
-            .map(|array| format!("{}.data", self.names.arrays[array]))
-            .join(", ");
+        let (class, arrays) = match wavefront.plan {
+            Some(plan) => (
+                "PlannedTasks",
+                vec![plan.sizes, plan.starts, plan.iterations],
+            ),
+            None => ("SerialTasks", Vec::new()),
+        };
+        let data = |&array: &ArrayId| format!("{}.data", self.names.arrays[array]);
+        let arrays = Vec::from_iter(arrays.iter().map(data)).join(", ");
         self.line(&format!(
-            "DEVICE sk::Tasks planned_tasks() const {{ return {{{arrays}}}; }}"
+            "DEVICE sk::{class} tasks() const {{ return {{{arrays}}}; }}"
         ));
     }
 }

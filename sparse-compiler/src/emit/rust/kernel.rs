@@ -201,6 +201,7 @@ impl Printer<'_> {
         } else {
             0
         };
+        let stretches = rows.stretches;
         let has_panels = rows.row.loops.iter().any(|spread| spread.has_panels);
         let is_nested = rows.row.all_loops().len() > rows.row.loops.len();
         let skeleton = if nest.outer.order.waits() {
@@ -217,6 +218,7 @@ impl Printer<'_> {
             deferred_loops: #deferred_loops,
             has_panels: #has_panels,
             is_nested: #is_nested,
+            stretches: #stretches,
         }))
     }
 }

@@ -12,7 +12,7 @@ use crate::extract::sharing::Sharing;
 use crate::extract::{Dependence, Extractor};
 use crate::parallel::{Program, join, serial};
 use crate::serial::{
-    Access, ArrayId, Block, Effects, Expr, For, Op, Stmt, Storage, Ty, VarId, rewrite, visit,
+    Access, ArrayId, Block, Effects, Expr, For, Op, Stmt, Ty, VarId, rewrite, visit,
 };
 
 /// What an event meets in place of a position that is below the base.
@@ -69,11 +69,7 @@ impl Extractor<'_> {
         let event = self.pair(pairs, &place, &mut step).event;
         for (&array, &met) in &grouping.met {
             let element = self.function.access(array, key.clone(), span);
-            let mut value = self.function.load(element);
-            if self.function.arrays[array].storage == Storage::Positions {
-                let is_sound = value.clone().op_literal(Op::Ne, NO_POSITION).holds();
-                value = is_sound.select(value, Expr::usize(NO_POSITION, span));
-            }
+            let value = self.value_to_copy(element);
             let keep = Stmt::Store(self.function.access(met, event.clone(), span), value);
             step.push(Stmt::when(
                 key.clone().op(Op::Lt, self.function.length(array, span)),

@@ -25,6 +25,7 @@ use crate::analysis::{Keyed, Unknown, touches};
 use crate::parallel::{Node, Program, Sort, join, serial};
 use crate::serial::{Access, ArrayId, Block, Effects, Expr, For, Op, Stmt, Storage, Ty, rewrite};
 use events::Events;
+pub(super) use groups::NO_POSITION;
 use std::collections::BTreeMap;
 
 /// A pair has the key in its upper half. No real key is this great.
@@ -221,10 +222,9 @@ impl Extractor<'_> {
         if let Some(variable) = &variable {
             // A position below the base has no value, and its load must fault too.
             let is_sound = match declared.storage {
-                Storage::Positions => in_range.clone().op(
-                    Op::And,
-                    variable.clone().op_literal(Op::Ne, groups::NO_POSITION),
-                ),
+                Storage::Positions => in_range
+                    .clone()
+                    .op(Op::And, variable.clone().op_literal(Op::Ne, NO_POSITION)),
                 _ => in_range.clone(),
             };
             replace_loads(rest, &|access| {

@@ -13,8 +13,8 @@
 //! 3. Copy an array if an iteration reads an element that a later one writes.
 //! 4. Run the loop, with its reads rewritten (`reads.rs`).
 //!
-//! That takes addresses that do not depend on what the loop writes. If the device finds an element with two writers, one
-//! thread runs the loop.
+//! Where a read's address depends on what the loop writes there is no plan, and each iteration is a task. Where a write's does,
+//! or if the device finds an element with two writers, one thread runs the loop.
 
 mod plan;
 mod reads;
@@ -25,10 +25,10 @@ use super::candidate::Candidate;
 use super::counting::iterations_before;
 use super::elements;
 use super::sharing::{Sharing, Write};
-use crate::analysis::Unknown;
+use crate::analysis::{Proof, Unknown};
 use crate::checks::forbid_overflow_in_indices;
 use crate::parallel::{
-    self, Combiner, Loop, Node, Order, Program, Reduction, Wavefront, has_loop, join, serial,
+    self, Combiner, Node, Order, Program, Reduction, Tasks, Wavefront, has_loop, join, serial,
 };
 use crate::serial::{ArrayId, Block, Effects, Expr, Fold, For, Op, Stmt, Ty, Usage};
 use plan::{MOST_ITERATIONS, Plan, Survey};
@@ -48,6 +48,13 @@ struct Ordered {
     arrays: Vec<(ArrayId, Expr)>,
 }
 
+struct Steps {
+    preparation: Program,
+    /// Only if each element `has_one_writer`, as it always has where there is no table.
+    running: Program,
+    has_one_writer: Expr,
+}
+
 impl Extractor<'_> {
     /// `None` if one thread must run it, or does best.
     pub(super) fn wavefront(&mut self, written: &For) -> Option<Program> {
@@ -61,14 +68,10 @@ impl Extractor<'_> {
             return None;
         }
         self.host.learn(self.function, &candidate.before);
-        let sharing = self.ordered_sharing(&candidate)?;
+        let mut sharing = self.ordered_sharing(&candidate)?;
         let mut counted = candidate.counted(candidate.written.body.clone());
         let count = parallel::count(&counted.start, &counted.end);
-        let has_any_order = |reduction| self.has_any_order(reduction);
-        if !sharing.totals.is_empty()
-            || !sharing.reductions.iter().all(has_any_order)
-            || !self.host.knows(self.function, &count)
-        {
+        if !sharing.totals.is_empty() || !self.host.knows(self.function, &count) {
             return None;
         }
         let needs_exact_indices =
@@ -83,16 +86,27 @@ impl Extractor<'_> {
         let alone = serial(vec![Stmt::For(Box::new(alone))]);
         let mut ordered = Ordered {
             shared: Vec::new(),
-            unknown: Self::unknown_ahead(&sharing),
+            unknown: Unknown::default(),
             number: iterations_before(self.function, counted.var, &counted.start),
             count: count.clone(),
             arrays: Vec::new(),
             counted,
         };
+        let sums = self.keep_terms(&mut ordered, &mut sharing)?;
+        ordered.unknown = Self::unknown_ahead(&sharing);
         for array in sharing.arrays(|write| matches!(write, Write::Ordered)) {
             self.share(&mut ordered, array)?;
         }
-        let steps = self.ordered_steps(&mut ordered, &sharing, &alone)?;
+        let without_plan = ordered.arrays.len();
+        let steps = self.planned_steps(&mut ordered, &sharing).or_else(|| {
+            ordered.arrays.truncate(without_plan);
+            self.steps_without_plan(&mut ordered, &sharing)
+        })?;
+        let mut running = join([steps.running, sums]);
+        if ordered.has_tables() {
+            running = vec![Node::If(steps.has_one_writer, running, alone.clone())];
+        }
+        let steps = join([as_preparation(steps.preparation), running]);
         let allocate = |body, (array, len)| vec![Node::Alloc { array, len, body }];
         let steps = ordered.arrays.into_iter().fold(steps, allocate);
         let fits = count.op_literal(Op::Le, MOST_ITERATIONS);
@@ -104,52 +118,83 @@ impl Extractor<'_> {
         ]))
     }
 
-    /// Whether the reduction gives the same bits whichever iterations run together.
-    fn has_any_order(&self, reduction: &Reduction) -> bool {
-        match reduction.operator {
-            Combiner::Fold(Fold::Sum | Fold::Product) => {
-                self.function.vars[reduction.var].ty.range().is_some()
+    /// Which iterations run together is up to chance, and would show in a sum of floats. So each keeps its term, and the loops
+    /// that this gives add those up afterwards. `None` for any other reduction that minds the order.
+    fn keep_terms(&mut self, ordered: &mut Ordered, sharing: &mut Sharing) -> Option<Program> {
+        let span = ordered.counted.span;
+        let mut sums = Program::new();
+        for reduction in std::mem::take(&mut sharing.reductions) {
+            let declared = self.function.vars[reduction.var].clone();
+            let Combiner::Fold(fold) = reduction.operator else {
+                return None;
+            };
+            if !matches!(fold, Fold::Sum | Fold::Product) || declared.ty.range().is_some() {
+                sharing.reductions.push(reduction);
+                continue;
             }
-            Combiner::Fold(_) => true,
-            Combiner::Operator(_) => false,
+            matches!(declared.ty, Ty::Prim(_) | Ty::Param(_) | Ty::RealOf(_)).then_some(())?;
+            let (name, len) = (format!("{}_term", declared.name), ordered.count.clone());
+            let terms = ordered.temporary(self, &name, declared.ty.clone(), Usage::Plain, len);
+            sharing.writes.insert(terms, Write::Owned(Proof::default()));
+            let identity = Expr::identity(fold, &declared.ty, span);
+            let term = self.own_copy(&mut ordered.counted.body, reduction.var, identity);
+            let own = self.function.access(terms, ordered.number.clone(), span);
+            ordered.counted.body.push(Stmt::Store(own, term));
+
+            let place = self.function.temporary("place", Ty::USIZE, span);
+            let term = self
+                .function
+                .access(terms, self.function.read(place, span), span);
+            let total = self.function.read(reduction.var, span);
+            let body = vec![Stmt::fold(&total, fold.op(), self.function.load(term))];
+            let adding = reducing(&body, &[(fold, &total)]);
+            let purpose = format!("total of `{}`", declared.name);
+            sums.extend(self.over_places(ordered, &purpose, place, body, &adding)?);
         }
+        Some(sums)
     }
 
-    fn ordered_steps(
-        &mut self,
-        ordered: &mut Ordered,
-        sharing: &Sharing,
-        alone: &Program,
-    ) -> Option<Program> {
-        let span = ordered.counted.span;
+    /// `None` if the reads cannot be found ahead.
+    fn planned_steps(&mut self, ordered: &mut Ordered, sharing: &Sharing) -> Option<Steps> {
         let plan = Plan::new(self, ordered);
         let mut declarations = Block::new();
-        let survey = Survey::new(self, span, &mut declarations);
+        let survey = Survey::new(self, ordered.counted.span, &mut declarations);
         let surveying = plan.survey(self, ordered, &survey)?;
         let planning = plan.make(self, ordered, &survey)?;
         self.keep_while_unchanged(ordered, &surveying);
-        let mut preparation = join([surveying, planning]);
-        parallel::rewrite_outermost(&mut preparation, &mut |pass| {
-            let is_preparation = true;
-            vec![
-                Loop {
-                    is_preparation,
-                    ..pass
-                }
-                .into(),
-            ]
-        });
+        let copies = Node::If(survey.reads_old, self.copies(ordered), Program::new());
+        let waiting =
+            self.waiting_loops(ordered, sharing, Some((plan.tasks(), survey.reads_own)))?;
+        Some(Steps {
+            preparation: join([serial(declarations), surveying, planning]),
+            running: join([vec![copies], waiting]),
+            has_one_writer: survey.has_one_writer,
+        })
+    }
 
-        let copies = self.copies(ordered);
-        let waiting = self.waiting_loops(ordered, sharing, &plan, &survey)?;
-        let mut running = join([
-            vec![Node::If(survey.reads_old.clone(), copies, Program::new())],
-            waiting,
-        ]);
-        if ordered.has_tables() {
-            running = vec![Node::If(survey.has_one_writer, running, alone.clone())];
+    fn steps_without_plan(&mut self, ordered: &mut Ordered, sharing: &Sharing) -> Option<Steps> {
+        for table in ordered.shared.iter().filter_map(Shared::table) {
+            self.function.arrays[table].usage = Usage::Plain;
         }
-        Some(join([serial(declarations), preparation, running]))
+        let mut declaration = Block::new();
+        let yes = Expr::bool(true, ordered.counted.span);
+        let has_one_writer = self
+            .function
+            .bind_mutable("has_one_writer", yes, &mut declaration);
+        let mut preparation = Program::new();
+        if ordered.has_tables() {
+            let claims = self.find_writers(ordered)?;
+            let test = self.claims_test(ordered, &has_one_writer)?;
+            preparation = join([serial(declaration), claims, test]);
+        }
+        Some(Steps {
+            preparation,
+            running: join([
+                self.copies(ordered),
+                self.waiting_loops(ordered, sharing, None)?,
+            ]),
+            has_one_writer,
+        })
     }
 
     /// Ties the kept arrays to the first parameter that the survey reads, which tells one matrix from another.
@@ -173,20 +218,19 @@ impl Extractor<'_> {
             self.added_loop(header, len, &Sharing::default(), |this, at| {
                 let from = this.function.access(shared.array, at.clone(), span);
                 let to = this.function.access(shared.before, at, span);
-                vec![Stmt::Store(to, this.function.load(from))]
+                vec![Stmt::Store(to, this.value_to_copy(from))]
             })
         };
         join(ordered.shared.iter().map(copy))
     }
 
     /// The loop itself. If more of its inner loops are parallel where an iteration reads its own elements only by the indices
-    /// that write them, it has a version for that too.
+    /// that write them, it has a version for that too. The flag that comes with a plan tells that this is not so.
     fn waiting_loops(
         &mut self,
         ordered: &mut Ordered,
         sharing: &Sharing,
-        plan: &Plan,
-        survey: &Survey,
+        plan: Option<(Tasks, Expr)>,
     ) -> Option<Program> {
         let flags = ordered.has_tables().then(|| {
             let len = ordered.count.clone().op_literal(Op::WrappingAdd, 1);
@@ -196,19 +240,18 @@ impl Extractor<'_> {
         let mut general = apart.clone();
         ordered.read_in_place(&mut general);
 
-        let order = Order::Wavefront(Wavefront {
-            sizes: plan.sizes,
-            starts: plan.starts,
-            iterations: plan.iterations,
-            flags,
-        });
+        let (plan, reads_own) = plan.unzip();
+        let order = Order::Wavefront(Wavefront { plan, flags });
         let general = self.waiting_loop(ordered.counted.with_body(general), sharing, &order)?;
+        let Some(reads_own) = reads_own else {
+            return Some(general);
+        };
         let mut apart = self.waiting_loop(ordered.counted.with_body(apart), sharing, &order)?;
         if parallel_loops(&apart) <= parallel_loops(&general) {
             return Some(general);
         }
         parallel::each_access(&mut apart, &mut |access| ordered.point_in_place(access));
-        Some(vec![Node::If(survey.reads_own.clone(), general, apart)])
+        Some(vec![Node::If(reads_own, general, apart)])
     }
 
     fn waiting_loop(&mut self, counted: For, sharing: &Sharing, order: &Order) -> Option<Program> {
@@ -256,6 +299,14 @@ impl Ordered {
     }
 }
 
+fn as_preparation(mut program: Program) -> Program {
+    parallel::rewrite_outermost(&mut program, &mut |mut pass| {
+        pass.is_preparation = true;
+        vec![pass.into()]
+    });
+    program
+}
+
 fn parallel_loops(program: &Program) -> usize {
     let mut count = 0;
     parallel::visit(program, &mut |node| {
@@ -264,4 +315,17 @@ fn parallel_loops(program: &Program) -> usize {
         }
     });
     count
+}
+
+/// For those of the variables that the body assigns to.
+fn reducing(body: &[Stmt], variables: &[(Fold, &Expr)]) -> Sharing {
+    let assigned = Effects::of(body).assigned;
+    let reduction = |&(fold, variable): &(Fold, &Expr)| {
+        let var = variable.as_var().filter(|var| assigned.contains(var))?;
+        Some(Reduction::by(fold, var))
+    };
+    Sharing {
+        reductions: variables.iter().filter_map(reduction).collect(),
+        ..Sharing::default()
+    }
 }

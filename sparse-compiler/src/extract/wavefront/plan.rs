@@ -11,15 +11,14 @@
 //!
 //! It is right if every iteration is in exactly one task, and reads only from earlier tasks. Each launch tests both.
 
-use super::Ordered;
+use super::{Ordered, reducing};
 use crate::analysis::Proof;
 use crate::extract::Extractor;
 use crate::extract::nest::pass;
 use crate::extract::sharing::{Sharing, Write};
-use crate::parallel::{Levels, Node, Order, Program, Reduction, Sort, join, serial};
+use crate::parallel::{Levels, Node, Order, Program, Reduction, Sort, Tasks, join, serial};
 use crate::serial::{
-    ArrayId, Block, Effects, Expr, Fold, For, Op, Stmt, Ty, Usage, VarId, accesses, rewrite,
-    visit_mut,
+    ArrayId, Block, Expr, Fold, For, Op, Stmt, Ty, Usage, VarId, accesses, rewrite, visit_mut,
 };
 use proc_macro2::Span;
 
@@ -37,9 +36,9 @@ const TASKS_IN_LEVEL: i128 = 512;
 const HALF_BITS: i128 = 32;
 
 pub struct Plan {
-    pub sizes: ArrayId,
-    pub starts: ArrayId,
-    pub iterations: ArrayId,
+    sizes: ArrayId,
+    starts: ArrayId,
+    iterations: ArrayId,
     task: ArrayId,
 }
 
@@ -81,6 +80,14 @@ impl Plan {
             starts: kept("plan_starts", count.clone().op_literal(Op::WrappingAdd, 1)),
             iterations: kept("plan_iterations", count.clone()),
             task: kept("plan_task", count),
+        }
+    }
+
+    pub(super) fn tasks(&self) -> Tasks {
+        Tasks {
+            sizes: self.sizes,
+            starts: self.starts,
+            iterations: self.iterations,
         }
     }
 
@@ -420,7 +427,7 @@ impl Extractor<'_> {
         body
     }
 
-    fn over_places(
+    pub(super) fn over_places(
         &mut self,
         ordered: &Ordered,
         purpose: &str,
@@ -452,19 +459,6 @@ impl Extractor<'_> {
             self.function.access(array, index, span),
             value.cast(Ty::U32),
         )
-    }
-}
-
-/// For those of the variables that the body assigns to.
-fn reducing(body: &[Stmt], variables: &[(Fold, &Expr)]) -> Sharing {
-    let assigned = Effects::of(body).assigned;
-    let reduction = |&(fold, variable): &(Fold, &Expr)| {
-        let var = variable.as_var().filter(|var| assigned.contains(var))?;
-        Some(Reduction::by(fold, var))
-    };
-    Sharing {
-        reductions: variables.iter().filter_map(reduction).collect(),
-        ..Sharing::default()
     }
 }
 

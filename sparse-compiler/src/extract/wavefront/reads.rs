@@ -13,8 +13,9 @@
 use super::Ordered;
 use super::writers::{Shared, Writers, wrapping};
 use crate::extract::Extractor;
+use crate::extract::keyed::NO_POSITION;
 use crate::serial::{
-    Access, ArrayId, Block, Effects, Expr, ExprKind, Op, Stmt, Ty, accesses, rewrite,
+    Access, ArrayId, Block, Effects, Expr, ExprKind, Op, Stmt, Storage, Ty, accesses, rewrite,
 };
 
 struct Reading<'a, 'f> {
@@ -70,20 +71,47 @@ impl Extractor<'_> {
         let own = wrapping(shared.own.as_ref()?);
         let is_in_range = self.is_in_range(shared, &own);
         let element = self.function.access(shared.array, own, is_in_range.span);
-        let value = self.function.load(element);
+        let value = self.value_to_copy(element);
         let nothing = Expr::zero(&value.ty, value.span);
         let slot = ordered.number.clone().op_literal(Op::WrappingAdd, 1);
         let slot = self.slot_of(mailbox, slot);
         Some(Stmt::Store(slot, is_in_range.select(value, nothing)))
     }
 
-    /// A slot of a mailbox or of the flags, which is known to be in range.
     pub(super) fn slot_of(&mut self, array: ArrayId, slot: Expr) -> Access {
         let span = slot.span;
-        Access {
-            is_hoisted: true,
-            ..self.function.access(array, slot, span)
+        self.function.access(array, slot, span)
+    }
+
+    /// The element's value, for a copy. A position that is below the base has none, and faults only where the loop reads it.
+    pub(in crate::extract) fn value_to_copy(&self, element: Access) -> Expr {
+        let has_positions = self.function.arrays[element.array].storage == Storage::Positions;
+        let value = self.function.load(element);
+        if !has_positions {
+            return value;
         }
+        let none = Expr::usize(NO_POSITION, value.span);
+        value
+            .clone()
+            .op(Op::Ne, none.clone())
+            .holds()
+            .select(value, none)
+    }
+
+    /// The value of a load, which may have come through a copy.
+    fn copied_value(&self, value: Expr, shared: &Shared, load: &Access) -> Expr {
+        if self.function.arrays[load.array].storage != Storage::Positions {
+            return value;
+        }
+        let past = Box::new(self.function.length(shared.array, load.span));
+        let fault = self.function.load(Access {
+            index: past,
+            ..load.clone()
+        });
+        value
+            .clone()
+            .op_literal(Op::Ne, NO_POSITION)
+            .select(value, fault)
     }
 }
 
@@ -178,28 +206,54 @@ impl Reading<'_, '_> {
         if shared.table().is_none() {
             is_earlier = is_earlier.op(Op::BitAnd, extractor.is_in_range(shared, &load.index));
         }
-        // A product has no branch, so the request can go out with the iteration's other loads.
-        let slot = writer.clone().op_literal(Op::WrappingAdd, 1);
-        let slot = slot.op(Op::WrappingMul, is_earlier.clone().cast(Ty::USIZE));
+        let is_later = ordered.is_later(&writer);
+        // Products have no branch, so all three loads can go out with the iteration's others, before it waits.
+        let or_zero = |index: &Expr, is_wanted: &Expr| {
+            index
+                .clone()
+                .op(Op::WrappingMul, is_wanted.clone().cast(Ty::USIZE))
+        };
+        let slot = or_zero(&writer.op_literal(Op::WrappingAdd, 1), &is_earlier);
         let slot = named(extractor, "slot", slot);
-        let old = extractor.function.load(Access {
+        let old = Access {
             array: shared.before,
             ..load.clone()
-        });
-        let is_later = ordered.is_later(&writer);
-        match (&shared.writers, self.flags) {
+        };
+        let value = match (&shared.writers, self.flags) {
             (&Writers::ByIndex { mailbox }, _) => {
-                let slot = extractor.slot_of(mailbox, slot);
-                let new = extractor.function.load(slot);
-                let new = named(extractor, "new", new);
-                is_earlier.select(new, is_later.select(old, extractor.function.load(load)))
+                let is_in_place = is_earlier
+                    .clone()
+                    .op(Op::BitOr, is_later.clone())
+                    .negation();
+                let [mut in_place, mut old] = [load.clone(), old];
+                *old.index = or_zero(&load.index, &is_later);
+                // Element zero is there if another iteration writes this one, but as a position it might fault.
+                let in_place =
+                    if extractor.function.arrays[load.array].storage == Storage::Positions {
+                        extractor.function.load(in_place)
+                    } else {
+                        *in_place.index = or_zero(&load.index, &is_in_place);
+                        let value = extractor.function.load(in_place);
+                        named(extractor, "in_place", value)
+                    };
+                let new = extractor.slot_of(mailbox, slot);
+                let [old, new] = [("old", old), ("new", new)].map(|(name, access)| {
+                    let value = extractor.function.load(access);
+                    named(extractor, name, value)
+                });
+                is_earlier.select(new, is_later.select(old, in_place))
             }
             (Writers::Table(_), flags) => {
                 let flag = extractor.slot_of(flags.expect("tables come with flags"), slot);
                 let zero = extractor.function.load(flag).cast(Ty::USIZE);
-                *load.index = load.index.op(Op::WrappingAdd, zero);
-                is_later.select(old, extractor.function.load(load))
+                let mut in_place = load.clone();
+                *in_place.index = in_place.index.op(Op::WrappingAdd, zero);
+                is_later.select(
+                    extractor.function.load(old),
+                    extractor.function.load(in_place),
+                )
             }
-        }
+        };
+        extractor.copied_value(value, shared, &load)
     }
 }

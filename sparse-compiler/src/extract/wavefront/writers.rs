@@ -2,7 +2,7 @@
 //!
 //! For `x[i + 1] = ..` that follows from the index. Otherwise a table holds it, which is part of the plan.
 
-use super::Ordered;
+use super::{Ordered, reducing};
 use crate::analysis::{Definitions, Kind, touches};
 use crate::extract::Extractor;
 use crate::extract::counting::iterations_before;
@@ -73,8 +73,8 @@ impl Extractor<'_> {
     /// Adds the array to the shared ones, and marks the loads from it that may meet another iteration's store.
     pub(super) fn share(&mut self, ordered: &mut Ordered, array: ArrayId) -> Option<()> {
         let declared = self.function.arrays[array].clone();
-        (declared.storage == Storage::Elements).then_some(())?;
-        let (name, element) = (&declared.name, &declared.element);
+        (declared.storage != Storage::Scalar).then_some(())?;
+        let (name, element) = (&declared.name, declared.value_ty());
         let len = self.function.length(array, ordered.counted.span);
         let definitions = Definitions::of(&ordered.counted.body);
         let own = own_element(&ordered.counted.body, array, &definitions);
@@ -90,9 +90,10 @@ impl Extractor<'_> {
             Writers::Table(ordered.temporary(self, &name, Ty::U32, kept, len.clone()))
         };
         let copy = format!("{name}_before");
+        self.function.arrays.push(declared.clone());
         let shared = Shared {
             array,
-            theirs: self.temporary_array(name, element.clone()),
+            theirs: self.function.arrays.len() - 1,
             before: ordered.temporary(self, &copy, element.clone(), Usage::Plain, len),
             own,
             writers,
@@ -151,6 +152,22 @@ impl Extractor<'_> {
         };
         let claiming = pass(&ordered.counted, "claims", claiming);
         Some(join([clearing, self.nest(claiming, &claims, 0).ok()?]))
+    }
+
+    /// A pass of its own for [`Self::test_claims`].
+    pub(super) fn claims_test(&mut self, ordered: &Ordered, passed: &Expr) -> Option<Program> {
+        let body = self.test_claims(ordered, ordered.counted.body.clone(), passed);
+        let body = ordered
+            .unknown
+            .slice(&body, &|stmt| stmt.assigns(passed))
+            .ok()?;
+        let sharing = reducing(&body, &[(Fold::And, passed)]);
+        self.nest(
+            pass(&ordered.counted, "test of the claims", body),
+            &sharing,
+            0,
+        )
+        .ok()
     }
 
     /// The body with statements that clear `passed` unless the tables give the iteration all that it may write.

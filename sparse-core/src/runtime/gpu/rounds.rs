@@ -13,7 +13,7 @@ use crate::runtime::fault::{Context, Status};
 use crate::runtime::work::Step;
 
 const FIRST_BATCH: usize = 4;
-const LONGEST_BATCH: usize = 64;
+const LONGEST_BATCH: usize = 16;
 
 impl Queue {
     /// # Safety
