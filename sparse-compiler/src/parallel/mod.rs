@@ -117,14 +117,19 @@ pub enum Order {
     Wavefront(Wavefront),
 }
 
-/// A load from the mailbox may give zero instead of waiting. An iteration is run again until it has ended.
+/// The loop finds the level of each iteration, and leaves that in the mailbox. A load from there may give zero instead of
+/// waiting, and the iteration is then run again.
 #[derive(Clone)]
 pub struct Levels {
     pub mailbox: ArrayId,
-    /// A variable of the body: a slot that the iteration still needs, or zero if it has ended.
-    pub awaited: VarId,
-    /// Its one element says how many iterations a wave should take at once.
+    /// Its one element says how many iterations a wave takes at once: 1 or 32.
     pub ticket: ArrayId,
+    /// Gets a pair for each iteration, whose key is twice its level, plus one if it `is_heavy`.
+    pub pairs: ArrayId,
+    /// Variables of the body: the greatest level that it needs of other tickets, and a bit for each iteration of its own.
+    pub below: VarId,
+    pub near: VarId,
+    pub is_heavy: VarId,
 }
 
 #[derive(Clone)]

@@ -80,7 +80,7 @@ fn loop_head(function: &Function, inner: &Loop) -> String {
     head + match inner.order {
         Order::Any => "",
         Order::InTurn => " in turn",
-        Order::Levels(_) => " until ended",
+        Order::Levels(_) => " levels",
         Order::Wavefront(_) => " wavefront",
     }
 }

@@ -15,15 +15,18 @@ const SLOT: u64 = 16;
 const MAX_BLOCKS: u64 = 1024;
 /// The same where the last block ends the stage: enough to even out the load, and few enough for it to add up.
 const CLOSING_BLOCKS: u64 = 16;
-/// The most tiles for each wave of a block that has a stretch of them. More would even out the waves better, but the rows
-/// that the device is working on would no longer fit in its cache.
-const STRETCH: u64 = 8;
+/// The most tiles for each wave of a block that has a stretch of them: of panels, and of rows whose entries have loops. More
+/// would even out the waves better, but the rows that the device is working on would no longer fit in its cache.
+const PANEL_STRETCH: u64 = 4;
+const NESTED_STRETCH: u64 = 2;
+/// Stretches are shorter where a processor would have fewer than this, since the last ones leave the device partly idle.
+const LEAST_STRETCHES: u64 = 48;
 /// Keeps blocks times threads below HIP's limit of 2^32.
 const MOST_STRETCHES: u64 = 1 << 23;
 /// A tile of rows whose entries have loops of their own reads about this much.
-const NESTED_TILE_BYTES: u64 = 32 << 10;
+const NESTED_TILE_BYTES: u64 = 64 << 10;
 /// A map that accumulates has blocks for this many turns of the device. With one, the slowest processor would hold up the rest.
-const ACCUMULATING_TURNS: u64 = 4;
+const ACCUMULATING_TURNS: u64 = 8;
 /// The tiles of a scan hold about this many numbers in all. Past that, a tile has several batches.
 const MAX_LINKED_NUMBERS: u64 = 1 << 17;
 /// `MAX_TASKS` of `deferred.hip`, and the bytes of one.
@@ -280,8 +283,13 @@ impl Builder<'_> {
             blocks = blocks.min(self.resident_blocks()?);
         }
         if rows.stretches {
-            let enough = self.processors() * CLOSING_BLOCKS * self.waves();
-            let each = (grid.tiles / enough).clamp(1, STRETCH);
+            let most = if rows.is_nested {
+                NESTED_STRETCH
+            } else {
+                PANEL_STRETCH
+            };
+            let enough = self.processors() * LEAST_STRETCHES * self.waves();
+            let each = (grid.tiles / enough).clamp(1, most);
             grid.stretch = (each * self.waves()).max(grid.tiles.div_ceil(MOST_STRETCHES));
             blocks = grid.tiles.div_ceil(grid.stretch).max(1);
         }

@@ -76,6 +76,8 @@ template <class Loop, u32 N> struct Ragged {
     static constexpr u32 LONGEST = IS_OUTER ? SHORT_ROWS : 0;
     // Entries with large totals also load much, and four at once would not fit in registers.
     static constexpr u32 GROUP = IS_NESTED || IS_IN_TURN ? 1 : sizeof(Reductions) > 16 && HAS_PANELS && Loop::GROUP > 3 ? 3 : Loop::GROUP;
+    // Such loops are short of instructions rather than of memory, so steps in which no entry is idle get code of their own.
+    static constexpr bool HAS_FULL_STEPS = Loop::STRETCHES && Loop::RAGGED == 1 && (HAS_PANELS || IS_DENSE);
     // Whether more code, for special cases, pays. Several loops that are ready for any row lose by it.
     static constexpr bool MAY_GROW = Loop::SMALL_ENTRIES && (Loop::RAGGED == 1 || IS_EVEN);
 
@@ -114,13 +116,14 @@ template <class Loop, u32 N> struct Ragged {
     }
 
     // Runs entries `k`, `k + lanes` and so on, up to `EACH` of them, that lie less than `left` past `k`.
-    template <u32 EACH> DEVICE void step(const Loop& row, Reductions& total, Offset k, Offset left, u32 lanes = 1, bool streaming = false) {
+    template <u32 EACH, bool IS_FULL = false> DEVICE void step(const Loop& row, Reductions& total, Offset k, Offset left, u32 lanes = 1, bool streaming = false) {
         Loop group[EACH] = {};
         const Reductions before = total;
         const u32 near = sizeof(Offset) > 4 ? u32(min(left, Offset(EACH * BLOCK))) : u32(left);
         const auto begin = [&](u32 n, bool is_replay) {
             // A replay must meet the same running totals.
             if (Scans::ANY && n == 0) total = before;
+            if constexpr (IS_FULL) return start(row, usize(k) + n * lanes, true, is_replay, streaming);
             return start(row, Offset(k + n * lanes), n * lanes < near, is_replay, streaming);
         };
         const bool passed = together(context, group, begin, [&](Loop& one, u32) {
@@ -133,6 +136,14 @@ template <class Loop, u32 N> struct Ragged {
     // This lane's share of entries that `lanes` lanes walk together.
     template <u32 EACH = GROUP> DEVICE Reductions walk(const Loop& row, Reductions total, Offset k, Offset end, u32 lanes = 1, bool streaming = false) {
         u32 steps = 0;
+        if constexpr (HAS_FULL_STEPS && EACH > 1) {
+            ROLLED for (; k < end && end - k > (EACH - 1) * lanes && sound; k += EACH * lanes) {
+                step<EACH, true>(row, total, k, end - k, lanes, streaming);
+                if (++steps % 256 == 0 && poll(context.status)) sound = false;
+            }
+            if (k < end && sound) step<EACH - 1>(row, total, k, end - k, lanes, streaming);
+            return total;
+        }
         ROLLED for (; IS_NESTED ? ballot(k < end) != 0 && ballot(!sound) == 0 : k < end && sound; k += EACH * lanes) {
             if constexpr (IS_NESTED) k = min(k, end);
             step<EACH>(row, total, k, end - k, lanes, streaming);

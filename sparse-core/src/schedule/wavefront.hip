@@ -4,14 +4,15 @@
 // row's offsets and entries are over by the time that the values it waits for arrive (`mailbox.hip`).
 //
 // The plan is made from the rows' levels, which `levels` finds with the rows in their serial order. There a row may need another
-// of its own wave, so it does not wait: it notes the last level that was missing, and is run again when that has arrived.
+// of its own wave, so it does not wait. It notes which lanes it needs, and the wave settles those by shuffles. If a level from
+// another wave is missing, the row is run again when that has arrived.
 //
 // No wait can be endless. A lane waits only for lower tickets, whose waves are running. After a fault every wave stops.
 
 namespace sk {
 // The waves at work have about this many levels among them, but one wave of each block always works. More would only slow the
 // others down with their polls.
-constexpr u32 LEVELS_AHEAD = 6;
+constexpr u32 LEVELS_AHEAD = 4;
 
 // The arrays of a plan. `sizes` has the number of tasks, and then that of levels.
 struct PlannedTasks {
@@ -57,34 +58,69 @@ template <class Loop, class Arguments> DEVICE void wavefront(Context context, Ca
     leave(context, grid, loop, total);
 }
 
+// `Levels` of the compiler's parallel IR explains these.
+struct Leveling {
+    Mailbox<u32>& mailbox;
+    const u32* rows_of_ticket;
+    u64* pairs;
+};
+struct Needs {
+    usize below, near;
+    bool is_heavy;
+};
+// From here on, `below` is this plus the slot of a level that was missing.
+constexpr usize MISSING = 1ull << 31;
+
+// Every lane of the wave calls this, with the level of its row or else zero. Gives the same with what is known now.
+DEVICE u32 settle_levels(u32 level, Needs& needs, u32 rows) {
+    ROLLED for (u32 lane = 0; lane < rows; lane++) {
+        if (lane == lane_id() && level == 0 && needs.near == 0 && needs.below < MISSING) level = u32(needs.below) + 1;
+        const u32 theirs = shuffle(level, lane);
+        if (theirs != 0 && (needs.near >> lane & 1) != 0) {
+            needs.near ^= 1ull << lane;
+            needs.below = max(needs.below, usize(theirs));
+        }
+    }
+    return level;
+}
+
 template <class Loop, class Arguments> DEVICE void levels(Context context, Call<Arguments> call) {
     Loop loop = enter<Loop>(context, call);
     const Grid grid = with_range(loop, call.grid);
+    const Leveling leveling = loop.leveling();
     auto total = Loop::Reductions::identity();
     bool stop = ballot(!loop.lane.ok) || grid.count == 0;
-    const u32 rows = stop ? 0 : loop.rows_of_ticket();
-    // A row that has a wave to itself needs no other lane's.
-    loop.own_mailbox().waits = rows == 1;
+    const u32 rows = stop ? 0 : *leveling.rows_of_ticket;
+    // A row that has a wave to itself holds up no other.
+    leveling.mailbox.waits = rows == 1;
     u32 polls = 0;
     ROLLED while (!stop) {
         const u32 first = take_tickets(context, grid, rows);
         if (first >= grid.count) break;
-        bool is_due = lane_id() < rows && first + lane_id() < grid.count;
-        usize awaited = 0;
-        ROLLED while (!stop && ballot(is_due)) {
-            const bool tries = is_due && (awaited == 0 || poll_word(loop.own_mailbox().words_of(awaited)) != 0);
+        const u32 number = first + lane_id();
+        const bool live = lane_id() < rows && number < grid.count;
+        Needs needs = {MISSING, 0, false};
+        u32 level = 0;
+        ROLLED while (!stop && ballot(live && level == 0)) {
+            const usize awaited = needs.below - MISSING;
+            const bool tries = live && needs.below >= MISSING && (awaited == 0 || poll_word(leveling.mailbox.words_of(awaited)) != 0);
             if (ballot(tries)) {
                 Loop own = loop;
                 own.lane = Lane::of(context);
                 total.put(own);
-                const bool sound = run_row<0>(context, grid, own, grid.start + first + lane_id(), tries, false);
+                const bool sound = run_row<0>(context, grid, own, grid.start + number, tries, false);
                 total = Loop::Reductions::of(own);
                 stop = ballot(!sound || !own.lane.ok) != 0;
-                if (tries) awaited = own.needs();
+                if (tries) needs = own.needs();
+                const u32 found = settle_levels(level, needs, rows);
+                if (found != level && !stop) {
+                    leveling.mailbox.publish(own.lane, number + 1, found);
+                    leveling.pairs[number] = u64(2 * found + needs.is_heavy) << 32 | number;
+                }
+                level = found;
             } else {
                 pause();
             }
-            is_due &= awaited != 0;
             if (++polls % POLLS == 0) stop |= ballot(poll(context.status)) != 0;
         }
     }

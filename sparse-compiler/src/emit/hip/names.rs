@@ -14,8 +14,8 @@ const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool br
     assert defined errno i386 launch_bounds_impl0 launch_bounds_impl1 linux math_errhandling offsetof select_impl_ \
     stderr stdin stdout unix va_arg va_copy va_end va_start \
     bf16 c32 c64 f16 f32 f64 i8 i16 i32 i64 isize u8 u16 u32 u64 usize \
-    apply bounds call context count entry identity is_wanted iteration kernel lane needs of own_mailbox part preload \
-    reductions rows_of_ticket run scans shared sk tasks traits";
+    apply bounds call context count entry identity is_wanted iteration kernel lane leveling needs of part preload \
+    reductions run scans shared sk tasks traits";
 
 /// Beginnings of the vendors' macros.
 const PREFIXES: [&str; 3] = ["_", "hip", "cuda"];

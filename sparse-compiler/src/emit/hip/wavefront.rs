@@ -1,7 +1,7 @@
 //! The members of a loop whose iterations wait for each other, as `wavefront.hip` expects them.
 
 use super::Printer;
-use crate::parallel::{Order, Wavefront};
+use crate::parallel::{Levels, Order, Wavefront};
 use crate::schedule::Nest;
 use crate::serial::{ArrayId, Effects, Usage};
 
@@ -9,8 +9,10 @@ impl Printer<'_> {
     pub(super) fn waiting_members(&mut self, name: &str, nest: &Nest) {
         let effects = Effects::of(&nest.blocks().concat());
         let mut arrays = &effects.loaded | &effects.stored;
-        if let Order::Wavefront(wavefront) = &nest.outer.order {
-            arrays.extend(wavefront.flags);
+        match &nest.outer.order {
+            Order::Levels(levels) => arrays.extend([levels.mailbox]),
+            Order::Wavefront(wavefront) => arrays.extend(wavefront.flags),
+            Order::Any | Order::InTurn => {}
         }
         let mut members = Vec::new();
         for array in arrays {
@@ -29,24 +31,22 @@ impl Printer<'_> {
         ));
 
         match &nest.outer.order {
-            Order::Levels(levels) => {
-                self.add_members(&[levels.awaited]);
-                let [mailbox, ticket] =
-                    [levels.mailbox, levels.ticket].map(|array| self.names.arrays[array].clone());
-                let awaited = self.names.vars[levels.awaited].clone();
-                self.line(&format!(
-                    "DEVICE auto& own_mailbox() {{ return {mailbox}; }}"
-                ));
-                self.line(&format!(
-                    "DEVICE u32 rows_of_ticket() const {{ return {ticket}.data[0]; }}"
-                ));
-                self.line(&format!(
-                    "DEVICE usize needs() const {{ return {awaited}; }}"
-                ));
-            }
+            Order::Levels(levels) => self.level_members(levels),
             Order::Wavefront(wavefront) => self.plan_members(wavefront),
             Order::Any | Order::InTurn => {}
         }
+    }
+
+    fn level_members(&mut self, levels: &Levels) {
+        let needs = [levels.below, levels.near, levels.is_heavy];
+        self.add_members(&needs);
+        let needs = needs.map(|var| self.names.vars[var].clone()).join(", ");
+        let arrays = [levels.mailbox, levels.ticket, levels.pairs];
+        let [mailbox, ticket, pairs] = arrays.map(|array| self.names.arrays[array].clone());
+        self.line(&format!("DEVICE sk::Leveling leveling() {{ return {{{mailbox}, {ticket}.data, {pairs}.data}}; }}"));
+        self.line(&format!(
+            "DEVICE sk::Needs needs() const {{ return {{{needs}}}; }}"
+        ));
     }
 
     fn plan_members(&mut self, wavefront: &Wavefront) {

@@ -8,8 +8,8 @@
 //! iterations by level, in *tasks* of one level each. Waves take the tasks in that order, and a read waits for its writer.
 //! The plan is kept for the next launch. Each launch has these steps:
 //!
-//! 1. *Survey* the reads, and so test whether the plan still fits them (`plan.rs`). Any contents that pass are a right plan.
-//! 2. If it does not, find the writer of each element (`writers.rs`) and the levels, and make a new one.
+//! 1. *Survey* the reads, and so test whether the plan still fits them (`survey.rs`). Any contents that pass are a right plan.
+//! 2. If it does not, find the writer of each element (`writers.rs`) and the levels, and make a new one (`plan.rs`).
 //! 3. Copy an array if an iteration reads an element that a later one writes.
 //! 4. Run the loop, with its reads rewritten (`reads.rs`).
 //!
@@ -18,6 +18,7 @@
 
 mod plan;
 mod reads;
+mod survey;
 mod writers;
 
 use super::Extractor;
@@ -31,7 +32,8 @@ use crate::parallel::{
     self, Combiner, Node, Order, Program, Reduction, Tasks, Wavefront, has_loop, join, serial,
 };
 use crate::serial::{ArrayId, Block, Effects, Expr, Fold, For, Op, Stmt, Ty, Usage};
-use plan::{MOST_ITERATIONS, Plan, Survey};
+use plan::{MOST_ITERATIONS, Plan};
+use survey::Survey;
 use writers::Shared;
 
 /// What the steps share.

@@ -11,27 +11,18 @@
 //!
 //! It is right if every iteration is in exactly one task, and reads only from earlier tasks. Each launch tests both.
 
+use super::survey::{Survey, TASK};
 use super::{Ordered, reducing};
 use crate::analysis::Proof;
 use crate::extract::Extractor;
-use crate::extract::nest::pass;
 use crate::extract::sharing::{Sharing, Write};
-use crate::parallel::{Levels, Node, Order, Program, Reduction, Sort, Tasks, join, serial};
-use crate::serial::{
-    ArrayId, Block, Expr, Fold, For, Op, Stmt, Ty, Usage, VarId, accesses, rewrite, visit_mut,
-};
-use proc_macro2::Span;
+use crate::parallel::{Node, Program, Reduction, Sort, Tasks, join, serial};
+use crate::serial::{ArrayId, Block, Expr, Fold, For, Op, Stmt, Ty, Usage, VarId};
 
-/// Twice a level must fit in a `u32`, as must [`MISSING`] plus a slot.
+/// Twice a level must fit in a `u32`, and a level that is missing takes its upper half.
 pub const MOST_ITERATIONS: i128 = 1 << 30;
-/// A level that is not known yet counts as this, plus its slot.
-const MISSING: i128 = 1 << 31;
-/// The most iterations in a task, which any wave has lanes for.
-const TASK: i128 = 32;
-/// An iteration whose inner loops have more rounds than this is heavy, and may need lanes of its own.
-const LIGHT_WORK: i128 = 16;
 /// The heavy iterations of a level are shared out among about this many tasks.
-const TASKS_IN_LEVEL: i128 = 512;
+const TASKS_IN_LEVEL: i128 = 2048;
 /// A pair has its key in the upper half.
 const HALF_BITS: i128 = 32;
 
@@ -40,33 +31,6 @@ pub struct Plan {
     starts: ArrayId,
     iterations: ArrayId,
     task: ArrayId,
-}
-
-/// The variables that the survey reduces.
-/// The pass that finds the levels reduces them too.
-pub struct Survey {
-    is_planned: Expr,
-    /// Only a new plan can show that an element has two writers.
-    pub has_one_writer: Expr,
-    /// Whether an iteration reads an element that a later one writes.
-    pub reads_old: Expr,
-    /// Whether it reads one of its own by an index that might have been another's.
-    pub reads_own: Expr,
-    /// The rounds of all inner loops.
-    work: Expr,
-}
-
-impl Survey {
-    pub fn new(extractor: &mut Extractor<'_>, span: Span, out: &mut Block) -> Self {
-        let mut declare = |name, value| extractor.function.bind_mutable(name, value, out);
-        Self {
-            is_planned: declare("is_planned", Expr::bool(true, span)),
-            has_one_writer: declare("has_one_writer", Expr::bool(true, span)),
-            reads_old: declare("reads_old", Expr::bool(false, span)),
-            reads_own: declare("reads_own", Expr::bool(false, span)),
-            work: declare("work", Expr::usize(0, span)),
-        }
-    }
 }
 
 impl Plan {
@@ -97,30 +61,9 @@ impl Plan {
         ordered: &Ordered,
         survey: &Survey,
     ) -> Option<Program> {
-        let is_planned = &survey.is_planned;
-        let body = extractor.note_reads(ordered, survey, &|this, writer, out| {
-            let theirs = this.entry(self.task, writer);
-            let own = this.entry(self.task, ordered.number.clone());
-            out.push(Stmt::fold(is_planned, Op::BitAnd, theirs.op(Op::Lt, own)));
-        });
-        let body = extractor.test_claims(ordered, body, is_planned);
-        let flags = [is_planned, &survey.reads_old, &survey.reads_own];
-        let is_wanted = |stmt: &Stmt| flags.iter().any(|flag| stmt.assigns(flag));
-        let mut body = ordered.unknown.slice(&body, &is_wanted).ok()?;
-        count_work(&mut body, &survey.work);
-        let sharing = reducing(
-            &body,
-            &[
-                (Fold::And, is_planned),
-                (Fold::Or, &survey.reads_old),
-                (Fold::Or, &survey.reads_own),
-                (Fold::Sum, &survey.work),
-            ],
-        );
-        let reads = pass(&ordered.counted, "survey", body);
         Some(join([
-            self.test_tasks(extractor, ordered, is_planned)?,
-            extractor.nest(reads, &sharing, 0).ok()?,
+            self.test_tasks(extractor, ordered, &survey.is_planned)?,
+            extractor.survey_reads(ordered, survey, self.task)?,
         ]))
     }
 
@@ -207,14 +150,11 @@ impl Plan {
         ));
 
         let flags = [&survey.reads_old, &survey.reads_own];
-        let mut clearing =
+        let clearing =
             Block::from(flags.map(|flag| Stmt::Assign(flag.clone(), Expr::bool(false, span))));
-        let levels = extractor
-            .function
-            .bind_mutable("levels", number(1), &mut clearing);
         let claiming = extractor.find_writers(ordered)?;
-        let finding = extractor.find_levels(ordered, survey, &levels, sort.pairs)?;
-        let cutting = self.cut_tasks(extractor, ordered, &levels, sort.sorted)?;
+        let finding = extractor.find_levels(ordered, survey, sort.pairs)?;
+        let cutting = self.cut_tasks(extractor, ordered, sort.sorted)?;
         let steps = join([
             claiming,
             serial(clearing),
@@ -233,13 +173,18 @@ impl Plan {
         &self,
         extractor: &mut Extractor<'_>,
         ordered: &Ordered,
-        levels: &Expr,
         sorted: ArrayId,
     ) -> Option<Program> {
         let (count, span) = (&ordered.count, ordered.counted.span);
         let number = |value| Expr::usize(value, span);
+        let last = extractor.entry(sorted, count.clone().op_literal(Op::WrappingSub, 1));
         let function = &mut *extractor.function;
         let mut before = Block::new();
+        let levels = function.bind(
+            "levels",
+            last.op_literal(Op::Shr, HALF_BITS + 1),
+            &mut before,
+        );
         let all_tasks = levels.clone().op_literal(Op::WrappingMul, TASKS_IN_LEVEL);
         let share = function.apply(count.clone(), Op::Div, all_tasks);
         let share = share.op_literal(Op::Max, 1).op_literal(Op::Min, TASK);
@@ -286,147 +231,13 @@ impl Plan {
         let after = vec![
             extractor.set_entry(self.starts, tasks.clone(), count.clone()),
             extractor.set_entry(self.sizes, number(0), tasks),
-            extractor.set_entry(self.sizes, number(1), levels.clone()),
+            extractor.set_entry(self.sizes, number(1), levels),
         ];
         Some(join([serial(before), cutting, serial(after)]))
     }
 }
 
 impl Extractor<'_> {
-    /// Gives each iteration a pair of its key, which is twice its level plus one if it is heavy, and its number. With no plan
-    /// yet, the iterations go in their serial order, and one that misses a level is run again.
-    fn find_levels(
-        &mut self,
-        ordered: &mut Ordered,
-        survey: &Survey,
-        levels: &Expr,
-        pairs: ArrayId,
-    ) -> Option<Program> {
-        let span = ordered.counted.span;
-        let number = |value| Expr::usize(value, span);
-        let slots = ordered.count.clone().op_literal(Op::WrappingAdd, 1);
-        let mailbox = ordered.temporary(self, "level_of", Ty::U32, Usage::Mailbox, slots);
-        let ticket = ordered.temporary(self, "ticket_size", Ty::U32, Usage::Plain, number(1));
-        let light = ordered
-            .count
-            .clone()
-            .op_literal(Op::WrappingMul, LIGHT_WORK);
-        let are_heavy = survey.work.clone().op(Op::Gt, light);
-        let sizing = self.set_entry(ticket, number(0), are_heavy.select(number(1), number(TASK)));
-
-        let mut body = Block::new();
-        let below = self.function.bind_mutable("below", number(0), &mut body);
-        let work = self.function.bind_mutable("work", number(0), &mut body);
-        let noting = self.note_reads(ordered, survey, &|this, writer, out| {
-            let slot = writer.op_literal(Op::WrappingAdd, 1);
-            let theirs = this.slot_of(mailbox, slot.clone());
-            let theirs = this.function.load(theirs).cast(Ty::USIZE);
-            let theirs = this.function.bind("level", theirs, out);
-            let missing = slot.op_literal(Op::WrappingAdd, MISSING);
-            let level = theirs.clone().op_literal(Op::Eq, 0).select(missing, theirs);
-            out.push(Stmt::fold(&below, Op::Max, level));
-        });
-        let noting = self.test_claims(ordered, noting, &survey.has_one_writer);
-        let wanted = [
-            &below,
-            &survey.has_one_writer,
-            &survey.reads_old,
-            &survey.reads_own,
-        ];
-        let is_wanted = |stmt: &Stmt| wanted.iter().any(|own| stmt.assigns(own));
-        let mut noting = ordered.unknown.slice(&noting, &is_wanted).ok()?;
-        count_work(&mut noting, &work);
-        body.extend(noting);
-
-        let awaited = below
-            .clone()
-            .op_literal(Op::Max, MISSING)
-            .op_literal(Op::WrappingSub, MISSING);
-        let awaited = self.function.bind("awaited", awaited, &mut body);
-        let level = below.op_literal(Op::WrappingAdd, 1);
-        let is_heavy = work.op_literal(Op::Gt, LIGHT_WORK).cast(Ty::USIZE);
-        let key = level
-            .clone()
-            .op_literal(Op::WrappingMul, 2)
-            .op(Op::BitOr, is_heavy);
-        let pair = key
-            .op_literal(Op::Shl, HALF_BITS)
-            .op(Op::BitOr, ordered.number.clone());
-        let own = self.slot_of(
-            mailbox,
-            ordered.number.clone().op_literal(Op::WrappingAdd, 1),
-        );
-        let ending = vec![
-            Stmt::Store(own, level.clone().cast(Ty::U32)),
-            Stmt::Store(
-                self.function.access(pairs, ordered.number.clone(), span),
-                pair,
-            ),
-            Stmt::fold(levels, Op::Max, level),
-        ];
-        body.push(Stmt::when(awaited.clone().op_literal(Op::Eq, 0), ending));
-
-        let sharing = reducing(
-            &body,
-            &[
-                (Fold::Or, &survey.reads_old),
-                (Fold::Or, &survey.reads_own),
-                (Fold::And, &survey.has_one_writer),
-                (Fold::Max, levels),
-            ],
-        );
-        let order = Order::Levels(Levels {
-            mailbox,
-            awaited: awaited.as_var()?,
-            ticket,
-        });
-        let finding =
-            self.waiting_loop(pass(&ordered.counted, "levels", body), &sharing, &order)?;
-        Some(join([serial(vec![sizing]), finding]))
-    }
-
-    /// The body with statements before each load that may meet another iteration's store. They raise the survey's flags, and
-    /// run what `note` makes of the writer's number if that is earlier.
-    fn note_reads(
-        &mut self,
-        ordered: &Ordered,
-        survey: &Survey,
-        note: &dyn Fn(&mut Self, Expr, &mut Block),
-    ) -> Block {
-        let mut body = ordered.counted.body.clone();
-        rewrite(&mut body, &mut |mut stmt, out| {
-            let evaluated = Vec::from_iter(stmt.exprs().into_iter().cloned().map(Stmt::Discard));
-            let mut notes = Block::new();
-            for load in accesses(&evaluated) {
-                let Some(shared) = ordered.shared_by(&load) else {
-                    continue;
-                };
-                let mut noting = Block::new();
-                let writer = self.writer_of(ordered, shared, &load);
-                let writer = self.function.bind("writer", writer, &mut noting);
-                let mut if_earlier = Block::new();
-                note(self, writer.clone(), &mut if_earlier);
-                let is_own = writer.clone().op(Op::Eq, ordered.number.clone());
-                noting.extend([
-                    Stmt::fold(&survey.reads_old, Op::BitOr, ordered.is_later(&writer)),
-                    Stmt::fold(&survey.reads_own, Op::BitOr, is_own),
-                    Stmt::when(writer.op(Op::Lt, ordered.number.clone()), if_earlier),
-                ]);
-                notes.push(Stmt::when(
-                    self.is_in_range(shared, &load.index).holds(),
-                    noting,
-                ));
-            }
-            // A condition is evaluated in every round. How many there are then depends on the load, so no slice is found.
-            if let Stmt::While(_, rounds) = &mut stmt {
-                rounds.extend(notes.clone());
-            }
-            out.extend(notes);
-            out.push(stmt);
-        });
-        body
-    }
-
     pub(super) fn over_places(
         &mut self,
         ordered: &Ordered,
@@ -447,27 +258,17 @@ impl Extractor<'_> {
     }
 
     /// An element of one of the plan's arrays, as a `usize`.
-    fn entry(&mut self, array: ArrayId, index: Expr) -> Expr {
+    pub(super) fn entry(&mut self, array: ArrayId, index: Expr) -> Expr {
         let span = index.span;
         let access = self.function.access(array, index, span);
         self.function.load(access).cast(Ty::USIZE)
     }
 
-    fn set_entry(&mut self, array: ArrayId, index: Expr, value: Expr) -> Stmt {
+    pub(super) fn set_entry(&mut self, array: ArrayId, index: Expr, value: Expr) -> Stmt {
         let span = index.span;
         Stmt::Store(
             self.function.access(array, index, span),
             value.cast(Ty::U32),
         )
     }
-}
-
-/// Has each round of a `for` add one to `work`.
-fn count_work(body: &mut Block, work: &Expr) {
-    visit_mut(body, &mut |stmt| {
-        if let Stmt::For(inner) = stmt {
-            let step = Stmt::fold(work, Op::WrappingAdd, Expr::usize(1, work.span));
-            inner.body.insert(0, step);
-        }
-    });
 }

@@ -39,7 +39,7 @@ pub struct Queue {
     /// Locked while work is queued, which keeps a kernel's launches together.
     pub(super) order: Mutex<Order>,
     scratch: Mutex<Option<(Arc<Memory>, usize)>>,
-    pub(in crate::runtime) kept: Kept,
+    pub(in crate::runtime) kept: Box<Kept>,
     /// Locked throughout a wait, so that exactly one wait sees each fault and each return value.
     pub(super) page: Mutex<Option<Page>>,
     _owner: Option<Owner>,
@@ -94,7 +94,7 @@ impl Queue {
             }),
             status: ManuallyDrop::new(status),
             scratch: Mutex::new(None),
-            kept: Kept::default(),
+            kept: Box::default(),
             page: Mutex::new(None),
             _owner: None,
         })
