@@ -1,6 +1,7 @@
 //! The list of the library's kernels.
 
-use crate::matrix::{duplicates, plan};
+use crate::matrix::{assembly, diagonal, duplicates, plan};
+use crate::{algebra, block, factor, ordering, triangular};
 use crate::{cg, check, convergence, convert, level1, product};
 use sparse_core::Kernel;
 
@@ -36,5 +37,34 @@ pub fn kernels() -> Vec<&'static Kernel> {
         duplicates::find_runs::KERNEL,
         duplicates::sum_runs::KERNEL,
         plan::gather_conjugates::KERNEL,
+        diagonal::csr_diagonal::KERNEL,
+        assembly::number_slots::KERNEL,
+        assembly::sum_triplets::KERNEL,
+        algebra::kernels::sum_offsets::KERNEL,
+        algebra::kernels::sum_entries::KERNEL,
+        algebra::kernels::sum_values::KERNEL,
+        algebra::kernels::product_offsets::KERNEL,
+        algebra::kernels::product_entries::KERNEL,
+        algebra::kernels::product_values::KERNEL,
+        block::kernels::bsrmv::KERNEL,
+        block::kernels::bsrmv_transpose::KERNEL,
+        block::kernels::bsrmm::KERNEL,
+        block::kernels::find_blocks::KERNEL,
+        block::kernels::fill_blocks::KERNEL,
+        triangular::kernels::solve_lower::KERNEL,
+        triangular::kernels::solve_upper::KERNEL,
+        triangular::kernels::solve_columns::KERNEL,
+        triangular::kernels::keep_triangle::KERNEL,
+        triangular::kernels::first_bad_pivot::KERNEL,
+        triangular::kernels::same_indices::KERNEL,
+        triangular::kernels::conjugate_pivots::KERNEL,
+        factor::kernels::find_diagonals::KERNEL,
+        factor::kernels::factor_ilu0::KERNEL,
+        factor::kernels::factor_ic0::KERNEL,
+        ordering::kernels::count_neighbours::KERNEL,
+        ordering::kernels::invert_order::KERNEL,
+        ordering::kernels::find_components::KERNEL,
+        ordering::kernels::search_breadth_first::KERNEL,
+        ordering::kernels::number_backwards::KERNEL,
     ]
 }

@@ -17,33 +17,43 @@
 //! # Ok::<(), sparse_kernels::Error>(())
 //! ```
 
+mod algebra;
+mod block;
 mod catalog;
 mod cg;
 mod check;
 mod convergence;
 mod convert;
+mod factor;
 #[doc(hidden)]
 pub mod formulas;
 #[cfg(any(feature = "sprs", feature = "faer", feature = "nalgebra-sparse"))]
 mod interop;
 mod level1;
+#[doc(hidden)]
+pub mod loops;
 pub mod market;
 mod matrix;
+mod ordering;
 mod product;
 #[doc(hidden)]
 pub mod sort;
+mod triangular;
 
+pub use block::{Blocks, BsrMatrix};
 pub use catalog::kernels;
 pub use cg::{CgOptions, CgReport, CgSolver, CgStatus, conjugate_gradient};
 pub use convert::{coo_permute, coo_to_csr, csr_to_coo};
+pub use factor::{Ic0, Ilu0};
 #[cfg(any(feature = "sprs", feature = "faer", feature = "nalgebra-sparse"))]
 pub use interop::{ForeignMatrix, OwnedForeignMatrix};
 pub use level1::{axpyi, dotci, dotci_into, doti, doti_into, gthr, gthrz, roti, sctr};
-pub use matrix::{CooMatrix, CooViewMut, CsrMatrix, CsrViewMut, TransposePlan};
+pub use matrix::{AssemblyPlan, CooMatrix, CooViewMut, CsrMatrix, CsrViewMut, TransposePlan};
 pub use product::{Operation, coomv, csrmm, csrmv, sddmm};
 #[doc(hidden)]
 pub use sparse_core::__private;
 pub use sparse_core::*;
+pub use triangular::{Diagonal, Triangle, Triangular};
 
 /// What writing and launching a kernel takes, and the matrix types.
 pub mod prelude {

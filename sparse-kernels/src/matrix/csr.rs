@@ -34,28 +34,9 @@ impl<T: Element, I: SparseIndex> CsrMatrix<T, I> {
         const WHAT: &str = "CSR matrix";
         let nnz = values.len();
         check::fits::<I>(WHAT, (rows, cols), nnz, base)?;
-        expect_len(
-            WHAT,
-            "row_ptr",
-            row_ptr.len(),
-            rows + 1,
-            "one more than the rows",
-        )?;
         expect_len(WHAT, "col_ind", col_ind.len(), nnz, "as `values`")?;
-        for (row, position, why) in [
-            (0, 0, "the base"),
-            (rows, nnz, "the number of entries plus the base"),
-        ] {
-            let stored = element(stream, &row_ptr, row)?;
-            if stored.to_position(base) != Some(position) {
-                let wanted = position + base.first();
-                return Err(invalid(format!(
-                    "{WHAT}: `row_ptr[{row}]` is {stored}, but must be {wanted} ({why})"
-                )));
-            }
-        }
-        let offsets = Some(stream.offsets(&row_ptr, base)?.into());
-        check::indices(stream, WHAT, "col_ind", &col_ind, cols, base)?;
+        let offsets = check_pattern(stream, WHAT, (rows, cols), &row_ptr, &col_ind, base)?;
+        let offsets = Some(offsets.into());
         let storage = Storage {
             rows,
             cols,
@@ -65,6 +46,26 @@ impl<T: Element, I: SparseIndex> CsrMatrix<T, I> {
             values,
         };
         Ok(CsrMatrix { storage, offsets })
+    }
+
+    /// Takes arrays that the library's own kernels write on `stream`. It checks nothing, and does not wait.
+    pub(crate) fn from_parts(
+        stream: &Stream,
+        (rows, cols): (usize, usize),
+        row_ptr: Buffer<I>,
+        col_ind: Buffer<I>,
+        values: Buffer<T>,
+        base: IndexBase,
+    ) -> Self {
+        let storage = Storage {
+            rows,
+            cols,
+            base,
+            major: row_ptr,
+            col_ind,
+            values,
+        };
+        Self::written_on(stream, storage)
     }
 
     /// A matrix whose pattern comes from work on `stream`.
@@ -253,4 +254,32 @@ impl<T: Scalar, I: SparseIndex> CsrMatrix<T, I> {
         storage.major = row_ptr;
         Ok(Self::written_on(stream, storage))
     }
+}
+
+/// Refuses arrays that are no CSR pattern of this shape, and gives the analysed offsets. Waits.
+pub(crate) fn check_pattern<I: SparseIndex>(
+    stream: &Stream,
+    what: &str,
+    (rows, cols): (usize, usize),
+    row_ptr: &Buffer<I>,
+    col_ind: &Buffer<I>,
+    base: IndexBase,
+) -> Result<Offsets<I>, Error> {
+    let why = "one more than the rows";
+    expect_len(what, "row_ptr", row_ptr.len(), rows + 1, why)?;
+    for (row, position, why) in [
+        (0, 0, "the base"),
+        (rows, col_ind.len(), "the number of entries plus the base"),
+    ] {
+        let stored = element(stream, row_ptr, row)?;
+        if stored.to_position(base) != Some(position) {
+            let wanted = position + base.first();
+            return Err(invalid(format!(
+                "{what}: `row_ptr[{row}]` is {stored}, but must be {wanted} ({why})"
+            )));
+        }
+    }
+    let offsets = stream.offsets(row_ptr, base)?;
+    check::indices(stream, what, "col_ind", col_ind, cols, base)?;
+    Ok(offsets)
 }

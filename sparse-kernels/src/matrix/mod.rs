@@ -1,13 +1,17 @@
 //! Matrices that own their arrays on a device.
 
+pub(crate) mod assembly;
 mod coo;
 mod csr;
+pub(crate) mod diagonal;
 pub(crate) mod duplicates;
 pub(crate) mod plan;
 mod view;
 
+pub use assembly::AssemblyPlan;
 pub use coo::CooMatrix;
 pub use csr::CsrMatrix;
+pub(crate) use csr::check_pattern;
 pub use plan::TransposePlan;
 pub use view::{CooViewMut, CsrViewMut};
 

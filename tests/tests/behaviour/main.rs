@@ -37,6 +37,7 @@ mod library {
     mod matrices;
     mod products;
     mod rewritten;
+    mod routines;
     mod solver;
     mod statuses;
 }
