@@ -1,7 +1,8 @@
 /* libsparse_capi: part of rocSPARSE's C ABI, on AMD GPUs, NVIDIA GPUs and the CPU.
  *
- * Arrays are in the memory of the handle's device. Routines are queued on the handle's stream and
- * return without waiting. alpha, beta, c, s and result are where the pointer mode says.
+ * Arrays are in the memory of the handle's device. Routines are queued on the handle's stream, and
+ * most return without waiting. alpha, beta, c, s, result, nnz_C and position are where the pointer
+ * mode says.
  * To use this header beside rocSPARSE's own, include that one first. */
 #ifndef SPARSE_CAPI_H
 #define SPARSE_CAPI_H
@@ -260,6 +261,12 @@ rocsparse_status rocsparse_cscsort_buffer_size(rocsparse_handle handle, rocspars
 rocsparse_status rocsparse_cscsort(rocsparse_handle handle, rocsparse_int m, rocsparse_int n,
     rocsparse_int nnz, rocsparse_mat_descr descr, const rocsparse_int* csc_col_ptr,
     rocsparse_int* csc_row_ind, rocsparse_int* perm, void* temp_buffer);
+
+#include "sparse_capi_matrices.h"
+#include "sparse_capi_solvers.h"
+#if ROCSPARSE_VERSION_MAJOR >= 3
+#include "sparse_capi_generic.h"
+#endif
 
 #ifdef __cplusplus
 }

@@ -5,6 +5,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The release whose signatures these are. */
+#define ROCSPARSE_VERSION_MAJOR 3
+#define ROCSPARSE_VERSION_MINOR 3
+#define ROCSPARSE_VERSION_PATCH 0
+
 typedef int32_t rocsparse_int;
 typedef struct { float x, y; } rocsparse_float_complex;
 typedef struct { double x, y; } rocsparse_double_complex;
@@ -15,6 +20,12 @@ typedef struct ihipStream_t* hipStream_t;
 typedef struct _rocsparse_handle* rocsparse_handle;
 typedef struct _rocsparse_mat_descr* rocsparse_mat_descr;
 typedef struct _rocsparse_mat_info* rocsparse_mat_info;
+typedef struct _rocsparse_spmat_descr* rocsparse_spmat_descr;
+typedef const struct _rocsparse_spmat_descr* rocsparse_const_spmat_descr;
+typedef struct _rocsparse_dnvec_descr* rocsparse_dnvec_descr;
+typedef const struct _rocsparse_dnvec_descr* rocsparse_const_dnvec_descr;
+typedef struct _rocsparse_dnmat_descr* rocsparse_dnmat_descr;
+typedef const struct _rocsparse_dnmat_descr* rocsparse_const_dnmat_descr;
 
 typedef enum rocsparse_status_ {
     rocsparse_status_success = 0,
@@ -76,5 +87,132 @@ typedef enum rocsparse_storage_mode_ {
     rocsparse_storage_mode_sorted = 0,
     rocsparse_storage_mode_unsorted = 1
 } rocsparse_storage_mode;
+
+typedef enum rocsparse_direction_ {
+    rocsparse_direction_row = 0,
+    rocsparse_direction_column = 1
+} rocsparse_direction;
+
+typedef enum rocsparse_analysis_policy_ {
+    rocsparse_analysis_policy_reuse = 0,
+    rocsparse_analysis_policy_force = 1
+} rocsparse_analysis_policy;
+
+typedef enum rocsparse_solve_policy_ {
+    rocsparse_solve_policy_auto = 0
+} rocsparse_solve_policy;
+
+typedef enum rocsparse_indextype_ {
+    rocsparse_indextype_u16 = 1,
+    rocsparse_indextype_i32 = 2,
+    rocsparse_indextype_i64 = 3
+} rocsparse_indextype;
+
+typedef enum rocsparse_datatype_ {
+    rocsparse_datatype_f32_r = 151,
+    rocsparse_datatype_f64_r = 152,
+    rocsparse_datatype_f32_c = 154,
+    rocsparse_datatype_f64_c = 155,
+    rocsparse_datatype_i8_r = 160,
+    rocsparse_datatype_u8_r = 161,
+    rocsparse_datatype_i32_r = 162,
+    rocsparse_datatype_u32_r = 163
+} rocsparse_datatype;
+
+typedef enum rocsparse_format_ {
+    rocsparse_format_coo = 0,
+    rocsparse_format_coo_aos = 1,
+    rocsparse_format_csr = 2,
+    rocsparse_format_csc = 3,
+    rocsparse_format_ell = 4,
+    rocsparse_format_bell = 5,
+    rocsparse_format_bsr = 6
+} rocsparse_format;
+
+typedef enum rocsparse_order_ {
+    rocsparse_order_row = 0,
+    rocsparse_order_column = 1
+} rocsparse_order;
+
+typedef enum rocsparse_spmat_attribute_ {
+    rocsparse_spmat_fill_mode = 0,
+    rocsparse_spmat_diag_type = 1,
+    rocsparse_spmat_matrix_type = 2,
+    rocsparse_spmat_storage_mode = 3
+} rocsparse_spmat_attribute;
+
+typedef enum rocsparse_spmv_alg_ {
+    rocsparse_spmv_alg_default = 0,
+    rocsparse_spmv_alg_coo = 1,
+    rocsparse_spmv_alg_csr_adaptive = 2,
+    rocsparse_spmv_alg_csr_stream = 3,
+    rocsparse_spmv_alg_ell = 4,
+    rocsparse_spmv_alg_coo_atomic = 5,
+    rocsparse_spmv_alg_bsr = 6,
+    rocsparse_spmv_alg_csr_lrb = 7
+} rocsparse_spmv_alg;
+
+typedef enum rocsparse_spmm_alg_ {
+    rocsparse_spmm_alg_default = 0,
+    rocsparse_spmm_alg_csr = 1,
+    rocsparse_spmm_alg_coo_segmented = 2,
+    rocsparse_spmm_alg_coo_atomic = 3,
+    rocsparse_spmm_alg_csr_row_split = 4,
+    rocsparse_spmm_alg_csr_merge = 5,
+    rocsparse_spmm_alg_csr_nnz_split = 5,
+    rocsparse_spmm_alg_coo_segmented_atomic = 6,
+    rocsparse_spmm_alg_bell = 7,
+    rocsparse_spmm_alg_bsr = 8,
+    rocsparse_spmm_alg_csr_merge_path = 9
+} rocsparse_spmm_alg;
+
+typedef enum rocsparse_spsv_alg_ {
+    rocsparse_spsv_alg_default = 0
+} rocsparse_spsv_alg;
+
+typedef enum rocsparse_spsm_alg_ {
+    rocsparse_spsm_alg_default = 0
+} rocsparse_spsm_alg;
+
+typedef enum rocsparse_spgemm_alg_ {
+    rocsparse_spgemm_alg_default = 0
+} rocsparse_spgemm_alg;
+
+typedef enum rocsparse_sddmm_alg_ {
+    rocsparse_sddmm_alg_default = 0,
+    rocsparse_sddmm_alg_dense = 1
+} rocsparse_sddmm_alg;
+
+typedef enum rocsparse_spmv_stage_ {
+    rocsparse_spmv_stage_buffer_size = 1,
+    rocsparse_spmv_stage_preprocess = 2,
+    rocsparse_spmv_stage_compute = 3
+} rocsparse_spmv_stage;
+
+typedef enum rocsparse_spmm_stage_ {
+    rocsparse_spmm_stage_buffer_size = 1,
+    rocsparse_spmm_stage_preprocess = 2,
+    rocsparse_spmm_stage_compute = 3
+} rocsparse_spmm_stage;
+
+typedef enum rocsparse_spsv_stage_ {
+    rocsparse_spsv_stage_buffer_size = 1,
+    rocsparse_spsv_stage_preprocess = 2,
+    rocsparse_spsv_stage_compute = 3
+} rocsparse_spsv_stage;
+
+typedef enum rocsparse_spsm_stage_ {
+    rocsparse_spsm_stage_buffer_size = 1,
+    rocsparse_spsm_stage_preprocess = 2,
+    rocsparse_spsm_stage_compute = 3
+} rocsparse_spsm_stage;
+
+typedef enum rocsparse_spgemm_stage_ {
+    rocsparse_spgemm_stage_buffer_size = 1,
+    rocsparse_spgemm_stage_nnz = 2,
+    rocsparse_spgemm_stage_compute = 3,
+    rocsparse_spgemm_stage_symbolic = 4,
+    rocsparse_spgemm_stage_numeric = 5
+} rocsparse_spgemm_stage;
 
 #endif

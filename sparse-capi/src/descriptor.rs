@@ -21,6 +21,8 @@ pub enum Property {
 const GENERAL: i32 = 0;
 const SYMMETRIC: i32 = 1;
 const HERMITIAN: i32 = 2;
+const UPPER: i32 = 1;
+const UNIT: i32 = 1;
 const UNSORTED: i32 = 1;
 
 pub fn set(descr: Option<&mut Descriptor>, property: Property, code: i32) -> Result {
@@ -49,23 +51,40 @@ impl Descriptor {
         self.get(Property::Type) == SYMMETRIC
     }
 
-    pub fn check_for_coomv(&self) -> Result {
+    pub fn is_upper(&self) -> bool {
+        self.get(Property::FillMode) == UPPER
+    }
+
+    pub fn is_unit(&self) -> bool {
+        self.get(Property::DiagType) == UNIT
+    }
+
+    pub fn check_sorted(&self) -> Result {
+        if self.get(Property::StorageMode) == UNSORTED {
+            return Status::RequiresSortedStorage.because("the storage mode is unsorted");
+        }
+        Ok(())
+    }
+
+    pub fn check_general_and_sorted(&self) -> Result {
+        self.check_general()?;
+        self.check_sorted()
+    }
+
+    pub fn check_general(&self) -> Result {
         if self.get(Property::Type) != GENERAL {
             return Status::NotImplemented.because("the matrix type is not general");
         }
         Ok(())
     }
 
-    pub fn check_for_csrmv(&self, m: i32, n: i32) -> Result {
+    pub fn check_for_csrmv(&self, is_square: bool) -> Result {
         if self.get(Property::Type) == HERMITIAN {
             return Status::NotImplemented.because("the matrix type is Hermitian");
         }
-        if self.get(Property::Type) != GENERAL && m != n {
+        if self.get(Property::Type) != GENERAL && !is_square {
             return Status::InvalidSize.because("a symmetric or triangular matrix must be square");
         }
-        if self.get(Property::StorageMode) == UNSORTED {
-            return Status::RequiresSortedStorage.because("the storage mode is unsorted");
-        }
-        Ok(())
+        self.check_sorted()
     }
 }

@@ -12,23 +12,42 @@ use crate::status::{self, Status};
 use crate::{convert, level1, product, sort};
 
 /// `names(parameters) = function;` exports `function` under each name. A name may be followed by
-/// the type that `T` stands for.
+/// the type that `T` stands for. A block may stand in place of `= function`.
 macro_rules! export {
-    ($($($name:ident $(<$element:ty>)?),+ $(,)? => $parameters:tt = $function:expr;)*) => {
-        $($(const _: () = {
+    () => {};
+    ($($name:ident $(<$element:ty>)?),+ => $parameters:tt = $function:expr; $($rest:tt)*) => {
+        $(const _: () = {
             $(type T = $element;)?
-            export!(@one $name $parameters $function);
-        };)+)*
+            export!(@call $name $parameters $function);
+        };)+
+        export!($($rest)*);
     };
-    (@one $name:ident ($($parameter:ident: $type:ty),* $(,)?) $function:expr) => {
+    ($($name:ident $(<$element:ty>)?),+ => $parameters:tt $body:block; $($rest:tt)*) => {
+        $(const _: () = {
+            $(type T = $element;)?
+            export!(@define $name $parameters $body);
+        };)+
+        export!($($rest)*);
+    };
+    (@call $name:ident ($($parameter:ident: $type:ty),*) $function:expr) => {
+        export!(@define $name ($($parameter: $type),*) {
+            // SAFETY: the C caller keeps the ABI's contract.
+            unsafe { $function($($parameter),*) }
+        });
+    };
+    (@define $name:ident ($($parameter:ident: $type:ty),*) $body:block) => {
         #[unsafe(no_mangle)]
         #[allow(unused_unsafe)]
         unsafe extern "C" fn $name($($parameter: $type),*) -> Status {
-            // SAFETY: the C caller keeps the ABI's contract.
-            status::boundary(stringify!($name), || unsafe { $function($($parameter),*) })
+            status::boundary(stringify!($name), || $body)
         }
     };
 }
+
+// After the macro, which they use.
+mod generic;
+mod matrices;
+mod solvers;
 
 /// Exports a descriptor property's setter and getter.
 macro_rules! export_property {
@@ -47,6 +66,8 @@ macro_rules! export_property {
 
 type H<'a> = Option<&'a Handle>;
 type Descr<'a> = Option<&'a Descriptor>;
+type MutInfo<'a> = Option<&'a mut Info>;
+type Ints = crate::pointer::Pointer<i32>;
 
 #[unsafe(no_mangle)]
 extern "C" fn sparse_capi_last_error() -> *const c_char {

@@ -1,4 +1,4 @@
-//! `rocsparse_mat_info`: the row plan that `csrmv_analysis` keeps for `csrmv`.
+//! `rocsparse_mat_info`: what one step of a routine keeps for the next, such as the row plan of `csrmv_analysis`.
 
 use std::ptr;
 use std::sync::Arc;
@@ -6,12 +6,18 @@ use std::sync::Arc;
 use sparse_kernels::prelude::*;
 
 use crate::check::{self, Raw, Sizes};
+use crate::combination::Terms;
 use crate::descriptor::Descriptor;
 use crate::handle::Handle;
+use crate::pivots::Pivots;
 use crate::status::{Result, Status};
 
 #[derive(Clone, Default)]
-pub struct Info(Option<Analysis>);
+pub struct Info {
+    csrmv: Option<Analysis>,
+    pub pivots: Pivots,
+    pub terms: Option<Terms>,
+}
 
 #[derive(Clone)]
 struct Analysis {
@@ -31,7 +37,7 @@ impl Info {
         descr: &Descriptor,
         arrays: [Raw<i32>; 2],
     ) -> Result<Option<&Offsets<i32>>> {
-        let Some(analysis) = &self.0 else {
+        let Some(analysis) = &self.csrmv else {
             return Ok(None);
         };
         if analysis.op != Operation::None {
@@ -64,7 +70,7 @@ pub unsafe fn analyse<T>(
     let descr = check::given("descr", descr)?;
     let info = check::given("info", info)?;
     let op = check::operation(trans)?;
-    descr.check_for_csrmv(m, n)?;
+    descr.check_for_csrmv(m == n)?;
     let sizes = check::sizes(m, n, nnz)?;
     if sizes.any_zero() {
         return Ok(());
@@ -73,11 +79,11 @@ pub unsafe fn analyse<T>(
     check::array("csr_val", val, sizes.nnz)?;
     let arrays = [row_ptr, check::array("csr_col_ind", col_ind, sizes.nnz)?];
 
-    info.0 = None;
+    info.csrmv = None;
     // SAFETY: the ABI's contract.
     let (row_ptr, base) = (unsafe { handle.wrap(row_ptr)? }, descr.base()?);
     let offsets = Arc::new(handle.run(|stream| stream.offsets(&row_ptr, base))?);
-    info.0 = Some(Analysis {
+    info.csrmv = Some(Analysis {
         offsets,
         op,
         sizes,
@@ -89,6 +95,6 @@ pub unsafe fn analyse<T>(
 
 pub fn clear(handle: Option<&Handle>, info: Option<&mut Info>) -> Result {
     check::handle(handle)?;
-    check::given("info", info)?.0 = None;
+    check::given("info", info)?.csrmv = None;
     Ok(())
 }

@@ -12,16 +12,29 @@
 // The signatures are rocSPARSE's.
 #![allow(clippy::too_many_arguments)]
 
+mod block;
 mod check;
+mod combination;
 mod convert;
+mod csrgeam;
+mod csrgemm;
+mod dense;
+mod dense_product;
 mod descriptor;
 mod exports;
+mod factor;
+mod generic;
 mod handle;
 mod info;
 mod kernels;
 mod level1;
+mod matrix;
+mod matrix_kernels;
 mod object;
 mod overlap;
+mod pivots;
+mod pointer;
 mod product;
 mod sort;
 mod status;
+mod triangular;

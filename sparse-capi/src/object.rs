@@ -13,6 +13,12 @@ pub fn give<T>(name: &str, out: Out<T>, value: T) -> Result {
     Ok(())
 }
 
+/// Answers a question for the size of a `temp_buffer`. Routines take scratch from the stream, but callers must pass a
+/// pointer that is not null wherever rocSPARSE needs one, which an allocation of no bytes would be.
+pub fn give_buffer_size(out: Out<usize>, is_needed: bool) -> Result {
+    give("buffer_size", out, if is_needed { 4 } else { 0 })
+}
+
 pub fn create<T: Default>(out: Out<Box<T>>) -> Result {
     give("the result's address", out, Box::default())
 }

@@ -46,7 +46,7 @@ pub unsafe fn csrmv<T: Scalar>(
     let sizes = check::sizes(m, n, nnz)?;
     let alpha = check::array("alpha", alpha, 1)?;
     let descr = check::given("descr", descr)?;
-    descr.check_for_csrmv(m, n)?;
+    descr.check_for_csrmv(m == n)?;
     let val = check::array("csr_val", val, sizes.nnz)?;
     let row_ptr = check::offsets("csr_row_ptr", row_ptr, sizes.rows)?;
     let col_ind = check::array("csr_col_ind", col_ind, sizes.nnz)?;
@@ -96,7 +96,7 @@ pub unsafe fn coomv<T: Scalar>(
     let handle = check::handle(handle)?;
     let descr = check::given("descr", descr)?;
     let op = check::operation(trans)?;
-    descr.check_for_coomv()?;
+    descr.check_general()?;
     let sizes = check::sizes(m, n, nnz)?;
     let pointers = [
         check::array("alpha", alpha, 1)?,

@@ -19,6 +19,8 @@ pub enum Status {
     MemoryError = 5,
     InternalError = 6,
     InvalidValue = 7,
+    ZeroPivot = 9,
+    TypeMismatch = 11,
     RequiresSortedStorage = 12,
 }
 

@@ -6,6 +6,9 @@
 #[allow(dead_code, clippy::too_many_arguments)]
 #[path = "../src/kernels.rs"]
 mod kernels;
+#[allow(dead_code, clippy::too_many_arguments)]
+#[path = "../src/matrix_kernels.rs"]
+mod matrix_kernels;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -80,6 +83,17 @@ fn real_hiprtc_compiles_the_kernels_of_the_abi() {
         kernels::check_overlap::KERNEL,
         kernels::add_off_diagonal::KERNEL,
         kernels::identity::KERNEL,
+        matrix_kernels::pack::KERNEL,
+        matrix_kernels::unpack::KERNEL,
+        matrix_kernels::convert_indices::KERNEL,
+        matrix_kernels::add_to_dense::KERNEL,
+        matrix_kernels::sddmm_coo::KERNEL,
+        matrix_kernels::forget_row::KERNEL,
+        matrix_kernels::find_missing_pivot::KERNEL,
+        matrix_kernels::replace_zero_pivots::KERNEL,
+        matrix_kernels::require_rising_columns::KERNEL,
+        matrix_kernels::combined_offsets::KERNEL,
+        matrix_kernels::combined_entries::KERNEL,
     ];
     for kernel in all {
         let variants = kernel.variants();

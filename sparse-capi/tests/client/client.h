@@ -48,15 +48,19 @@ int random_below(int bound);
 void random_values(value* values, int n);
 
 /* These live until release_all(), and under base one are aligned no better than C demands. */
+void* own(void* what, void (*release)(void*));
+void* host_bytes(size_t bytes);
 void* put_bytes(size_t bytes, size_t alignment);
 void* put_values(const value* values, int n);
 void* put_scalar(value v); /* where the pointer mode says */
 int* put_ints(const int* ints, int n, int shift);
+int* put_result(void); /* room for an integer, where the pointer mode says */
 rocsparse_mat_descr new_descr(void);
 void release_all(void);
 size_t value_bytes(int n);
 void write_values(void* to, const value* values, int n);
 
+int read_result(const int* result);
 void check_that(bool ok, const char* what, const char* file, int line);
 void check_status(int got, int expected, const char* what, const char* file, int line);
 bool values_are(const void* device, const value* expected, int n);
@@ -107,5 +111,14 @@ void test_transpose(void);
 void test_indices(void);
 void test_faults(void);
 void test_graphs(void);
+void test_solves(void);
+void test_matrices(void);
+void test_solver_arguments(void);
+void test_matrix_arguments(void);
+
+/* The generic API is tested as rocSPARSE has it from 3.0 on. */
+void test_generic_descriptors(void);
+void test_generic(void);
+void test_generic_arguments(void);
 
 #endif

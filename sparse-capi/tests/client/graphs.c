@@ -1,5 +1,5 @@
 /* Routines captured in the caller's own graph on their first call, and replayed on new data. */
-#include "client.h"
+#include "tables.h"
 
 #if ON_GPU
 
@@ -67,6 +67,37 @@ static void test_chain(hipStream_t stream) {
     mode = rocsparse_pointer_mode_host;
 }
 
+/* A factorisation and both of its solves, from the analysis on. */
+static void test_preconditioner(hipStream_t stream) {
+    const value matrix[] = {2, 1, 4, 4};
+    sparse a = put_sparse(table_of(2, matrix), base);
+    rocsparse_mat_descr lower = new_descr(), upper = new_descr();
+    OK(rocsparse_set_mat_diag_type(lower, rocsparse_diag_type_unit));
+    OK(rocsparse_set_mat_fill_mode(upper, rocsparse_fill_mode_upper));
+    rocsparse_mat_info info = new_info();
+    void *one = put_scalar(1), *x = put_values(matrix, 2), *buffer = put_bytes(4, 1);
+    OK(rocsparse_set_pointer_mode(handle, mode));
+
+    capture_begin(stream);
+    OK(ANY(csrilu0_analysis, handle, 2, 4, a.descr, a.val, a.ptr, a.col, info, FORCE, AUTO, buffer));
+    OK(ANY(csrilu0, handle, 2, 4, a.descr, a.val, a.ptr, a.col, info, AUTO, buffer));
+    for (int step = 0; step < 2; step++) {
+        rocsparse_mat_descr descr = step == 0 ? lower : upper;
+        OK(ANY(csrsv_analysis, handle, NONE, 2, 4, descr, a.val, a.ptr, a.col, info, REUSE, AUTO, buffer));
+        OK(ANY(csrsv_solve, handle, NONE, 2, 4, one, descr, a.val, a.ptr, a.col, info, x, x, AUTO, buffer));
+    }
+    GIVES(not_implemented, rocsparse_csrilu0_zero_pivot(handle, info, put_result()));
+    void* graph = capture_end(stream);
+
+    for (int replay = 1; replay <= 2; replay++) {
+        write_values(a.val, matrix, 4);
+        write_values(x, (value[]){2 * replay + 3, 4 * replay + 12}, 2);
+        graph_launch(graph, stream);
+        CHECK(values_are(x, (value[]){replay, 3}, 2));
+    }
+    graph_destroy(graph);
+}
+
 /* A routine that has to wait is refused, and leaves the capture sound. */
 static void test_waits(hipStream_t stream) {
     const value x[] = {1, 2};
@@ -113,6 +144,7 @@ void test_graphs(void) {
     hipStream_t stream = stream_create();
     test_gather(stream);
     test_chain(stream);
+    test_preconditioner(stream);
     test_waits(stream);
     test_lifetimes(stream);
     OK(rocsparse_set_stream(handle, NULL));

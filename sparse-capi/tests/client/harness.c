@@ -16,7 +16,7 @@ int checks, failures;
 static struct { void* what; void (*release)(void*); } owned[1024];
 static int owned_count;
 
-static void* own(void* what, void (*release)(void*)) {
+void* own(void* what, void (*release)(void*)) {
     assert(what && owned_count < COUNT(owned));
     owned[owned_count].what = what;
     owned[owned_count++].release = release;
@@ -30,7 +30,7 @@ void release_all(void) {
     }
 }
 
-static void* host_bytes(size_t bytes) { return own(calloc(bytes + 1, 1), free); }
+void* host_bytes(size_t bytes) { return own(calloc(bytes + 1, 1), free); }
 
 static void destroy_descr(void* descr) { OK(rocsparse_destroy_mat_descr(descr)); }
 
@@ -92,7 +92,7 @@ static bool host_values_are(const void* host, const value* expected, int n) {
 
 void* put_bytes(size_t bytes, size_t alignment) {
     size_t skipped = base == rocsparse_index_base_one ? alignment : 0;
-    return (char*)own(device_alloc(bytes + skipped), device_free) + skipped;
+    return (char*)own(device_alloc(bytes + skipped + (bytes == 0)), device_free) + skipped;
 }
 
 void write_values(void* to, const value* values, int n) {
@@ -121,6 +121,14 @@ static void* fetch(const void* device, size_t bytes) {
     void* host = host_bytes(bytes);
     device_read(host, device, bytes);
     return host;
+}
+
+int* put_result(void) {
+    return mode == rocsparse_pointer_mode_device ? put_bytes(sizeof(int), sizeof(int)) : host_bytes(sizeof(int));
+}
+
+int read_result(const int* result) {
+    return mode == rocsparse_pointer_mode_device ? *(int*)fetch(result, sizeof(int)) : *result;
 }
 
 bool values_are(const void* device, const value* expected, int n) {

@@ -24,6 +24,15 @@ static void run_case(void) {
         RUN(arithmetic);
         RUN(products);
         RUN(analysis);
+        RUN(solver_arguments);
+        RUN(matrix_arguments);
+        RUN(solves);
+        RUN(matrices);
+#if ROCSPARSE_VERSION_MAJOR >= 3
+        RUN(generic_descriptors);
+        RUN(generic_arguments);
+        RUN(generic);
+#endif
     }
     mode = rocsparse_pointer_mode_host;
     RUN(faults);

@@ -44,8 +44,8 @@ pub fn sum_entries<T: Scalar, I: SparseIndex>(
     b_col: &[I],
     b_val: &[T],
     ptr: &[I],
-    col: &mut [I],
-    val: &mut [T],
+    #[independent] col: &mut [I],
+    #[independent] val: &mut [T],
 ) {
     for i in 0..ptr.len() - 1 {
         let mut row = BTreeMap::new();
@@ -113,8 +113,8 @@ pub fn product_entries<T: Scalar, I: SparseIndex>(
     b_col: &[I],
     b_val: &[T],
     ptr: &[I],
-    col: &mut [I],
-    val: &mut [T],
+    #[independent] col: &mut [I],
+    #[independent] val: &mut [T],
 ) {
     for i in 0..ptr.len() - 1 {
         let mut row = BTreeMap::new();
@@ -167,7 +167,7 @@ pub fn add_row<T: Scalar, I: SparseIndex>(
 
 /// Moves the sums of `row` to row `i` of a matrix. A column that the matrix has twice gets its sum once.
 #[sparse_fn]
-pub fn store_row<T: Scalar, I: SparseIndex>(
+fn store_row<T: Scalar, I: SparseIndex>(
     row: &mut BTreeMap<usize, T>,
     ptr: &[I],
     col: &[I],
