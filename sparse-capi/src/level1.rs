@@ -89,6 +89,10 @@ pub unsafe fn gthr<T: Element>(
     let handle = check::handle(handle)?;
     let base = check::base(base)?;
     let vectors = Vectors::check(check::size("nnz", nnz)?, x_val, x_ind, y)?;
+    if vectors.x_val.pointer == vectors.y.pointer && nnz > 0 {
+        // SAFETY: the ABI's contract.
+        return unsafe { gather_in_place(handle, vectors, base) };
+    }
     let output = overlap::positions(vectors.y, &vectors.x_val.extent());
     // SAFETY: the ABI's contract.
     unsafe {
@@ -102,6 +106,23 @@ pub unsafe fn gthr<T: Element>(
             },
         )
     }
+}
+
+/// Programs reorder a matrix's values this way after a sort, so it goes through a temporary and is not refused.
+unsafe fn gather_in_place<T: Element>(
+    handle: &Handle,
+    Vectors { x_val, x_ind, y }: Vectors<T>,
+    base: IndexBase,
+) -> Result {
+    overlap::refuse(&[x_val.extent()], &[x_ind.extent()])?;
+    // SAFETY: the ABI's contract. The gather has read `y` before the copy writes `x_val`.
+    let (mut x_val, x_ind, y) =
+        unsafe { (handle.wrap(x_val)?, handle.wrap(x_ind)?, handle.wrap(y)?) };
+    handle.run(|stream| {
+        let mut gathered = stream.uninit(x_val.len())?;
+        kernels::gthr(stream, &y, &mut gathered, &x_ind, 0, 0, base)?;
+        stream.copy(&mut x_val, &gathered)
+    })
 }
 
 pub unsafe fn gthrz<T: Element>(

@@ -56,7 +56,6 @@ static void test_vector_overlaps(void) {
 
     /* Only the indices say which elements of y are used. */
     const char* text = "overlaps another argument";
-    FAULTS(ANY(gthr, handle, 2, y, y, swap, base), text);
     FAULTS(ANY(gthr, handle, 2, y, element(y, 1), back, base), text);
     FAULTS(ANY(gthr, handle, 2, y, element(y, 2), back, base), "overlaps an element of `y`");
     FAULTS(ANY(gthrz, handle, 2, y, y, swap, base), text);
@@ -73,6 +72,9 @@ static void test_vector_overlaps(void) {
     write_values(y, start, 6);
     OK(ANY(sctr, handle, 2, y, back, y, base));
     CHECK(values_are(y, (value[]){1, 2, 2, 4, 5, 1}, 6));
+    /* A gather may be exactly in place. */
+    OK(ANY(gthr, handle, 2, y, y, swap, base));
+    CHECK(values_are(y, (value[]){2, 1, 2, 4, 5, 1}, 6));
 }
 
 static void test_conversion_overlaps(void) {
