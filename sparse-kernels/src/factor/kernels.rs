@@ -14,11 +14,13 @@ pub fn find_diagonals<I: SparseIndex>(ptr: &[I], col: &[I], diag: &mut [I], all_
     *all_rise = true;
     for i in 0..diag.len() {
         let mut below = 0;
+        let mut out_of_order = 0;
         for k in ptr[i]..ptr[i + 1] {
             below += usize::from(col[k] < i);
-            *all_rise &= k == ptr[i] || col[k - 1] < col[k];
+            out_of_order += usize::from(k > ptr[i] && col[k - 1] >= col[k]);
         }
         diag[i] = ptr[i] + below;
+        *all_rise &= out_of_order == 0;
     }
 }
 

@@ -28,18 +28,18 @@ pub fn find_components<I: SparseIndex>(ptr: &[I], col: &[I], root: &mut [I], nex
         root[u] = u;
         next[u] = u;
     }
-    let mut has_hooked = true;
-    while has_hooked {
-        has_hooked = false;
+    loop {
         for u in 0..root.len() {
             for k in ptr[u]..ptr[u + 1] {
                 if root[col[k]] < root[u] {
                     next[root[u]] = next[root[u]].min(root[col[k]]);
-                    has_hooked = true;
                 }
             }
         }
-        let mut has_jumped = has_hooked;
+        if (0..root.len()).all(|u| next[u] == root[u]) {
+            break;
+        }
+        let mut has_jumped = true;
         while has_jumped {
             has_jumped = false;
             for u in 0..root.len() {
