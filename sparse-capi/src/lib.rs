@@ -35,6 +35,7 @@ mod overlap;
 mod pivots;
 mod pointer;
 mod product;
+mod reordered;
 mod sort;
 mod status;
 mod triangular;

@@ -131,24 +131,39 @@ impl<T: Scalar> Matrix<T> {
         })
     }
 
+    /// Whether the arrays are those of `op(self)` in CSR form.
+    pub fn is_csr_after(&self, op: Operation) -> bool {
+        self.format == Format::Csr && op == Operation::None
+    }
+
     /// The arrays of `op(self)` in CSR form, which takes a sort unless the matrix is that already.
     pub fn csr<I: SparseIndex>(&self, stream: &Stream, op: Operation) -> Launched<Arrays<T, I>> {
-        let base = self.base;
-        let from = self.arrays::<I>(stream, base)?;
-        if self.format == Format::Csr && op == Operation::None {
+        let from = self.arrays::<I>(stream, self.base)?;
+        if self.is_csr_after(op) {
             return Ok(from);
         }
-        let (rows, cols) = self.shape_after(op);
-        let mut to = Arrays {
-            rows: stream.uninit(rows + 1)?,
-            col: stream.uninit(self.sizes.nnz)?,
-            val: stream.uninit(self.sizes.nnz)?,
-        };
+        let mut val = stream.uninit(self.sizes.nnz)?;
         let payload = match op {
-            Operation::ConjugateTranspose => Payload::conjugates(&from.val, &mut to.val),
-            _ => Payload::values(&from.val, &mut to.val),
+            Operation::ConjugateTranspose => Payload::conjugates(&from.val, &mut val),
+            _ => Payload::values(&from.val, &mut val),
         };
-        let out = (&mut to.rows, &mut to.col);
+        let (rows, col) = self.sort_to_csr(stream, op, &from, payload)?;
+        Ok(Arrays { rows, col, val })
+    }
+
+    /// The offsets and columns of `op(self)`, sorted from the matrix's own arrays, which are not those already.
+    pub fn sort_to_csr<I: SparseIndex>(
+        &self,
+        stream: &Stream,
+        op: Operation,
+        from: &Arrays<T, I>,
+        payload: Payload<'_>,
+    ) -> Launched<(Buffer<I>, Buffer<I>)> {
+        let base = self.base;
+        let (rows, cols) = self.shape_after(op);
+        let mut ptr = stream.uninit(rows + 1)?;
+        let mut col = stream.uninit(self.sizes.nnz)?;
+        let out = (&mut ptr, &mut col);
         if self.format == Format::Csr {
             let (rows, cols) = self.shape_after(Operation::None);
             let shape = Shape { rows, cols, base };
@@ -160,7 +175,7 @@ impl<T: Scalar> Matrix<T> {
             };
             sort::coo_to_csr(stream, Shape { rows, cols, base }, pattern, out, payload)?;
         }
-        Ok(to)
+        Ok((ptr, col))
     }
 }
 

@@ -73,6 +73,19 @@ pub fn convert_indices<A: Element, B: Element>(shift: i64, from: &[A], to: &mut 
     }
 }
 
+/// Takes a matrix's values to the order of its transpose, or of its CSR form.
+#[sparse_kernel]
+pub fn gather_values<T: Scalar, I: SparseIndex>(
+    conjugate: bool,
+    sources: &[I],
+    from: &[T],
+    to: &mut [T],
+) {
+    for k in 0..to.len() {
+        to[k] = conj_if(conjugate, from[sources[k]]);
+    }
+}
+
 /// Adds a CSR matrix of `n` columns to a column-major one.
 #[sparse_kernel]
 pub fn add_to_dense<T: Scalar, I: SparseIndex>(

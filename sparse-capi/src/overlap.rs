@@ -10,7 +10,7 @@ use crate::kernels;
 use crate::status::{Result, Status};
 
 /// The bytes of one argument.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Extent {
     name: &'static str,
     addresses: Range<usize>,

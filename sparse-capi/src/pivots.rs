@@ -14,6 +14,7 @@ use crate::info::Info;
 use crate::matrix::Matrix;
 use crate::matrix_kernels::{NO_ROW, find_missing_pivot, forget_row};
 use crate::pointer::{Launched, Pointer};
+use crate::reordered::Kept;
 use crate::status::{Result, Status};
 
 /// The triangle that a solve reads, and whether it transposes it.
@@ -72,9 +73,15 @@ pub struct FirstRows {
     pub not_positive: DeviceScalar<usize>,
 }
 
+#[derive(Clone)]
+struct Analysis {
+    routine: Routine,
+    pattern: Kept,
+}
+
 #[derive(Clone, Default)]
 pub struct Pivots {
-    analysed: Vec<Routine>,
+    analysed: Vec<Analysis>,
     /// A copy of an info shares these until one of the two writes them.
     first_rows: Option<Arc<FirstRows>>,
 }
@@ -88,32 +95,39 @@ impl Pivots {
         descr: &Descriptor,
         a: &Matrix<T>,
     ) -> Result {
-        let reuses = may_reuse && self.analysed.iter().any(|&done| routine.can_reuse(done));
-        if !reuses {
-            self.analysed.retain(|&done| done != routine);
-            handle.run(|stream| {
+        if may_reuse && self.has(routine) {
+            return Ok(());
+        }
+        self.analysed.retain(|done| done.routine != routine);
+        let is_reused = |done: &&Analysis| may_reuse && routine.can_reuse(done.routine);
+        let pattern = match self.analysed.iter().find(is_reused) {
+            Some(done) => done.pattern.clone(),
+            None => handle.run(|stream| {
                 let arrays = a.arrays::<i32>(stream, a.base)?;
                 let first = self.first_rows(stream, a.base)?;
                 let (ptr, col) = (&arrays.rows, &arrays.col);
                 forget_row(stream, &mut first.not_positive)?;
-                find_missing_pivot(stream, descr.is_unit(), ptr, col, &mut first.zero, a.base)
-            })?;
-        }
-        if !self.has(routine) {
-            self.analysed.push(routine);
-        }
+                find_missing_pivot(stream, descr.is_unit(), ptr, col, &mut first.zero, a.base)?;
+                match routine.sweep().is_some_and(|sweep| sweep.is_transposed) {
+                    true => Kept::new::<T, i32>(stream, a, Operation::Transpose),
+                    false => Ok(Kept::default()),
+                }
+            })?,
+        };
+        self.analysed.push(Analysis { routine, pattern });
         Ok(())
     }
 
     pub fn has(&self, routine: Routine) -> bool {
-        self.analysed.contains(&routine)
+        self.analysed.iter().any(|done| done.routine == routine)
     }
 
-    pub fn require(&self, routine: Routine) -> Result {
-        if !self.has(routine) {
-            return Status::InvalidPointer.because("`info` holds no analysis for this call");
+    /// Refuses a routine that has not been analysed, and gives the pattern that its analysis kept.
+    pub fn require(&self, routine: Routine) -> Result<Kept> {
+        match self.analysed.iter().find(|done| done.routine == routine) {
+            Some(done) => Ok(done.pattern.clone()),
+            None => Status::InvalidPointer.because("`info` holds no analysis for this call"),
         }
-        Ok(())
     }
 
     /// The rows, to be written for a matrix under `base`.
@@ -157,7 +171,7 @@ pub fn clear(
 ) -> Result {
     check::handle(handle)?;
     let pivots = &mut check::given("info", info)?.pivots;
-    pivots.analysed.retain(|&done| !is_cleared(done));
+    pivots.analysed.retain(|done| !is_cleared(done.routine));
     Ok(())
 }
 

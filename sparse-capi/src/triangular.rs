@@ -14,6 +14,7 @@ use crate::object::{Out, give_buffer_size};
 use crate::overlap;
 use crate::pivots::{self, Routine, Sweep};
 use crate::pointer::{Factor, Launched, Pointer, Untyped};
+use crate::reordered::Kept;
 use crate::status::{Result, Status};
 
 /// `op(A) * X = alpha * B`, for the triangle of `A` that `descr` names. `X` may overlap `B`.
@@ -31,14 +32,31 @@ impl<T: Scalar> System<'_, T> {
         overlap::refuse(&[self.x.extent()], &self.a.extents())
     }
 
-    /// A zero pivot counts as one, and lowers `first_zero`.
+    /// A zero pivot counts as one, and lowers `first_zero`. A `pattern` of another matrix is passed over.
     pub fn solve<I: SparseIndex>(
         &self,
         stream: &Stream,
+        pattern: &Kept,
         first_zero: &mut DeviceScalar<usize>,
     ) -> Launched {
+        if let Some(kept) = pattern.of::<T, I>(&self.a, self.op) {
+            let val = kept.values(stream, &self.a, self.op)?;
+            return self.substitute(stream, &kept.ptr, &kept.col, &val, first_zero);
+        }
         let a = self.a.csr::<I>(stream, self.op)?;
-        let (ptr, col, val, base) = (&a.rows, &a.col, &a.val, self.a.base);
+        self.substitute(stream, &a.rows, &a.col, &a.val, first_zero)
+    }
+
+    /// Takes the arrays of `op(A)`.
+    fn substitute<I: SparseIndex>(
+        &self,
+        stream: &Stream,
+        ptr: &Buffer<I>,
+        col: &Buffer<I>,
+        val: &Buffer<T>,
+        first_zero: &mut DeviceScalar<usize>,
+    ) -> Launched {
+        let base = self.a.base;
         let mut pivots = stream.uninit(0)?;
         if self.descr.is_unit() {
             forget_row(stream, first_zero)?;
@@ -60,11 +78,12 @@ impl<T: Scalar> System<'_, T> {
         self.x.unpack(stream, one, &x, zero)
     }
 
-    fn solve_with(&self, handle: &Handle, info: &mut Info) -> Result {
+    fn solve_with(&self, handle: &Handle, info: &mut Info, routine: Routine) -> Result {
+        let pattern = info.pivots.require(routine)?;
         self.check_overlap()?;
         handle.run(|stream| {
             let first = info.pivots.first_rows(stream, self.a.base)?;
-            self.solve::<i32>(stream, &mut first.zero)
+            self.solve::<i32>(stream, &pattern, &mut first.zero)
         })
     }
 }
@@ -165,8 +184,7 @@ pub fn csrsv_solve<T: Scalar>(
         alpha: alpha.factor(handle, "alpha")?,
     };
     buffer.required("temp_buffer")?;
-    info.pivots.require(Routine::Csrsv(Sweep::new(descr, op)))?;
-    system.solve_with(handle, info)
+    system.solve_with(handle, info, Routine::Csrsv(Sweep::new(descr, op)))
 }
 
 pub fn csrsv_clear(
@@ -256,9 +274,10 @@ impl<'a, T: Scalar> Csrsm<'a, T> {
         buffer.required("temp_buffer")?;
         let sweep = Sweep::new(system.descr, system.op);
         // rocSPARSE hands one right-hand side to `csrsv`, whose analysis then serves.
-        if system.x.cols > 1 || !info.pivots.has(Routine::Csrsv(sweep)) {
-            info.pivots.require(Routine::Csrsm(sweep))?;
-        }
-        system.solve_with(handle, info)
+        let routine = match system.x.cols == 1 && !info.pivots.has(Routine::Csrsm(sweep)) {
+            true => Routine::Csrsv(sweep),
+            false => Routine::Csrsm(sweep),
+        };
+        system.solve_with(handle, info, routine)
     }
 }

@@ -86,6 +86,7 @@ fn real_hiprtc_compiles_the_kernels_of_the_abi() {
         matrix_kernels::pack::KERNEL,
         matrix_kernels::unpack::KERNEL,
         matrix_kernels::convert_indices::KERNEL,
+        matrix_kernels::gather_values::KERNEL,
         matrix_kernels::add_to_dense::KERNEL,
         matrix_kernels::sddmm_coo::KERNEL,
         matrix_kernels::forget_row::KERNEL,

@@ -9,6 +9,7 @@ use crate::check;
 use crate::handle::Handle;
 use crate::object::{Out, give_buffer_size};
 use crate::pointer::Untyped;
+use crate::reordered::Kept;
 use crate::status::{Result, Status};
 use crate::triangular::System;
 
@@ -109,7 +110,14 @@ impl Solve<'_, '_> {
         match self.stage {
             Stage::BufferSize(out) => give_buffer_size(out, true),
             Stage::Preprocess => {
-                self.a.state().is_ready_to_solve = true;
+                let ([op, _], a) = (self.ops, self.a.matrix::<T>()?);
+                let pattern = match rows {
+                    0 => Kept::default(),
+                    _ => self
+                        .handle
+                        .run(|stream| Kept::new::<T, I>(stream, &a, op))?,
+                };
+                self.a.state().solve_pattern = Some(pattern);
                 Ok(())
             }
             Stage::Compute => self.compute::<T, I>(),
@@ -123,9 +131,9 @@ impl Solve<'_, '_> {
         if rows == 0 || cols == 0 {
             return Ok(());
         }
-        if !self.a.state().is_ready_to_solve {
+        let Some(pattern) = self.a.state().solve_pattern.clone() else {
             return Status::InvalidPointer.because("the matrix has not been preprocessed");
-        }
+        };
         let system = System::<T> {
             op,
             descr: &self.a.properties,
@@ -136,6 +144,6 @@ impl Solve<'_, '_> {
         };
         system.check_overlap()?;
         // The generic API has no way to ask for the zero pivot.
-        (self.handle).run(|stream| system.solve::<I>(stream, &mut stream.zero_scalar()?))
+        (self.handle).run(|stream| system.solve::<I>(stream, &pattern, &mut stream.zero_scalar()?))
     }
 }

@@ -13,6 +13,7 @@ use crate::descriptor::{self, Descriptor, Property};
 use crate::matrix::{Format, Indices, Matrix};
 use crate::object::{Out, give};
 use crate::pointer::Untyped;
+use crate::reordered::Kept;
 use crate::status::{Result, Status};
 
 /// A `rocsparse_indextype`.
@@ -61,7 +62,8 @@ pub struct State {
     pub nnz: usize,
     /// The `Offsets` that `spmv` has made of the rows.
     pub offsets: Option<Arc<dyn Any + Send + Sync>>,
-    pub is_ready_to_solve: bool,
+    /// Set once a solve has been preprocessed.
+    pub solve_pattern: Option<Kept>,
     /// Set if this is the result of `spgemm`.
     pub terms: Option<Terms>,
 }

@@ -64,6 +64,21 @@ static void test_solve(rocsparse_fill_mode fill, rocsparse_diag_type diag, rocsp
     }
 }
 
+/* What an analysis keeps is the pattern alone, and only that of the arrays which it was given. */
+static void test_kept_transpose(void) {
+    sparse a = put_sparse(table_of(2, (value[]){1, NAN, 1, 1}), base);
+    sparse other = put_sparse(table_of(2, (value[]){4, 9, NAN, 1}), base);
+    rocsparse_mat_info info = new_info();
+    void *one = put_scalar(1), *x = put_values((value[]){8, 4}, 2), *y = put_values((value[2]){0}, 2);
+    void* buffer = analyse_csrsv(TRANSPOSE, a, info, FORCE);
+    write_values(a.val, (value[]){2, 2, 4}, 3);
+    OK(ANY(csrsv_solve, handle, TRANSPOSE, 2, 3, one, CSR(a), info, x, y, AUTO, buffer));
+    CHECK(values_are(y, (value[]){3, 1}, 2));
+    analyse_csrsv(TRANSPOSE, other, info, REUSE);
+    OK(ANY(csrsv_solve, handle, TRANSPOSE, 2, 3, one, CSR(other), info, x, y, AUTO, buffer));
+    CHECK(values_are(y, (value[]){2, 4}, 2));
+}
+
 /* Row 1 has a zero pivot, and row 2 has none. */
 static void test_pivots_of_solves(void) {
     sparse a = put_sparse(table_of(3, (value[]){2, NAN, NAN, 1, 0, NAN, NAN, 1, NAN}), base);
@@ -167,6 +182,7 @@ void test_solves(void) {
             release_all();
         }
     }
+    test_kept_transpose();
     test_pivots_of_solves();
     test_factors();
     test_pivots_of_factors();
