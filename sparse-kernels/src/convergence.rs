@@ -19,8 +19,43 @@
 
 #![allow(clippy::too_many_arguments)]
 
+use crate::formulas::size;
 use sparse_core::prelude::*;
 use sparse_core::{Complex64, Error};
+
+// The verdicts, as numbers that a kernel can store.
+pub const RUNNING: u32 = 0;
+pub const CONVERGED: u32 = 1;
+pub const STEP_LIMIT: u32 = 2;
+pub const BREAKDOWN: u32 = 3;
+pub const STAGNATED: u32 = 4;
+pub const DIVERGED: u32 = 5;
+
+/// How any solve stands, from the measures of its true residual. `cause` is what paused the steps.
+/// `is_spent` says that no step is left, and `is_stuck` that the last restart gained too little.
+#[sparse_fn]
+pub fn verdict(
+    plain: f64,
+    row_scaled: f64,
+    tolerance: f64,
+    cause: u32,
+    is_spent: bool,
+    is_stuck: bool,
+) -> u32 {
+    if plain.is_nan() {
+        BREAKDOWN
+    } else if plain.max(row_scaled) <= tolerance {
+        CONVERGED
+    } else if cause == BREAKDOWN || cause == DIVERGED {
+        cause
+    } else if is_spent {
+        STEP_LIMIT
+    } else if is_stuck {
+        STAGNATED
+    } else {
+        RUNNING
+    }
+}
 
 /// The two measures of a residual, on the device.
 pub struct Measures {
@@ -87,12 +122,6 @@ impl TrueResidual {
         let Measures { plain, row_scaled } = measures;
         measure_residual(stream, r, b, &self.row_size, plain, row_scaled)
     }
-}
-
-/// The larger of the real and the imaginary part: within √2 of `abs`, and cheaper.
-#[sparse_fn]
-pub fn size<T: Scalar>(value: T) -> T::Real {
-    value.re().abs().max(value.im().abs())
 }
 
 /// `a * x` as a sum of two numbers. The first is a multiple of half the last place of `shift`, so
@@ -174,7 +203,7 @@ pub fn precise_residual<T: Scalar, I: SparseIndex>(
 
 /// `value` over the size of its row, or zero for an equation with no coefficient.
 #[sparse_fn]
-fn over_row(value: f64, row_size: f64) -> f64 {
+pub fn over_row(value: f64, row_size: f64) -> f64 {
     if row_size > 0.0 {
         value / row_size
     } else {
@@ -196,8 +225,85 @@ fn square<T: Scalar>(value: T, row_size: f64, largest: f64) -> f64 {
     re * re + im * im
 }
 
-/// The two measures of `r`. Each vector is divided by its largest element before it is squared, so
-/// that no unit is too large or too small.
+/// A number for each of the four vectors whose norms make up the two measures.
+#[sparse_type]
+#[derive(Clone, Copy, Debug)]
+pub struct PerVector {
+    pub r: f64,
+    pub b: f64,
+    pub scaled_r: f64,
+    pub scaled_b: f64,
+}
+
+/// The largest element of each vector. An equation `0 = b[i]` cannot be scaled, so it is held
+/// against its own right-hand side: the second result is the worst such quotient.
+#[sparse_fn]
+fn find_largest<R: Scalar, T: Scalar>(r: &[R], b: &[T], row_size: &[f64]) -> (PerVector, f64) {
+    let mut largest = PerVector {
+        r: 0.0,
+        b: 0.0,
+        scaled_r: 0.0,
+        scaled_b: 0.0,
+    };
+    let mut worst_empty_row = 0.0f64;
+    for i in 0..b.len() {
+        let r_size = size(r[i]) as f64;
+        let b_size = size(b[i]) as f64;
+        largest.r = largest.r.max(r_size);
+        largest.b = largest.b.max(b_size);
+        largest.scaled_r = largest.scaled_r.max(over_row(r_size, row_size[i]));
+        largest.scaled_b = largest.scaled_b.max(over_row(b_size, row_size[i]));
+        if row_size[i] == 0.0 {
+            worst_empty_row = worst_empty_row.max(relative(r_size, b_size));
+        }
+    }
+    (largest, worst_empty_row)
+}
+
+/// Each vector is divided by its largest element before it is squared, so that no unit is too large
+/// or too small.
+#[sparse_fn]
+fn sum_squares<R: Scalar, T: Scalar>(
+    r: &[R],
+    b: &[T],
+    row_size: &[f64],
+    largest: PerVector,
+) -> PerVector {
+    let mut squares = PerVector {
+        r: 0.0,
+        b: 0.0,
+        scaled_r: 0.0,
+        scaled_b: 0.0,
+    };
+    for i in 0..b.len() {
+        squares.r += square(r[i], 1.0, largest.r);
+        squares.b += square(b[i], 1.0, largest.b);
+        squares.scaled_r += square(r[i], row_size[i], largest.scaled_r);
+        squares.scaled_b += square(b[i], row_size[i], largest.scaled_b);
+    }
+    squares
+}
+
+/// The plain measure, or NaN if `r` or `b` is not finite.
+#[sparse_fn]
+pub fn plain_measure(largest: PerVector, squares: PerVector) -> f64 {
+    let quotient = relative(largest.r, largest.b) * relative(squares.r, squares.b).sqrt();
+    if (squares.r + squares.b).is_nan() {
+        f64::NAN
+    } else {
+        // `min` turns a quotient that overflowed, or is NaN, into the largest number.
+        quotient.min(f64::MAX)
+    }
+}
+
+#[sparse_fn]
+pub fn row_scaled_measure(largest: PerVector, squares: PerVector, worst_empty_row: f64) -> f64 {
+    let quotient = relative(largest.scaled_r, largest.scaled_b)
+        * relative(squares.scaled_r, squares.scaled_b).sqrt();
+    quotient.min(f64::MAX).max(worst_empty_row)
+}
+
+/// The two measures of `r`.
 #[sparse_kernel]
 pub fn measure_residual<R: Scalar, T: Scalar>(
     r: &[R],
@@ -206,43 +312,25 @@ pub fn measure_residual<R: Scalar, T: Scalar>(
     plain: &mut f64,
     row_scaled: &mut f64,
 ) {
-    let mut largest_r = 0.0f64;
-    let mut largest_b = 0.0f64;
-    let mut largest_scaled_r = 0.0f64;
-    let mut largest_scaled_b = 0.0f64;
-    // An equation `0 = b[i]` cannot be scaled, so it is held against its own right-hand side.
-    let mut worst_empty_row = 0.0f64;
-    for i in 0..b.len() {
-        let r_size = size(r[i]) as f64;
-        let b_size = size(b[i]) as f64;
-        largest_r = largest_r.max(r_size);
-        largest_b = largest_b.max(b_size);
-        largest_scaled_r = largest_scaled_r.max(over_row(r_size, row_size[i]));
-        largest_scaled_b = largest_scaled_b.max(over_row(b_size, row_size[i]));
-        if row_size[i] == 0.0 {
-            worst_empty_row = worst_empty_row.max(relative(r_size, b_size));
-        }
-    }
+    let (largest, worst_empty_row) = find_largest(r, b, row_size);
+    let squares = sum_squares(r, b, row_size, largest);
+    *plain = plain_measure(largest, squares);
+    *row_scaled = row_scaled_measure(largest, squares, worst_empty_row);
+}
 
-    let mut squares_r = 0.0f64;
-    let mut squares_b = 0.0f64;
-    let mut squares_scaled_r = 0.0f64;
-    let mut squares_scaled_b = 0.0f64;
-    for i in 0..b.len() {
-        squares_r += square(r[i], 1.0, largest_r);
-        squares_b += square(b[i], 1.0, largest_b);
-        squares_scaled_r += square(r[i], row_size[i], largest_scaled_r);
-        squares_scaled_b += square(b[i], row_size[i], largest_scaled_b);
-    }
+/// The first pass of [`measure_residual()`], for a solve whose ranks join their results after it.
+#[sparse_kernel]
+pub fn residual_largest<T: Scalar>(r: &[Complex64], b: &[T], row_size: &[f64]) -> (PerVector, f64) {
+    find_largest(r, b, row_size)
+}
 
-    // `min` turns a quotient that overflowed, or is NaN, into the largest number.
-    let quotient = relative(largest_r, largest_b) * relative(squares_r, squares_b).sqrt();
-    *plain = if (squares_r + squares_b).is_nan() {
-        f64::NAN
-    } else {
-        quotient.min(f64::MAX)
-    };
-    let quotient = relative(largest_scaled_r, largest_scaled_b)
-        * relative(squares_scaled_r, squares_scaled_b).sqrt();
-    *row_scaled = quotient.min(f64::MAX).max(worst_empty_row);
+/// The second pass.
+#[sparse_kernel]
+pub fn residual_squares<T: Scalar>(
+    r: &[Complex64],
+    b: &[T],
+    row_size: &[f64],
+    largest: PerVector,
+) -> PerVector {
+    sum_squares(r, b, row_size, largest)
 }

@@ -20,3 +20,34 @@ pub fn scaled<T: Scalar>(beta: T, y: T) -> T {
 pub fn conj_if<T: Element>(conjugate: bool, value: T) -> T {
     if conjugate { value.conj() } else { value }
 }
+
+/// The larger of the real and the imaginary part: within √2 of `abs`, and cheaper.
+#[sparse_fn]
+pub fn size<T: Scalar>(value: T) -> T::Real {
+    value.re().abs().max(value.im().abs())
+}
+
+/// `factor * value`, without the work of a complex product.
+#[sparse_fn]
+pub fn times<T: Scalar>(factor: T::Real, value: T) -> T {
+    T::from_parts(factor * value.re(), factor * value.im())
+}
+
+/// The real part of `conj(a) * b`.
+#[sparse_fn]
+pub fn inner<T: Scalar>(a: T, b: T) -> T::Real {
+    (a.conj() * b).re()
+}
+
+/// The power of 16 at or below `size`, as far as there is a normal one.
+#[sparse_fn]
+pub fn power_below(size: f64) -> f64 {
+    let mut power = 1.0f64;
+    while power <= size / 16.0 && power < f64::MAX / 16.0 {
+        power *= 16.0;
+    }
+    while power > size && power > f64::MIN_POSITIVE * 16.0 {
+        power /= 16.0;
+    }
+    power
+}

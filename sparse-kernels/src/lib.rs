@@ -22,6 +22,7 @@ mod cg;
 mod check;
 mod convergence;
 mod convert;
+mod dense;
 #[doc(hidden)]
 pub mod formulas;
 #[cfg(any(feature = "sprs", feature = "faer", feature = "nalgebra-sparse"))]
@@ -29,18 +30,22 @@ mod interop;
 mod level1;
 pub mod market;
 mod matrix;
+mod precondition;
 mod product;
+pub mod solver;
 #[doc(hidden)]
 pub mod sort;
 
 pub use catalog::kernels;
-pub use cg::{CgOptions, CgReport, CgSolver, CgStatus, conjugate_gradient};
+pub use cg::{CgOptions, CgSolver, conjugate_gradient};
 pub use convert::{coo_permute, coo_to_csr, csr_to_coo};
+pub use dense::{axpby, axpy, dot, dotc, dotc_into, fill, nrm_inf, nrm1, nrm2, nrm2_into, scal};
 #[cfg(any(feature = "sprs", feature = "faer", feature = "nalgebra-sparse"))]
 pub use interop::{ForeignMatrix, OwnedForeignMatrix};
 pub use level1::{axpyi, dotci, dotci_into, doti, doti_into, gthr, gthrz, roti, sctr};
 pub use matrix::{CooMatrix, CooViewMut, CsrMatrix, CsrViewMut, TransposePlan};
 pub use product::{Operation, coomv, csrmm, csrmv, sddmm};
+pub use solver::{Report as CgReport, Status as CgStatus};
 #[doc(hidden)]
 pub use sparse_core::__private;
 pub use sparse_core::*;

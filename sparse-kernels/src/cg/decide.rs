@@ -11,7 +11,8 @@
 #![allow(clippy::too_many_arguments)]
 
 use super::state::*;
-use crate::convergence::size;
+use crate::convergence::verdict;
+use crate::formulas::{inner, power_below, size, times};
 use sparse_core::Complex64;
 use sparse_core::prelude::*;
 
@@ -66,19 +67,9 @@ pub fn cg_decide<T: Scalar>(
     let actual = (*plain).max(*row_scaled);
     let recurrence = state[UNIT] * (*stored_plain).max(*stored_row_scaled);
     let restart = cause == NEW || cause == OUT_OF_RANGE || recurrence <= actual / 2.0;
-    *status = if (*plain).is_nan() {
-        BREAKDOWN
-    } else if actual <= tolerance {
-        CONVERGED
-    } else if cause == BREAKDOWN || cause == DIVERGED {
-        cause
-    } else if *steps >= max_steps {
-        STEP_LIMIT
-    } else if restart && cause != NEW && actual > state[AT_RESTART] / 2.0 {
-        STAGNATED
-    } else {
-        RUNNING
-    };
+    let is_stuck = restart && cause != NEW && actual > state[AT_RESTART] / 2.0;
+    let is_spent = *steps >= max_steps;
+    *status = verdict(*plain, *row_scaled, tolerance, cause, is_spent, is_stuck);
 
     let unit = power_below(largest_r);
     let mut rr = T::Real::ZERO;

@@ -1,6 +1,6 @@
 //! The preconditioner.
 
-use super::state::power_below;
+use crate::formulas::power_below;
 use sparse_core::prelude::*;
 
 /// Fills `inverse`, which has an element for each row or none, with the inverse of the diagonal.

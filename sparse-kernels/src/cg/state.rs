@@ -7,18 +7,12 @@
 
 use sparse_core::prelude::*;
 
-// The values of the status.
-pub const RUNNING: u32 = 0;
-pub const CONVERGED: u32 = 1;
-pub const STEP_LIMIT: u32 = 2;
-pub const BREAKDOWN: u32 = 3;
-pub const STAGNATED: u32 = 4;
-pub const DIVERGED: u32 = 5;
+// The values of the status, beside the verdicts of `convergence`.
 /// There is no recurrence yet.
 pub const NEW: u32 = 6;
 /// An inner product left the range in a single step, so the recurrence cannot go on.
 pub const OUT_OF_RANGE: u32 = 7;
-/// Set beside one of the above until the true residual has been computed.
+/// Set beside another value until the true residual has been computed.
 pub const UNCONFIRMED: u32 = 8;
 
 // The positions in the array `state`.
@@ -42,6 +36,9 @@ pub const RESIDUAL: usize = 7;
 pub const ROW_SCALED: usize = 8;
 pub const STATE_LEN: usize = 9;
 
+/// The most steps between two looks of the host, and so the number of estimates that are kept.
+pub const BATCH: usize = 64;
+
 /// Row `i` of `M⁻¹`. With no preconditioner `inverse` is empty, and every row has `uniform`.
 #[sparse_fn]
 pub fn weight<R: Real>(inverse: &[R], uniform: R, i: usize) -> R {
@@ -52,27 +49,3 @@ pub fn weight<R: Real>(inverse: &[R], uniform: R, i: usize) -> R {
     }
 }
 
-/// `factor * value`, without the work of a complex product.
-#[sparse_fn]
-pub fn times<T: Scalar>(factor: T::Real, value: T) -> T {
-    T::from_parts(factor * value.re(), factor * value.im())
-}
-
-/// The real part of `conj(a) * b`.
-#[sparse_fn]
-pub fn inner<T: Scalar>(a: T, b: T) -> T::Real {
-    (a.conj() * b).re()
-}
-
-/// The power of 16 at or below `size`, as far as there is a normal one.
-#[sparse_fn]
-pub fn power_below(size: f64) -> f64 {
-    let mut power = 1.0f64;
-    while power <= size / 16.0 && power < f64::MAX / 16.0 {
-        power *= 16.0;
-    }
-    while power > size && power > f64::MIN_POSITIVE * 16.0 {
-        power /= 16.0;
-    }
-    power
-}

@@ -17,7 +17,8 @@
 #![allow(clippy::too_many_arguments)]
 
 use super::state::*;
-use crate::convergence::size;
+use crate::convergence::{BREAKDOWN, CONVERGED, DIVERGED, RUNNING, STEP_LIMIT};
+use crate::formulas::{inner, power_below, size, times};
 use sparse_core::prelude::*;
 
 /// The unit changes when `rᴴ z` is not between this and its inverse.
@@ -54,6 +55,7 @@ pub fn cg_step<T: Scalar, I: SparseIndex>(
     p: &mut [T],
     q: &mut [T],
     state: &mut [f64],
+    recent: &mut [f64],
     steps: &mut usize,
     status: &mut u32,
     max_steps: usize,
@@ -133,6 +135,7 @@ pub fn cg_step<T: Scalar, I: SparseIndex>(
         state[RZ] = rz_next as f64;
         state[DIVERGING_STEPS] = diverging_steps;
         state[RESIDUAL] = estimate;
+        recent[step_count % BATCH] = estimate;
         *steps = step_count;
         if rz_next < T::Real::MIN_POSITIVE / T::Real::EPSILON {
             *status = UNCONFIRMED | OUT_OF_RANGE;
