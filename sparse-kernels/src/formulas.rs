@@ -51,3 +51,8 @@ pub fn power_below(size: f64) -> f64 {
     }
     power
 }
+
+/// The nearest `T` to a real number.
+pub fn from_real<T: Scalar>(value: f64) -> T {
+    T::from_parts(T::Real::from_f64(value), T::Real::ZERO)
+}

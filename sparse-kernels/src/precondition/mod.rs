@@ -2,8 +2,12 @@
 //! copy of what it needs of the matrix.
 
 pub(crate) mod diagonal;
+pub(crate) mod multigrid;
+mod triangular;
 
 pub use diagonal::{Identity, Jacobi};
+pub use multigrid::Multigrid;
+pub use triangular::SymmetricGaussSeidel;
 
 use crate::check::expect_len;
 use sparse_core::Error;

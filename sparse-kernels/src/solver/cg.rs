@@ -1,7 +1,8 @@
 //! Conjugate gradients, for any operator and preconditioner.
 
-use super::cycle::{Cycle, End, Recurrence, from_real};
+use super::cycle::{Cycle, End, Recurrence};
 use crate::axpby;
+use crate::formulas::from_real;
 use sparse_core::Error;
 use sparse_core::prelude::*;
 

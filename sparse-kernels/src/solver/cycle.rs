@@ -80,10 +80,6 @@ pub fn advance<T: Scalar>(
     squares
 }
 
-pub fn from_real<T: Scalar>(value: f64) -> T {
-    T::from_parts(T::Real::from_f64(value), T::Real::ZERO)
-}
-
 pub fn is_finite<T: Scalar>(value: T) -> bool {
     !value.is_nan() && !value.is_inf()
 }

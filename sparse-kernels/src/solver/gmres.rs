@@ -7,10 +7,10 @@
 //! The basis is made by classical Gram-Schmidt, repeated where it cancels too much. Unlike the
 //! modified form, that needs one sum over the ranks for all of a step's inner products.
 
-use super::cycle::{Cycle, End, Recurrence, from_real};
+use super::cycle::{Cycle, End, Recurrence};
 use super::least_squares::LeastSquares;
 use crate::axpby;
-use crate::formulas::times;
+use crate::formulas::{from_real, times};
 use sparse_core::Error;
 use sparse_core::prelude::*;
 

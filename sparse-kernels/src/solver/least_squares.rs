@@ -4,7 +4,7 @@
 //! Givens rotations keep `H` triangular, and are applied to the right-hand side too. The last
 //! element of that is then the least residual, so `y` is needed only at the end.
 
-use super::cycle::from_real;
+use crate::formulas::from_real;
 use sparse_core::prelude::*;
 
 pub struct LeastSquares<T> {

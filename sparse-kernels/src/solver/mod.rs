@@ -30,7 +30,8 @@ mod options;
 pub(crate) mod refine;
 mod report;
 
-pub use crate::precondition::{Identity, Jacobi};
+pub use crate::precondition::{Identity, Jacobi, Multigrid, SymmetricGaussSeidel};
+pub use crate::{Ic0, Ilu0};
 pub use operator::{Join, Operator, Refresh};
 pub(crate) use options::Limits;
 pub use options::{Method, Options};
