@@ -1,4 +1,5 @@
-// A step of conjugate gradients from cuSPARSE and cuBLAS, with device scalars, replayed from a graph.
+// Conjugate gradients from cuSPARSE and cuBLAS: one step, or a whole solve. A step has its scalars on the device, and is
+// replayed from a graph.
 // in: offsets, columns, values, b. out: x, which starts at zero. Double precision.
 #include <cublas_v2.h>
 
@@ -7,6 +8,11 @@
 static void check(cublasStatus_t status) {
     if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error(cublasGetStatusString(status));
 }
+
+// The goal of a whole solve for |r| / |b|. Mirrors `TOLERANCE` in src/ops/poisson.rs.
+constexpr double TOLERANCE = 1e-8;
+// A whole solve looks at its residual after this many steps.
+constexpr int BATCH = 16;
 
 struct Scalars {
     double one, rr, rr_next, pq, alpha, minus_alpha, beta;
@@ -48,8 +54,16 @@ static cudaGraphExec_t capture(cudaStream_t stream, Peer& peer, const std::funct
     return peer.own(replay, cudaGraphExecDestroy);
 }
 
+// Waits for the stream.
+static double squared_residual(const Scalars* s, cudaStream_t stream) {
+    double rr;
+    check(cudaMemcpyAsync(&rr, &s->rr, sizeof rr, cudaMemcpyDeviceToHost, stream));
+    check(cudaStreamSynchronize(stream));
+    return rr;
+}
+
 // `p = r + beta * p` is one pass with geam and two with scal and axpy.
-static void step(Problem problem, Peer& peer, bool geam) {
+static void conjugate_gradients(Problem problem, Peer& peer, bool geam, bool whole_solve) {
     const int n = problem.rows;
     cudaStream_t stream = problem.stream;
     double* x = static_cast<double*>(problem.out[0]);
@@ -58,9 +72,13 @@ static void step(Problem problem, Peer& peer, bool geam) {
     cublasHandle_t blas = blas_handle(problem, peer);
     static const Scalars start{1};
     check(cudaMemcpyAsync(s, &start, sizeof start, cudaMemcpyHostToDevice, stream));
-    copy(r, problem.in[3], n * sizeof(double), stream);
-    copy(p, problem.in[3], n * sizeof(double), stream);
-    check(cublasDdot(blas, n, r, 1, r, 1, &s->rr));
+    auto begin = [=] {
+        check(cudaMemsetAsync(x, 0, n * sizeof(double), stream));
+        copy(r, problem.in[3], n * sizeof(double), stream);
+        copy(p, problem.in[3], n * sizeof(double), stream);
+        check(cublasDdot(blas, n, r, 1, r, 1, &s->rr));
+    };
+    begin();
     std::function<void()> multiply = product(problem, peer, CUSPARSE_SPMV_CSR_ALG1, p, q);
     multiply();
     cudaGraphExec_t replay = capture(stream, peer, [&] {
@@ -78,11 +96,24 @@ static void step(Problem problem, Peer& peer, bool geam) {
             check(cublasDaxpy(blas, n, &s->one, r, 1, p, 1));
         }
     });
-    peer.run = [=] { check(cudaGraphLaunch(replay, stream)); };
+    if (!whole_solve) {
+        peer.run = [=] { check(cudaGraphLaunch(replay, stream)); };
+        return;
+    }
+    peer.run = [=] {
+        begin();
+        const double goal = TOLERANCE * TOLERANCE * squared_residual(s, stream);
+        for (int steps = 0; !(squared_residual(s, stream) <= goal); steps += BATCH) {
+            if (steps > n) throw std::runtime_error("conjugate gradients did not converge");
+            for (int k = 0; k < BATCH; k++) check(cudaGraphLaunch(replay, stream));
+        }
+    };
 }
 
 static void build(const std::string& name, Problem p, Peer& peer) {
     if (p.value != F64) return;
-    if (name == "cuSPARSE + cuBLAS (axpy)") step(p, peer, false);
-    if (name == "cuSPARSE + cuBLAS (geam)") step(p, peer, true);
+    if (name == "cuSPARSE + cuBLAS (axpy)") conjugate_gradients(p, peer, false, false);
+    if (name == "cuSPARSE + cuBLAS (geam)") conjugate_gradients(p, peer, true, false);
+    if (name == "CG on cuSPARSE + cuBLAS (axpy)") conjugate_gradients(p, peer, false, true);
+    if (name == "CG on cuSPARSE + cuBLAS (geam)") conjugate_gradients(p, peer, true, true);
 }

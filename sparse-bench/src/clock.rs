@@ -9,6 +9,8 @@ use crate::events::Events;
 /// Long enough for an idle GPU to raise its clocks.
 const WARM_UP: Duration = Duration::from_millis(5);
 
+const SLOW_SAMPLES: usize = 3;
+
 /// What one figure stands for.
 #[derive(Clone, Copy)]
 pub enum Span {
@@ -16,12 +18,16 @@ pub enum Span {
     Device(u32),
     /// The host's time to issue one call, each sample being this many calls.
     Host(u32),
+    /// The device's time for one call that may take seconds, and so gets few samples.
+    Slow,
 }
 
 impl Span {
     pub fn calls(self) -> u32 {
-        let (Self::Device(calls) | Self::Host(calls)) = self;
-        calls
+        match self {
+            Self::Device(calls) | Self::Host(calls) => calls,
+            Self::Slow => 1,
+        }
     }
 }
 
@@ -59,9 +65,13 @@ impl Clock {
         while start.elapsed() < WARM_UP {
             on_host()?;
         }
+        let count = match span {
+            Span::Slow => self.samples.min(SLOW_SAMPLES),
+            _ => self.samples,
+        };
         let samples: Result<Vec<f64>> = match (span, &self.events) {
-            (Span::Device(_), Some(events)) => {
-                let pairs = (0..self.samples).map(|_| Ok((events.event()?, events.event()?)));
+            (Span::Device(_) | Span::Slow, Some(events)) => {
+                let pairs = (0..count).map(|_| Ok((events.event()?, events.event()?)));
                 let pairs = pairs.collect::<Result<Vec<_>>>()?;
                 // Nothing waits between samples, so the host stays ahead and its time is not in them.
                 for (start, end) in &pairs {
@@ -75,7 +85,7 @@ impl Clock {
                     .map(|(start, end)| end.micros_since(start))
                     .collect()
             }
-            _ => (0..self.samples).map(|_| on_host()).collect(),
+            _ => (0..count).map(|_| on_host()).collect(),
         };
         Ok(median(samples?) / f64::from(span.calls()))
     }

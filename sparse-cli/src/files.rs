@@ -112,8 +112,12 @@ impl Output {
     ) -> Result<()> {
         match stored {
             Stored::Pattern => Ok(self.watched().write_pattern(matrix)?),
-            _ => Ok(self.watched().write(matrix)?),
+            _ => self.write_values(matrix),
         }
+    }
+
+    pub fn write_values<T: Element, I: SparseIndex>(self, matrix: &Triplets<T, I>) -> Result<()> {
+        Ok(self.watched().write(matrix)?)
     }
 
     pub fn write_dense<T: Element>(self, matrix: &Dense<T>) -> Result<()> {

@@ -4,6 +4,7 @@ mod commands;
 mod files;
 mod memory;
 mod permutation;
+mod plot;
 mod progress;
 mod settings;
 mod signals;

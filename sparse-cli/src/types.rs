@@ -1,6 +1,7 @@
 //! Chooses the value and index types from the files' headers, and calls generic code with them.
 
 use sparse_kernels::market::{Field, Header, Symmetry};
+use sparse_kernels::{Scalar, SparseIndex};
 
 use crate::settings::{Precision, Settings};
 
@@ -50,6 +51,17 @@ impl Stored {
 pub fn needs_wide_indices(settings: &Settings, matrix: &Header) -> bool {
     let largest = matrix.rows.max(matrix.cols).max(matrix.max_entries());
     settings.wide_indices || i32::try_from(largest).is_err()
+}
+
+pub fn first_not_finite<T: Scalar>(values: &[T]) -> Option<usize> {
+    values
+        .iter()
+        .position(|value| value.is_nan() || value.is_inf())
+}
+
+/// An index that the reader or the library has checked, and that counts from zero.
+pub fn position<I: SparseIndex>(index: I) -> usize {
+    Into::<i64>::into(index) as usize
 }
 
 /// Calls `function::<T, I>` with the given `T`, and an `I` that suits the matrix.

@@ -1,8 +1,9 @@
 //! The list of the library's kernels.
 
 use crate::matrix::{assembly, diagonal, duplicates, plan};
+use crate::precondition::{self, multigrid};
 use crate::{algebra, block, factor, ordering, triangular};
-use crate::{cg, check, convergence, convert, level1, product};
+use crate::{cg, check, convergence, convert, dense, level1, product, solver};
 use sparse_core::Kernel;
 
 /// Every kernel that the library has in the kernel language, those behind its matrices and its solver too.
@@ -32,6 +33,43 @@ pub fn kernels() -> Vec<&'static Kernel> {
         cg::decide::cg_start::KERNEL,
         cg::decide::cg_decide::KERNEL,
         cg::step::cg_step::KERNEL,
+        convergence::residual_largest::KERNEL,
+        convergence::residual_squares::KERNEL,
+        dense::fill::KERNEL,
+        dense::scal::KERNEL,
+        dense::axpy::KERNEL,
+        dense::axpby::KERNEL,
+        dense::dot::KERNEL,
+        dense::dotc::KERNEL,
+        dense::dotc_into::KERNEL,
+        dense::nrm2::KERNEL,
+        dense::nrm2_into::KERNEL,
+        dense::nrm1::KERNEL,
+        dense::nrm_inf::KERNEL,
+        solver::bicgstab::bicgstab_direction::KERNEL,
+        solver::cycle::weighted_dot::KERNEL,
+        solver::cycle::advance::KERNEL,
+        solver::fused::real_weights::KERNEL,
+        solver::gmres::gmres_project::KERNEL,
+        solver::gmres::gmres_subtract::KERNEL,
+        solver::operator::residual_of_product::KERNEL,
+        solver::refine::begin_cycle::KERNEL,
+        solver::refine::end_cycle::KERNEL,
+        precondition::diagonal::jacobi_weights::KERNEL,
+        precondition::diagonal::diagonal_product::KERNEL,
+        multigrid::aggregate::find_roots::KERNEL,
+        multigrid::aggregate::number_roots::KERNEL,
+        multigrid::aggregate::join_neighbours::KERNEL,
+        multigrid::aggregate::list_members::KERNEL,
+        multigrid::coarsest::invert_small::KERNEL,
+        multigrid::coarsest::dense_product::KERNEL,
+        multigrid::prolongation::jacobi_iteration::KERNEL,
+        multigrid::prolongation::count_terms::KERNEL,
+        multigrid::smoother::jacobi_sweep::KERNEL,
+        multigrid::smoother::level_residual::KERNEL,
+        multigrid::smoother::spectral_radius::KERNEL,
+        multigrid::strength::columns_rise::KERNEL,
+        multigrid::strength::find_strong::KERNEL,
         check::first_outside::KERNEL,
         check::first_repeated::KERNEL,
         duplicates::find_runs::KERNEL,

@@ -35,8 +35,8 @@ mod level1;
 pub mod loops;
 pub mod market;
 mod matrix;
-mod precondition;
 mod ordering;
+mod precondition;
 mod product;
 pub mod solver;
 #[doc(hidden)]

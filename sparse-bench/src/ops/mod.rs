@@ -6,6 +6,7 @@ mod dense;
 mod dependent;
 mod matrix;
 mod nests;
+mod poisson;
 mod solver;
 mod square;
 mod vector;
@@ -57,6 +58,7 @@ pub enum Op {
     Spgemm,
     CgStep,
     CgSolve,
+    Poisson,
 }
 
 impl Op {
@@ -100,7 +102,7 @@ impl Op {
             Self::Scan | Self::Argmax => Family::Vector,
             Self::Histogram => Family::Keys,
             Self::Launch => Family::Tiny,
-            Self::CgStep | Self::CgSolve => Family::Grid,
+            Self::CgStep | Self::CgSolve | Self::Poisson => Family::Grid,
             _ => Family::Matrix,
         }
     }
@@ -118,6 +120,7 @@ impl Op {
             Self::MinPlus | Self::Softmax | Self::Scan | Self::Argmax => {
                 value.is_some_and(ValueType::is_real)
             }
+            Self::Poisson => value == Some(ValueType::F64),
             Self::GatherCapi => value.is_some() && index_bytes == 4,
             _ => value.is_some(),
         }
@@ -199,6 +202,7 @@ impl<'a, I: SparseIndex> Loaded<'a, I> {
             (Self::Matrix(a), Op::Spgemm) => square::time(a),
             (Self::Matrix(a), Op::CgStep) => solver::step(a),
             (Self::Matrix(a), Op::CgSolve) => whole_solve::time(a),
+            (Self::Matrix(a), Op::Poisson) => poisson::time(a),
             _ => bail!("not an input of this operation"),
         }
     }

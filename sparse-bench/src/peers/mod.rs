@@ -43,6 +43,7 @@ pub enum Task {
     Ilu0,
     Spgemm,
     CgStep,
+    Poisson,
     CsrTranspose,
     CooTranspose,
     CsrToCoo,
@@ -79,6 +80,10 @@ impl Task {
             Self::CgStep => &[
                 (Solver, "cuSPARSE + cuBLAS (axpy)"),
                 (Solver, "cuSPARSE + cuBLAS (geam)"),
+            ],
+            Self::Poisson => &[
+                (Solver, "CG on cuSPARSE + cuBLAS (axpy)"),
+                (Solver, "CG on cuSPARSE + cuBLAS (geam)"),
             ],
             Self::CooTranspose if wide => &[THRUST_SORT],
             // cuSPARSE converts and sorts 32-bit indices only.
@@ -151,6 +156,11 @@ impl Output {
             tolerance: 0.0,
             ..Self::computed(array)
         }
+    }
+
+    /// For values that agree less closely than rounding alone would have them.
+    pub fn within(self, tolerance: f64) -> Self {
+        Self { tolerance, ..self }
     }
 
     pub fn computed<T: Number>(array: &Buffer<T>) -> Self {

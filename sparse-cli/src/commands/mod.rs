@@ -24,9 +24,9 @@ pub enum Command {
     Transpose(transpose::Transpose),
     /// Renumber the rows and columns of a square matrix
     Permute(permute::Permute),
-    /// Multiply a matrix by one vector or several
+    /// Multiply a matrix by one vector or several, or by a sparse matrix
     Multiply(multiply::Multiply),
-    /// Solve A X = B by conjugate gradients, for a positive definite A
+    /// Solve A X = B, by a method and a preconditioner that suit A
     Solve(solve::Solve),
 }
 

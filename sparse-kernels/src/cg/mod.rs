@@ -175,11 +175,7 @@ impl CgSolver {
 
     /// Steps until the solve ends, and calls `progress` every few steps.
     #[track_caller]
-    pub fn run(
-        &self,
-        stream: &Stream,
-        mut progress: impl FnMut(&Report),
-    ) -> Result<Report, Error> {
+    pub fn run(&self, stream: &Stream, mut progress: impl FnMut(&Report)) -> Result<Report, Error> {
         loop {
             let report = self.report(stream)?;
             progress(&report);
@@ -227,6 +223,14 @@ pub(crate) fn invert<T: Scalar, I: SparseIndex>(
     let (val, col_ind) = (a.values(), a.col_ind());
     match a.kept_offsets(stream)? {
         Some(kept) => invert_diagonal(stream, a.rows(), val, kept, col_ind, inverse, a.base()),
-        None => invert_diagonal(stream, a.rows(), val, a.row_ptr(), col_ind, inverse, a.base()),
+        None => invert_diagonal(
+            stream,
+            a.rows(),
+            val,
+            a.row_ptr(),
+            col_ind,
+            inverse,
+            a.base(),
+        ),
     }
 }

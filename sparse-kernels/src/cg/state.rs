@@ -48,4 +48,3 @@ pub fn weight<R: Real>(inverse: &[R], uniform: R, i: usize) -> R {
         uniform
     }
 }
-

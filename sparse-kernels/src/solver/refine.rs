@@ -155,7 +155,11 @@ impl<T: Scalar> Refinement<T> {
             }
 
             // A cycle gains no more digits than the type has. After a near miss it aims lower.
-            let margin = if last_end == Some(End::Goal) { 0.5 } else { 1.0 };
+            let margin = if last_end == Some(End::Goal) {
+                0.5
+            } else {
+                1.0
+            };
             let goal = margin * self.limits.tolerance / measured.larger();
             let inverse_size = power_below(measured.correction_size() / measured.largest.r);
             let mut cycle = Cycle {

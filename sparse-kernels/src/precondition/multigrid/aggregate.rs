@@ -155,5 +155,12 @@ pub fn tentative_prolongation<T: Scalar, I: SparseIndex>(
     col_ind.truncate(nnz);
     let mut ones = stream.zeros(nnz)?;
     fill(stream, T::ONE, &mut ones)?;
-    Ok(CsrMatrix::from_parts(stream, (n, count), row_ptr, col_ind, ones, base))
+    Ok(CsrMatrix::from_parts(
+        stream,
+        (n, count),
+        row_ptr,
+        col_ind,
+        ones,
+        base,
+    ))
 }

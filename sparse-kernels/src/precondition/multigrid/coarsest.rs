@@ -41,10 +41,22 @@ pub fn invert_small<T: Scalar, I: SparseIndex>(
         for i in 0..n {
             for j in 0..n {
                 let pivot = dense[k * n + k];
-                let scale = if pivot.abs() > noise[k] { T::ONE / pivot } else { T::ZERO };
-                let above = if j == k { scale } else { scale * dense[k * n + j] };
+                let scale = if pivot.abs() > noise[k] {
+                    T::ONE / pivot
+                } else {
+                    T::ZERO
+                };
+                let above = if j == k {
+                    scale
+                } else {
+                    scale * dense[k * n + j]
+                };
                 let own = if j == k { T::ZERO } else { dense[i * n + j] };
-                next[i * n + j] = if i == k { above } else { own - dense[i * n + k] * above };
+                next[i * n + j] = if i == k {
+                    above
+                } else {
+                    own - dense[i * n + k] * above
+                };
             }
         }
         dense.copy_from_slice(next);

@@ -130,8 +130,16 @@ impl<T: Scalar, I: SparseIndex> Smoother<T, I> {
         let mut x = stream.zeros(a.rows())?;
         let mut spare = stream.zeros(a.rows())?;
         let (val, offsets, col_ind) = (a.values(), a.offsets(stream)?, a.col_ind());
-        let (estimate, bound) =
-            spectral_radius(stream, &inverse, val, offsets, col_ind, &mut x, &mut spare, a.base())?;
+        let (estimate, bound) = spectral_radius(
+            stream,
+            &inverse,
+            val,
+            offsets,
+            col_ind,
+            &mut x,
+            &mut spare,
+            a.base(),
+        )?;
         // The eigenvalues of a matrix with ones on its diagonal average one.
         let radius = f64::max(estimate.into(), 1.0);
         let upper = (MARGIN * radius).min(bound.into()).max(1.0);
@@ -165,7 +173,15 @@ impl<T: Scalar, I: SparseIndex> Smoother<T, I> {
         out: &mut SliceMut<'_, T>,
     ) -> Result<(), Error> {
         self.sweeps_in_place(stream, b)?;
-        sweep(stream, self.weights[0], &self.inverse, &self.a, b, &self.x, out)
+        sweep(
+            stream,
+            self.weights[0],
+            &self.inverse,
+            &self.a,
+            b,
+            &self.x,
+            out,
+        )
     }
 
     /// All sweeps but the first. Their order does not change the result.
@@ -197,5 +213,16 @@ fn sweep<T: Scalar, I: SparseIndex>(
     next: &mut SliceMut<'_, T>,
 ) -> Result<(), Error> {
     let (val, offsets, col_ind) = (a.values(), a.offsets(stream)?, a.col_ind());
-    jacobi_sweep(stream, omega, inverse, val, offsets, col_ind, b, x, next, a.base())
+    jacobi_sweep(
+        stream,
+        omega,
+        inverse,
+        val,
+        offsets,
+        col_ind,
+        b,
+        x,
+        next,
+        a.base(),
+    )
 }
