@@ -3,7 +3,7 @@
 use crate::matrix::{assembly, diagonal, duplicates, plan};
 use crate::precondition::{self, multigrid};
 use crate::{algebra, block, factor, ordering, triangular};
-use crate::{cg, check, convergence, convert, dense, level1, product, solver};
+use crate::{cg, check, convergence, convert, dense, distributed, level1, product, solver};
 use sparse_core::Kernel;
 
 /// Every kernel that the library has in the kernel language, those behind its matrices and its solver too.
@@ -70,6 +70,8 @@ pub fn kernels() -> Vec<&'static Kernel> {
         multigrid::smoother::spectral_radius::KERNEL,
         multigrid::strength::columns_rise::KERNEL,
         multigrid::strength::find_strong::KERNEL,
+        distributed::kernels::list_foreign::KERNEL,
+        distributed::kernels::split_columns::KERNEL,
         check::first_outside::KERNEL,
         check::first_repeated::KERNEL,
         duplicates::find_runs::KERNEL,

@@ -25,6 +25,7 @@ mod check;
 mod convergence;
 mod convert;
 mod dense;
+mod distributed;
 mod factor;
 #[doc(hidden)]
 pub mod formulas;
@@ -48,11 +49,16 @@ pub use catalog::kernels;
 pub use cg::{CgOptions, CgSolver, conjugate_gradient};
 pub use convert::{coo_permute, coo_to_csr, csr_to_coo};
 pub use dense::{axpby, axpy, dot, dotc, dotc_into, fill, nrm_inf, nrm1, nrm2, nrm2_into, scal};
+#[cfg(feature = "mpi")]
+pub use distributed::DistributedMatrix;
 pub use factor::{Ic0, Ilu0};
 #[cfg(any(feature = "sprs", feature = "faer", feature = "nalgebra-sparse"))]
 pub use interop::{ForeignMatrix, OwnedForeignMatrix};
 pub use level1::{axpyi, dotci, dotci_into, doti, doti_into, gthr, gthrz, roti, sctr};
 pub use matrix::{AssemblyPlan, CooMatrix, CooViewMut, CsrMatrix, CsrViewMut, TransposePlan};
+/// The crate whose communicators [`DistributedMatrix`] takes.
+#[cfg(feature = "mpi")]
+pub use mpi;
 pub use product::{Operation, coomv, csrmm, csrmv, sddmm};
 pub use solver::{Report as CgReport, Status as CgStatus};
 #[doc(hidden)]

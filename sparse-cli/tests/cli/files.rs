@@ -166,17 +166,21 @@ mod linux {
         assert_eq!(interrupted(&["nohup"], &["HUP", "TERM"]), Some(143));
     }
 
-    #[test]
-    #[ignore = "needs util-linux's `script`, for a terminal"]
-    fn progress_shows_on_a_terminal() {
-        let folder = Folder::with(&[("a", WIDE)]);
-        let line = format!("'{}' transpose a -o out", env!("CARGO_BIN_EXE_sparse-cli"));
+    fn on_terminal(folder: &Folder, arguments: &str) -> String {
+        let line = format!("'{}' {arguments}", env!("CARGO_BIN_EXE_sparse-cli"));
         let mut script = Command::new("script");
         script
             .args(["-qec", &line, "/dev/null"])
             .env("TERM", "xterm");
         let output = script.stdin(Stdio::null()).current_dir(&folder.0).output();
-        let (screen, _) = finished(output.unwrap(), 0);
+        finished(output.unwrap(), 0).0
+    }
+
+    #[test]
+    #[ignore = "needs util-linux's `script`, for a terminal"]
+    fn progress_shows_on_a_terminal() {
+        let folder = Folder::with(&[("a", WIDE)]);
+        let screen = on_terminal(&folder, "transpose a -o out");
         assert!(
             screen.contains("reading a") && screen.contains("writing out"),
             "{screen:?}"
@@ -185,5 +189,9 @@ mod linux {
             screen.ends_with("\x1b[2K"),
             "the line is not cleared: {screen:?}"
         );
+
+        let folder = Folder::with(&[("a", "array real symmetric\n2 2\n4\n1\n3\n")]);
+        let screen = on_terminal(&folder, "solve a -o out");
+        assert!(screen.contains("1e0 │██") && screen.contains("─ 2 steps"), "{screen:?}");
     }
 }

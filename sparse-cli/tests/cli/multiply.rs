@@ -26,6 +26,18 @@ fn transposes_and_takes_a_sparse_vector() {
 }
 
 #[test]
+fn keeps_a_product_sparse_if_asked() {
+    assert_eq!(
+        product(WIDE, WIDE, "--transpose --sparse"),
+        "coordinate real general\n3 3 7\n1 1 1\n1 3 2\n2 2 9\n2 3 0\n3 1 2\n3 2 0\n3 3 4\n"
+    );
+    let big = "coordinate real general\n2 2 1\n2 2 1e200\n";
+    let folder = Folder::with(&[("big", big), ("wide", WIDE)]);
+    folder.refuses("multiply big big --sparse", "element (2, 2) of the product overflows");
+    folder.refuses("multiply wide wide --sparse", "columns of length 3");
+}
+
+#[test]
 fn is_complex_if_either_input_is_and_never_conjugates() {
     let (real, complex) = (
         "array real general\n1 1\n2\n",

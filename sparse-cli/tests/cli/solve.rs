@@ -1,4 +1,4 @@
-use crate::{Folder, WIDE};
+use crate::{Folder, WIDE, mtx};
 
 /// The second difference on `n` points.
 fn laplacian(n: usize) -> String {
@@ -53,36 +53,90 @@ fn solves_a_hermitian_system_column_by_column() {
     assert!(report.starts_with("column 1: converged"), "{report}");
 }
 
+/// Gives what the command said, once its solution has proved to be `1, 2, 3, ...`.
+#[track_caller]
+fn solves_chain(n: usize, stencil: [f64; 3], options: &str) -> String {
+    let mut entries = String::new();
+    let mut b = format!("array real general\n{n} 1\n");
+    for row in 1..=n {
+        let mut sum = 0.0;
+        for col in (row - 1).max(1)..=n.min(row + 1) {
+            let value = stencil[col + 1 - row];
+            entries += &format!("{row} {col} {value}\n");
+            sum += value * col as f64;
+        }
+        b += &format!("{sum}\n");
+    }
+    let a = format!("coordinate real general\n{n} {n} {}\n{entries}", 3 * n - 2);
+    let folder = Folder::with(&[("a", &a), ("b", &b)]);
+    let (x, report) = folder.run(&format!("solve a b -o - {options}"), 0);
+    let header = mtx(&format!("array real general\n{n} 1\n"));
+    let expected: Vec<f64> = (1..=n).map(|i| i as f64).collect();
+    assert_close(&x, &header, &expected, 1e-5 * n as f64);
+    report
+}
+
+#[test]
+fn picks_a_method_from_the_matrix_and_says_so() {
+    for (n, stencil, words) in [
+        (20, [-1.0, 2.0, -1.0], "(cg with jacobi; the matrix is symmetric with a positive"),
+        (2000, [-1.0, 2.1, -1.0], "(cg with amg;"),
+        (20, [1.0, -2.0, 1.0], "(cg with jacobi; the matrix is symmetric with a negative"),
+        (20, [-1.5, 2.0, -0.5], "(bicgstab with ilu0; the matrix is not symmetric)"),
+    ] {
+        let report = solves_chain(n, stencil, "");
+        assert!(report.starts_with("converged after") && report.contains(words), "{report}");
+    }
+}
+
+#[test]
+fn tries_another_method_if_one_fails() {
+    let report = solves_chain(20, [-1.0, 0.7, -1.0], "");
+    assert!(report.starts_with("cg with jacobi did not converge: broke down"), "{report}");
+    // It has no diagonal, and is skew-symmetric.
+    let report = solves_chain(20, [-1.0, 0.0, 1.0], "");
+    assert!(report.contains("ilu0 cannot be set up") && report.contains("(gmres(20)"), "{report}");
+}
+
+#[test]
+fn takes_every_method_and_preconditioner_that_it_is_given() {
+    for method in ["cg", "bicgstab", "gmres"] {
+        for preconditioner in ["none", "jacobi", "sgs", "ilu0", "ic0", "amg"] {
+            let options = format!("--method {method} --preconditioner {preconditioner}");
+            let report = solves_chain(12, [1.0, -2.5, 1.0], &options);
+            let name = preconditioner.replace("none", "no preconditioner");
+            assert!(report.contains(&format!(" ({method}")), "{report}");
+            assert!(report.contains(&format!(" with {name};")), "{report}");
+        }
+    }
+    let report = solves_chain(12, [-1.0, 3.0, -0.5], "--method gmres --restart 4 --no-jacobi");
+    assert!(report.contains("(gmres(4) with no"), "{report}");
+}
+
 #[test]
 fn fails_and_writes_nothing_if_it_does_not_converge() {
     let folder = Folder::with(&[
         ("a", &laplacian(20)),
         ("indefinite", "array real symmetric\n2 2\n1\n2\n1\n"),
-        ("negative", "array real general\n1 1\n-1\n"),
+        ("singular", "array real symmetric\n2 2\n9\n12\n16\n"),
+        ("swap", "coordinate real symmetric\n2 2 1\n2 1 2\n"),
         ("lopsided", "array real general\n2 2\n1\n5\n-5\n1\n"),
         ("b", "array real general\n2 2\n1\n1\n1\n-1\n"),
         ("hollow", "coordinate real general\n1000 1000 1\n1 1 1\n"),
         ("nan", "array real general\n1 1\nnan\n"),
     ]);
-    folder.refuses(
-        "solve a --max-steps 3",
-        "did not converge: reached the step limit after 3",
-    );
-    folder.refuses(
-        "solve indefinite b",
-        "column 2: conjugate gradients did not converge: broke",
-    );
-    folder.refuses("solve hollow", "did not converge: broke down");
-    folder.refuses(
-        "solve lopsided --max-steps 1000000000",
-        "did not converge: diverged",
-    );
-    folder.refuses("solve negative", "not positive definite");
-    folder.refuses(
-        "solve lopsided",
-        "lopsided differs from its conjugate transpose",
-    );
-    folder.refuses("solve nan --no-jacobi", "not finite");
+    for (line, cause) in [
+        ("a --max-steps 3 --no-jacobi", "did not converge: reached the step limit after 3"),
+        ("indefinite b --method cg", "column 2: cg with jacobi did not converge: broke"),
+        ("singular", "attempts failed; at best"),
+        ("swap --preconditioner ilu0", "pivot of row 0"),
+        ("hollow", "no solution: row 2 holds only zeros"),
+        ("lopsided --method cg --max-steps 1000000000", "did not converge: diverged"),
+        ("lopsided --method cg", "lopsided differs from its conjugate transpose"),
+        ("nan", "entry (1, 1) is not finite"),
+    ] {
+        folder.refuses(&format!("solve {line}"), cause);
+    }
 }
 
 #[test]

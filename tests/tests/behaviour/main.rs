@@ -32,6 +32,8 @@ mod library {
     mod callers;
     mod conversions;
     mod copies;
+    mod dense;
+    mod krylov;
     mod launches;
     mod level1;
     mod matrices;

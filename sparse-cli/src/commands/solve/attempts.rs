@@ -1,7 +1,7 @@
 //! Tries one choice after another until a column converges.
 //!
 //! A choice that stops halving its residual is given up long before its step limit, so that the next
-//! gets its turn. If all fail, the best of those that were given up runs again with more patience.
+//! gets its turn. If all fail, the best of those that were given up may run again with more patience.
 
 use std::io::{self, IsTerminal};
 use std::ops::ControlFlow;
@@ -19,6 +19,8 @@ use crate::{plot, progress, say};
 const PATIENCE: usize = 500;
 /// How many times as many it gets when it runs again.
 const SECOND_TURN: usize = 10;
+/// It runs again only if its residual had fallen below this.
+const PROMISING: f64 = 0.01;
 
 type AnySolver<'a, T, I> = Solver<T, &'a CsrMatrix<T, I>, Box<dyn Operator<T>>>;
 
@@ -115,7 +117,7 @@ impl<'a, T: Scalar, I: SparseIndex> Attempts<'a, T, I> {
         }
 
         let given_up = failures.iter().filter(|failure| failure.was_given_up());
-        if let Some(failure) = best(given_up).filter(|failure| failure.residual() < 1.0) {
+        if let Some(failure) = best(given_up).filter(|failure| failure.residual() < PROMISING) {
             let choice = failure.choice;
             let patience = self.patience(choice).map(|steps| SECOND_TURN * steps);
             match self.attempt(choice, patience, label, b, x)? {

@@ -14,7 +14,7 @@ const MULTIGRID_ROWS: usize = 2000;
 const SHORT_RESTART: usize = 50;
 /// The last resort is GMRES with a basis of up to this many vectors, and this many values in all.
 const LONG_RESTART: usize = 2000;
-const LONG_BASIS: usize = 1 << 23;
+const LONG_BASIS: usize = 1 << 22;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum MethodName {
@@ -89,14 +89,15 @@ pub fn choices(nature: &Nature, wishes: Wishes) -> Vec<Choice> {
         }
         all.push((MethodName::Cg, Method::Cg, Jacobi));
     }
+    let plain = if nature.has_even_diagonal { Jacobi } else { None };
     // ILU(0) helps most matrices, but its factors can be so unstable that no preconditioner does better.
     all.extend([
         (MethodName::Bicgstab, Method::BiCgStab, Ilu0),
         (MethodName::Gmres, short, Ilu0),
         (MethodName::Bicgstab, Method::BiCgStab, Jacobi),
-        (MethodName::Bicgstab, Method::BiCgStab, None),
+        (MethodName::Bicgstab, Method::BiCgStab, plain),
         (MethodName::Gmres, long, Jacobi),
-        (MethodName::Gmres, long, None),
+        (MethodName::Gmres, long, plain),
         (MethodName::Gmres, long, Ilu0),
     ]);
 

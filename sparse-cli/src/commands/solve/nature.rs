@@ -20,6 +20,8 @@ pub struct Nature {
     diagonal: Signs,
     /// Whether the entries off the diagonal pull against it, as multigrid expects.
     pub is_like_laplacian: bool,
+    /// Whether Jacobi's preconditioner is a multiple of the identity, and so changes nothing.
+    pub has_even_diagonal: bool,
 }
 
 /// Those of the real parts on the diagonal. A zero counts as mixed, unless all of its row is zero.
@@ -37,21 +39,26 @@ fn widen<T: Scalar>(value: T) -> Complex64 {
 impl Nature {
     /// The values are finite.
     pub fn of<T: Scalar, I: SparseIndex>(a: &Triplets<T, I>) -> Nature {
-        let mut diagonal = vec![0.0; a.rows];
-        let mut is_used = vec![false; a.rows];
+        let mut diagonal = vec![Complex64::ZERO; a.rows];
+        let mut row_size = vec![0.0f64; a.rows];
         let mut positive_weight = 0.0;
         let mut negative_weight = 0.0;
         for ((&row, &col), &value) in a.row_ind.iter().zip(&a.col_ind).zip(&a.values) {
-            let re = widen(value).re;
-            is_used[position(row)] |= value != T::ZERO;
+            let (at, value) = (position(row), widen(value));
+            row_size[at] = row_size[at].max(value.l1_norm());
             if row == col {
-                diagonal[position(row)] += re;
+                diagonal[at] += value;
             } else {
-                positive_weight += re.max(0.0);
-                negative_weight -= re.min(0.0);
+                positive_weight += value.re.max(0.0);
+                negative_weight -= value.re.min(0.0);
             }
         }
-        let all = |sign: f64| (0..a.rows).all(|row| !is_used[row] || sign * diagonal[row] > 0.0);
+        let divisor = |row: usize| match diagonal[row] {
+            zero if zero == Complex64::ZERO => Complex64::from(row_size[row]),
+            value => value,
+        };
+        let has_even_diagonal = (1..a.rows).all(|row| divisor(row) == divisor(0));
+        let all = |sign: f64| (0..a.rows).all(|row| row_size[row] == 0.0 || sign * diagonal[row].re > 0.0);
         let (diagonal, same_sign_weight) = if all(1.0) {
             (Signs::Positive, positive_weight)
         } else if all(-1.0) {
@@ -66,6 +73,7 @@ impl Nature {
             is_complex: a.values.iter().any(|&value| widen(value).im != 0.0),
             diagonal,
             is_like_laplacian: same_sign_weight < SAME_SIGN_SHARE * weight,
+            has_even_diagonal,
         }
     }
 
