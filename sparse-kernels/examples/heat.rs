@@ -115,13 +115,23 @@ fn main() -> Result<(), Error> {
     let mut entries = stream.zeros(count)?;
     lump_mass(stream, &triangles, &points, &mut mass, BASE)?;
     first_temperature(stream, &points, &mut u)?;
-    time_step(stream, &triangles, &points, &mass, &u, &mut entries, &mut b, BASE)?;
+    time_step(
+        stream,
+        &triangles,
+        &points,
+        &mass,
+        &u,
+        &mut entries,
+        &mut b,
+        BASE,
+    )?;
 
     // The pattern is sorted once. The plan then adds each step's entries into their slots.
     let mut rows = stream.zeros(count)?;
     let mut cols = stream.zeros(count)?;
     positions(stream, &triangles, &mut rows, &mut cols, BASE)?;
-    let coo = CooMatrix::from_buffers(stream, (n, n), rows, cols, entries.try_clone(stream)?, BASE)?;
+    let coo =
+        CooMatrix::from_buffers(stream, (n, n), rows, cols, entries.try_clone(stream)?, BASE)?;
     let (a, plan) = coo.assembly_plan(stream)?;
     let multigrid = Multigrid::new(stream, &a)?;
     let options = Options::default().tolerance(1e-10);
@@ -131,7 +141,16 @@ fn main() -> Result<(), Error> {
     let mut peak = nrm_inf(stream, &u)?;
     for step in 1..=STEPS {
         if step > 1 {
-            time_step(stream, &triangles, &points, &mass, &u, &mut entries, &mut b, BASE)?;
+            time_step(
+                stream,
+                &triangles,
+                &points,
+                &mass,
+                &u,
+                &mut entries,
+                &mut b,
+                BASE,
+            )?;
             plan.assemble(stream, &entries, &mut solver.operator_mut().values_mut())?;
             solver.refresh(stream)?;
         }

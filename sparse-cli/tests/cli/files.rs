@@ -192,6 +192,9 @@ mod linux {
 
         let folder = Folder::with(&[("a", "array real symmetric\n2 2\n4\n1\n3\n")]);
         let screen = on_terminal(&folder, "solve a -o out");
-        assert!(screen.contains("1e0 │██") && screen.contains("─ 2 steps"), "{screen:?}");
+        assert!(
+            screen.contains("1e0 │██") && screen.contains("─ 2 steps"),
+            "{screen:?}"
+        );
     }
 }

@@ -33,7 +33,10 @@ fn keeps_a_product_sparse_if_asked() {
     );
     let big = "coordinate real general\n2 2 1\n2 2 1e200\n";
     let folder = Folder::with(&[("big", big), ("wide", WIDE)]);
-    folder.refuses("multiply big big --sparse", "element (2, 2) of the product overflows");
+    folder.refuses(
+        "multiply big big --sparse",
+        "element (2, 2) of the product overflows",
+    );
     folder.refuses("multiply wide wide --sparse", "columns of length 3");
 }
 

@@ -79,23 +79,44 @@ fn solves_chain(n: usize, stencil: [f64; 3], options: &str) -> String {
 #[test]
 fn picks_a_method_from_the_matrix_and_says_so() {
     for (n, stencil, words) in [
-        (20, [-1.0, 2.0, -1.0], "(cg with jacobi; the matrix is symmetric with a positive"),
+        (
+            20,
+            [-1.0, 2.0, -1.0],
+            "(cg with jacobi; the matrix is symmetric with a positive",
+        ),
         (2000, [-1.0, 2.1, -1.0], "(cg with amg;"),
-        (20, [1.0, -2.0, 1.0], "(cg with jacobi; the matrix is symmetric with a negative"),
-        (20, [-1.5, 2.0, -0.5], "(bicgstab with ilu0; the matrix is not symmetric)"),
+        (
+            20,
+            [1.0, -2.0, 1.0],
+            "(cg with jacobi; the matrix is symmetric with a negative",
+        ),
+        (
+            20,
+            [-1.5, 2.0, -0.5],
+            "(bicgstab with ilu0; the matrix is not symmetric)",
+        ),
     ] {
         let report = solves_chain(n, stencil, "");
-        assert!(report.starts_with("converged after") && report.contains(words), "{report}");
+        assert!(
+            report.starts_with("converged after") && report.contains(words),
+            "{report}"
+        );
     }
 }
 
 #[test]
 fn tries_another_method_if_one_fails() {
     let report = solves_chain(20, [-1.0, 0.7, -1.0], "");
-    assert!(report.starts_with("cg with jacobi did not converge: broke down"), "{report}");
+    assert!(
+        report.starts_with("cg with jacobi did not converge: broke down"),
+        "{report}"
+    );
     // It has no diagonal, and is skew-symmetric.
     let report = solves_chain(20, [-1.0, 0.0, 1.0], "");
-    assert!(report.contains("ilu0 cannot be set up") && report.contains("(gmres(20)"), "{report}");
+    assert!(
+        report.contains("ilu0 cannot be set up") && report.contains("(gmres(20)"),
+        "{report}"
+    );
 }
 
 #[test]
@@ -109,7 +130,11 @@ fn takes_every_method_and_preconditioner_that_it_is_given() {
             assert!(report.contains(&format!(" with {name};")), "{report}");
         }
     }
-    let report = solves_chain(12, [-1.0, 3.0, -0.5], "--method gmres --restart 4 --no-jacobi");
+    let report = solves_chain(
+        12,
+        [-1.0, 3.0, -0.5],
+        "--method gmres --restart 4 --no-jacobi",
+    );
     assert!(report.contains("(gmres(4) with no"), "{report}");
 }
 
@@ -126,13 +151,25 @@ fn fails_and_writes_nothing_if_it_does_not_converge() {
         ("nan", "array real general\n1 1\nnan\n"),
     ]);
     for (line, cause) in [
-        ("a --max-steps 3 --no-jacobi", "did not converge: reached the step limit after 3"),
-        ("indefinite b --method cg", "column 2: cg with jacobi did not converge: broke"),
+        (
+            "a --max-steps 3 --no-jacobi",
+            "did not converge: reached the step limit after 3",
+        ),
+        (
+            "indefinite b --method cg",
+            "column 2: cg with jacobi did not converge: broke",
+        ),
         ("singular", "attempts failed; at best"),
         ("swap --preconditioner ilu0", "pivot of row 0"),
         ("hollow", "no solution: row 2 holds only zeros"),
-        ("lopsided --method cg --max-steps 1000000000", "did not converge: diverged"),
-        ("lopsided --method cg", "lopsided differs from its conjugate transpose"),
+        (
+            "lopsided --method cg --max-steps 1000000000",
+            "did not converge: diverged",
+        ),
+        (
+            "lopsided --method cg",
+            "lopsided differs from its conjugate transpose",
+        ),
         ("nan", "entry (1, 1) is not finite"),
     ] {
         folder.refuses(&format!("solve {line}"), cause);

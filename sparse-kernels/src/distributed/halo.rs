@@ -50,7 +50,11 @@ fn trade<V: Equivalence + Default + Clone>(
     let mut received = vec![V::default(); expected.len];
     world.all_to_all_varcount_into(
         &Partition::new(values, &sent.counts[..], &sent.starts[..]),
-        &mut PartitionMut::new(&mut received[..], &expected.counts[..], &expected.starts[..]),
+        &mut PartitionMut::new(
+            &mut received[..],
+            &expected.counts[..],
+            &expected.starts[..],
+        ),
     );
     received
 }

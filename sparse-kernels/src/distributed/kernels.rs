@@ -55,4 +55,3 @@ pub fn list_foreign<I: SparseIndex>(
     }
     count
 }
-

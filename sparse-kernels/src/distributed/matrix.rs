@@ -1,10 +1,10 @@
 //! A rank's share of the matrix, as an operator.
 
+use super::halo::Halo;
+use super::split::Split;
 use crate::check::{expect_len, invalid};
 use crate::solver::{Join, Operator};
 use crate::{CsrMatrix, Operation, gthr};
-use super::halo::Halo;
-use super::split::Split;
 use mpi::collective::SystemOperation;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, CommunicatorCollectives};

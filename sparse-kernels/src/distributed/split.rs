@@ -1,7 +1,7 @@
 //! Renumbering a rank's rows, whose columns are those of the whole matrix.
 
-use super::matrix::NAME;
 use super::kernels::{list_foreign, split_columns};
+use super::matrix::NAME;
 use crate::CsrMatrix;
 use crate::check::invalid;
 use sparse_core::Error;
@@ -32,7 +32,14 @@ impl<T: Scalar, I: SparseIndex> Split<T, I> {
         }
         let (n, nnz, base) = (rows.rows(), rows.nnz(), rows.base());
         let mut listed = stream.zeros(nnz)?;
-        let count = list_foreign(stream, own.start, own.end, rows.col_ind(), &mut listed, base)?;
+        let count = list_foreign(
+            stream,
+            own.start,
+            own.end,
+            rows.col_ind(),
+            &mut listed,
+            base,
+        )?;
         let mut foreign = stream.download(&listed.slice(..count)?)?;
         foreign.sort_unstable();
         foreign.dedup();
@@ -65,4 +72,3 @@ impl<T: Scalar, I: SparseIndex> Split<T, I> {
         })
     }
 }
-

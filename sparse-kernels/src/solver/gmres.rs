@@ -29,7 +29,6 @@ pub struct Gmres<T> {
 #[sparse_kernel]
 pub fn gmres_project<T: Scalar>(weights: &[T::Real], basis: &[T], w: &[T], factors: &mut [T]) {
     let n = w.len();
-    #[serial]
     for j in 0..factors.len() {
         let mut sum = T::ZERO;
         for i in 0..n {
@@ -48,7 +47,6 @@ pub fn gmres_subtract<T: Scalar>(
     w: &mut [T],
 ) -> T::Real {
     let n = w.len();
-    #[serial]
     for j in 0..factors.len() {
         for i in 0..n {
             w[i] -= factors[j] * basis[j * n + i];

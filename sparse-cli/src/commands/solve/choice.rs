@@ -89,7 +89,11 @@ pub fn choices(nature: &Nature, wishes: Wishes) -> Vec<Choice> {
         }
         all.push((MethodName::Cg, Method::Cg, Jacobi));
     }
-    let plain = if nature.has_even_diagonal { Jacobi } else { None };
+    let plain = if nature.has_even_diagonal {
+        Jacobi
+    } else {
+        None
+    };
     // ILU(0) helps most matrices, but its factors can be so unstable that no preconditioner does better.
     all.extend([
         (MethodName::Bicgstab, Method::BiCgStab, Ilu0),

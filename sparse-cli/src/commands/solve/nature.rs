@@ -58,7 +58,9 @@ impl Nature {
             value => value,
         };
         let has_even_diagonal = (1..a.rows).all(|row| divisor(row) == divisor(0));
-        let all = |sign: f64| (0..a.rows).all(|row| row_size[row] == 0.0 || sign * diagonal[row].re > 0.0);
+        let all = |sign: f64| {
+            (0..a.rows).all(|row| row_size[row] == 0.0 || sign * diagonal[row].re > 0.0)
+        };
         let (diagonal, same_sign_weight) = if all(1.0) {
             (Signs::Positive, positive_weight)
         } else if all(-1.0) {

@@ -1,5 +1,7 @@
 use crate::support::*;
-use sparse_kernels::{axpby, axpy, dot, dotc, dotc_into, fill, nrm_inf, nrm1, nrm2, nrm2_into, scal};
+use sparse_kernels::{
+    axpby, axpy, dot, dotc, dotc_into, fill, nrm_inf, nrm1, nrm2, nrm2_into, scal,
+};
 
 #[test]
 fn vectors_are_combined_as_on_the_host() -> Outcome {
@@ -43,7 +45,10 @@ fn norms_neither_overflow_nor_underflow() -> Outcome {
             assert_eq!(norms, [7.0, 5.0, 4.0].map(times));
         }
         assert_eq!(nrm2(s, &s.zeros::<T>(0)?)?, T::ZERO);
-        assert_eq!(nrm2(s, &s.upload(&[T::ONE, T::NEG_INFINITY])?)?, T::INFINITY);
+        assert_eq!(
+            nrm2(s, &s.upload(&[T::ONE, T::NEG_INFINITY])?)?,
+            T::INFINITY
+        );
         let spoiled = s.upload(&[T::ONE, T::NAN])?;
         assert!(nrm2(s, &spoiled)?.is_nan() && nrm_inf(s, &spoiled)?.is_nan());
         Ok(())

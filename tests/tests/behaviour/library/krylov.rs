@@ -97,8 +97,14 @@ fn steps<T: Scalar, I: SparseIndex>(
     let left = |i: usize| (widen(b[i]) - rows[i].iter().map(term).sum::<Complex64>()).norm();
     let b_norm = b.iter().map(|&b| widen(b).norm()).fold(0.0, f64::hypot);
     let truly = (0..b.len()).map(left).fold(0.0, f64::hypot) / b_norm;
-    assert!(truly <= T::Real::EPSILON.into().sqrt(), "{case}, truly {truly}");
-    assert!((report.residual - truly).abs() < 1e-13, "{case}, truly {truly}");
+    assert!(
+        truly <= T::Real::EPSILON.into().sqrt(),
+        "{case}, truly {truly}"
+    );
+    assert!(
+        (report.residual - truly).abs() < 1e-13,
+        "{case}, truly {truly}"
+    );
     Ok(report.steps)
 }
 
@@ -148,7 +154,10 @@ fn multigrid_takes_few_steps_on_a_larger_grid() -> Outcome {
     (b[0], b[149]) = (1.0, -1.0);
     let a = matrix::<f64, i32>(s, &free, Zero);
     let (report, x) = solve(&a, &b, Method::Cg, "amg", &Options::default())?;
-    assert!(report.steps < 15 && (x[0] - x[149] - 149.0).abs() < 1e-4, "{report}");
+    assert!(
+        report.steps < 15 && (x[0] - x[149] - 149.0).abs() < 1e-4,
+        "{report}"
+    );
     Ok(())
 }
 
@@ -156,12 +165,30 @@ fn multigrid_takes_few_steps_on_a_larger_grid() -> Outcome {
 fn neither_units_nor_penalty_rows_mislead_a_method() -> Outcome {
     let s = &stream();
     let options = Options::default();
-    for (method, name) in [(Method::Cg, "sgs"), (Method::BiCgStab, "none"), (GMRES, "none")] {
-        for [a_unit, x_unit] in [[1e36, 1.0], [1e-36, 1.0], [1.0, 1e36], [1e-36, 1e36], [1.0, 1e-36]] {
+    for (method, name) in [
+        (Method::Cg, "sgs"),
+        (Method::BiCgStab, "none"),
+        (GMRES, "none"),
+    ] {
+        for [a_unit, x_unit] in [
+            [1e36, 1.0],
+            [1e-36, 1.0],
+            [1.0, 1e36],
+            [1e-36, 1e36],
+            [1.0, 1e-36],
+        ] {
             let rows = real_grid(8, 1, [-a_unit, 4.0 * a_unit, -a_unit]);
             let b = [3.0, 2.0, 2.0, 2.0, 2.0, 2.0, 2.0, 3.0].map(|b| (b * a_unit * x_unit) as f32);
-            let (report, x) = solve(&matrix::<f32, i32>(s, &rows, Zero), &b, method, name, &options)?;
-            let is_right = x.iter().all(|&x| (f64::from(x) / x_unit - 1.0).abs() < 2e-3);
+            let (report, x) = solve(
+                &matrix::<f32, i32>(s, &rows, Zero),
+                &b,
+                method,
+                name,
+                &options,
+            )?;
+            let is_right = x
+                .iter()
+                .all(|&x| (f64::from(x) / x_unit - 1.0).abs() < 2e-3);
             let case = format!("{method:?}, {a_unit:e}, {x_unit:e}: {report}");
             assert!(report.status == Status::Converged && is_right, "{case}");
         }
@@ -170,7 +197,10 @@ fn neither_units_nor_penalty_rows_mislead_a_method() -> Outcome {
         rows[0][0].1 = 1e30.into();
         let a = matrix::<f64, i32>(s, &rows, Zero);
         let (report, x) = solve(&a, &[0.3e30, 1.0, 1.0], method, "sgs", &options)?;
-        assert!(report.status == Status::Converged && (x[2] - 1.1).abs() < 1e-7, "{x:?}");
+        assert!(
+            report.status == Status::Converged && (x[2] - 1.1).abs() < 1e-7,
+            "{x:?}"
+        );
     }
     Ok(())
 }
@@ -186,9 +216,15 @@ fn every_method_says_why_it_did_not_converge() -> Outcome {
         let (report, _) = solve(&a, &b, method, "sgs", &options().max_steps(2))?;
         assert_eq!((report.status, report.steps), (Status::StepLimit, 2));
         let (report, _) = solve(&a, &b, method, "sgs", &options().tolerance(1e-12))?;
-        assert!(report.status == Status::Stagnated && report.residual < 1e-6, "{report}");
+        assert!(
+            report.status == Status::Stagnated && report.residual < 1e-6,
+            "{report}"
+        );
         let (report, _) = solve(&singular, &[1.0, 2.0], method, "sgs", &options())?;
-        assert!(report.status != Status::Converged && report.residual > 0.316, "{report}");
+        assert!(
+            report.status != Status::Converged && report.residual > 0.316,
+            "{report}"
+        );
         let (report, x) = solve(&singular, &[f32::NAN, 0.0], method, "sgs", &options())?;
         assert_eq!((report.status, x), (Status::Breakdown, vec![0.0; 2]));
         for n in [0, 3] {
@@ -214,7 +250,10 @@ fn a_solver_is_stopped_resumed_and_refreshed() -> Outcome {
             1 => ControlFlow::Continue(()),
             _ => ControlFlow::Break(()),
         })?;
-        assert!(stopped.status == Status::Running && stopped.steps > 0, "{stopped}");
+        assert!(
+            stopped.status == Status::Running && stopped.steps > 0,
+            "{stopped}"
+        );
         assert!(solver.history().iter().all(|&residual| residual > 0.0));
         assert_eq!(solver.solve(s, &b, &mut x)?.status, Status::Converged);
         assert_eq!(solver.history()[0], stopped.residual);
@@ -229,7 +268,10 @@ fn a_solver_is_stopped_resumed_and_refreshed() -> Outcome {
         scal(s, 4.0, &mut solver.operator_mut().values_mut())?;
         solver.refresh(s)?;
         let factor = if name == "none" { 1.0 } else { 4.0 };
-        assert!((factor * applied(solver.parts_mut().1)?[7] - old_z[7]).abs() < 1e-12, "{name}");
+        assert!(
+            (factor * applied(solver.parts_mut().1)?[7] - old_z[7]).abs() < 1e-12,
+            "{name}"
+        );
         assert_eq!(solver.solve(s, &b, &mut x)?.status, Status::Converged);
         assert!((4.0 * s.download(&x)?[7] - old_x[7]).abs() < 1e-5, "{name}");
     }
@@ -267,11 +309,17 @@ fn an_operator_needs_no_matrix_but_its_sizes_are_checked() -> Outcome {
     let b = s.upload(&[2.0; 9])?;
     for method in METHODS {
         let mut x = s.zeros(9)?;
-        assert_eq!(solver(method, 9)?.solve(s, &b, &mut x)?.status, Status::Converged);
+        assert_eq!(
+            solver(method, 9)?.solve(s, &b, &mut x)?.status,
+            Status::Converged
+        );
         assert!((s.download(&x)?[4] - 25.0).abs() < 1e-6);
     }
     assert_says(solver(GMRES, 8), &["preconditioner is 8 x 8"]);
     assert_says(solver(Method::Gmres { restart: 0 }, 9), &["`restart` is 0"]);
-    assert_says(solver(GMRES, 9)?.solve(s, &b, &mut s.zeros(8)?), &["`x` has length 8"]);
+    assert_says(
+        solver(GMRES, 9)?.solve(s, &b, &mut s.zeros(8)?),
+        &["`x` has length 8"],
+    );
     Ok(())
 }
