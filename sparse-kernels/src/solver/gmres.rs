@@ -47,14 +47,16 @@ pub fn gmres_subtract<T: Scalar>(
     w: &mut [T],
 ) -> T::Real {
     let n = w.len();
-    for j in 0..factors.len() {
-        for i in 0..n {
-            w[i] -= factors[j] * basis[j * n + i];
-        }
-    }
     let mut squares = T::Real::ZERO;
     for i in 0..n {
-        squares += times(weights[i], w[i]).norm_sqr();
+        let mut rest = w[i];
+        // Neighbouring threads then read neighbouring elements.
+        #[serial]
+        for j in 0..factors.len() {
+            rest -= factors[j] * basis[j * n + i];
+        }
+        w[i] = rest;
+        squares += times(weights[i], rest).norm_sqr();
     }
     squares
 }
