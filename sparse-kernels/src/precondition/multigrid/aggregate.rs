@@ -42,14 +42,18 @@ pub fn find_roots<I: SparseIndex>(
 ) {
     let n = priority.len();
     for i in 0..n {
-        let mut is_coupled = false;
+        let mut couplings: usize = 0;
         for k in row_ptr[i]..row_ptr[i + 1] {
-            is_coupled |= strong[k] != i;
+            couplings += usize::from(strong[k] != i);
         }
-        priority[i] = if is_coupled { scramble(i) } else { RULED_OUT };
+        priority[i] = if couplings > 0 {
+            scramble(i)
+        } else {
+            RULED_OUT
+        };
     }
-    let mut has_undecided = true;
-    while has_undecided {
+    let mut undecided = n;
+    while undecided > 0 {
         for i in 0..n {
             let mut highest = priority[i];
             for k in row_ptr[i]..row_ptr[i + 1] {
@@ -57,7 +61,7 @@ pub fn find_roots<I: SparseIndex>(
             }
             nearby[i] = highest;
         }
-        has_undecided = false;
+        undecided = 0;
         for i in 0..n {
             let mut highest = nearby[i];
             for k in row_ptr[i]..row_ptr[i + 1] {
@@ -69,7 +73,7 @@ pub fn find_roots<I: SparseIndex>(
                 } else if highest == ROOT {
                     priority[i] = RULED_OUT;
                 } else {
-                    has_undecided = true;
+                    undecided += 1;
                 }
             }
         }

@@ -13,13 +13,13 @@ const THRESHOLD: f64 = 0.1;
 
 #[sparse_kernel]
 pub fn columns_rise<I: SparseIndex>(row_ptr: &[I], col_ind: &[I]) -> bool {
-    let mut rise = true;
+    let mut falls: usize = 0;
     for row in 0..row_ptr.len() - 1 {
         for k in row_ptr[row]..row_ptr[row + 1] {
-            rise &= k == row_ptr[row] || col_ind[k - 1] < col_ind[k];
+            falls += usize::from(k > row_ptr[row] && col_ind[k - 1] >= col_ind[k]);
         }
     }
-    rise
+    falls == 0
 }
 
 /// A copy with one entry for each position, as the couplings need it.
