@@ -29,7 +29,8 @@ template <class... Variables> struct Group {
     DEVICE Group then(const Group&) const { return {}; }
     DEVICE Group from(u32) const { return {}; }
 };
-template <class First, class... Others> struct Group<First, Others...> : Group<Others...> {
+// AMD's compiler keeps a small struct in scratch memory unless it is whole words.
+template <class First, class... Others> struct alignas(4) alignas(typename First::Type) alignas(Group<Others...>) Group<First, Others...> : Group<Others...> {
     typedef Group<Others...> Rest;
     static constexpr bool ANY = true;
     static constexpr bool COMMUTES = First::COMMUTES && Rest::COMMUTES;
