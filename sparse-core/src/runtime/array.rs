@@ -203,3 +203,19 @@ impl<T: Data, A: Array<T>> Array<T> for &mut A {
 }
 
 impl<T: Data, A: ArrayMut<T>> ArrayMut<T> for &mut A {}
+
+impl<T> Sealed for Buffer<T> {}
+
+impl<T: Data> Array<T> for Buffer<T> {
+    fn region(&self) -> Region<'_> {
+        self.memory.region(self.len() * size_of::<T>())
+    }
+}
+
+impl<T: Data> ArrayMut<T> for Buffer<T> {}
+
+impl<T: Data> fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        describe(f, "Buffer", self)
+    }
+}

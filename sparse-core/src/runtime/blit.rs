@@ -47,6 +47,6 @@ pub fn as_kernel(device: &Device, command: &Command) -> Result<Command, Error> {
     Ok(Command::Kernel {
         work,
         caller: Location::caller(),
-        account: Account::of("(copies in graphs)", device),
+        account: Account::of("(copies in graphs)", || device.label()),
     })
 }

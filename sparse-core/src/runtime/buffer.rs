@@ -4,9 +4,8 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::array::describe;
 use super::memory::Memory;
-use super::{Array, ArrayMut, Device, Error, Region, Sealed, Stream};
+use super::{Device, Region};
 use crate::Data;
 
 /// Elements on a device, made by [`Stream::upload`](crate::Stream::upload) or
@@ -40,42 +39,9 @@ impl<T: Data> Buffer<T> {
         self.len == 0
     }
 
-    /// A copy on the same device. It does not wait, and can be captured.
-    pub fn try_clone(&self, stream: &Stream) -> Result<Self, Error> {
-        self.to_buffer(stream)
-    }
-
     /// Keeps at most the first `len` elements, as after a compaction. No memory is given back.
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
-    }
-
-    /// From now on, each graph that uses this buffer first queues `check` of it and `other`.
-    pub(crate) fn check_in_graphs(
-        &self,
-        other: &Self,
-        check: fn(&Stream, &Self, &Self) -> Result<(), Error>,
-    ) {
-        let (len, other) = (self.len, Buffer::new(other.memory.clone(), other.len));
-        self.memory.check.get_or_init(|| {
-            Box::new(move |stream, own| check(stream, &Buffer::new(own.clone(), len), &other))
-        });
-    }
-}
-
-impl<T> Sealed for Buffer<T> {}
-
-impl<T: Data> Array<T> for Buffer<T> {
-    fn region(&self) -> Region<'_> {
-        self.memory.region(self.len * size_of::<T>())
-    }
-}
-
-impl<T: Data> ArrayMut<T> for Buffer<T> {}
-
-impl<T: Data> fmt::Debug for Buffer<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        describe(f, "Buffer", self)
     }
 }
 
@@ -95,19 +61,12 @@ impl<T: Data> DeviceScalar<T> {
         }
     }
 
-    /// A copy on the same device. It does not wait, and can be captured.
-    pub fn try_clone(&self, stream: &Stream) -> Result<Self, Error> {
-        let copy = DeviceScalar::new(stream.allocate::<T>(1)?);
-        stream.copy_region(copy.region(), self.region())?;
-        Ok(copy)
-    }
-
     /// The device that holds the value.
     pub fn device(&self) -> &Device {
         self.memory.device()
     }
 
-    /// The device's pointer to the value, under the terms of [`Array::as_ptr`].
+    /// The device's pointer to the value, under the terms of [`Array::as_ptr`](crate::Array::as_ptr).
     pub fn as_ptr(&self) -> *const T {
         self.region().pointer()
     }

@@ -3,30 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::gpu::{Gpu, Vendor};
-use super::{Error, GpuInfo, Stream, cpu, cpu_threads};
-
-/// The kind of a [`Device`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Backend {
-    /// An AMD GPU, through the HIP runtime and hiprtc.
-    Hip,
-    /// An NVIDIA GPU, through the CUDA driver and NVRTC.
-    Cuda,
-    /// The host's cores.
-    Cpu,
-}
-
-impl fmt::Display for Backend {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Backend::Hip => "hip",
-            Backend::Cuda => "cuda",
-            Backend::Cpu => "cpu",
-        })
-    }
-}
+use super::driver::Vendor;
+use super::gpu::Gpu;
+use super::{Backend, Error, GpuInfo, cpu, cpu_threads};
 
 /// A GPU, or the CPU. Handles to the same one are equal, and share buffers and compiled kernels.
 ///
@@ -42,6 +21,13 @@ impl Device {
         gpu: None,
         is_serial: false,
     };
+
+    pub(super) fn of_gpu(gpu: &'static Gpu) -> Device {
+        Device {
+            gpu: Some(gpu),
+            is_serial: false,
+        }
+    }
 
     /// The host's cores: all of them, or as many as `RAYON_NUM_THREADS` says.
     pub fn cpu() -> Result<Device, Error> {
@@ -62,17 +48,12 @@ impl Device {
 
     /// The AMD GPU that HIP numbers `ordinal`.
     pub fn hip(ordinal: usize) -> Result<Device, Error> {
-        Gpu::open(Vendor::Amd, ordinal).map(Gpu::device)
+        Gpu::open(Vendor::Amd, ordinal).map(Device::of_gpu)
     }
 
     /// The NVIDIA GPU that CUDA numbers `ordinal`, in its primary context.
     pub fn cuda(ordinal: usize) -> Result<Device, Error> {
-        Gpu::open(Vendor::Nvidia, ordinal).map(Gpu::device)
-    }
-
-    /// A new queue of work.
-    pub fn stream(&self) -> Result<Stream, Error> {
-        Stream::new(self)
+        Gpu::open(Vendor::Nvidia, ordinal).map(Device::of_gpu)
     }
 
     /// The kind of device.
@@ -97,22 +78,24 @@ impl Device {
 
     /// Its number among the devices of its kind; zero for the CPU.
     pub fn ordinal(&self) -> usize {
-        self.gpu.map_or(0, |gpu| gpu.ordinal)
+        self.gpu.map_or(0, |gpu| gpu.connection.ordinal)
     }
 
     /// The product's name, or `CPU`.
     pub fn name(&self) -> &str {
-        self.gpu.map_or("CPU", |gpu| &gpu.properties.name)
+        self.gpu
+            .map_or("CPU", |gpu| &gpu.connection.properties.name)
     }
 
     /// A GPU's architecture, such as `gfx942` or `sm_90`.
     pub fn target(&self) -> Option<&str> {
-        self.gpu.map(|gpu| gpu.properties.target.as_str())
+        self.gpu
+            .map(|gpu| gpu.connection.properties.target.as_str())
     }
 
     /// The size of a GPU's memory.
     pub fn memory_bytes(&self) -> Option<usize> {
-        self.gpu.map(|gpu| gpu.properties.memory_bytes)
+        self.gpu.map(|gpu| gpu.connection.properties.memory_bytes)
     }
 
     /// Gives the memory of dropped buffers, which is kept for reuse, back to the driver, so that
@@ -157,12 +140,11 @@ impl Eq for Device {}
 
 impl fmt::Display for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (backend, ordinal, name) = (self.backend(), self.ordinal(), self.name());
-        match self.target() {
-            Some(target) => write!(f, "{backend}:{ordinal} ({name}, {target})"),
+        match self.gpu {
+            Some(gpu) => write!(f, "{}", gpu.connection),
             None if self.is_serial => write!(f, "serial (the calling thread)"),
-            None if cpu_threads() == 1 => write!(f, "{backend} (1 thread)"),
-            None => write!(f, "{backend} ({} threads)", cpu_threads()),
+            None if cpu_threads() == 1 => write!(f, "cpu (1 thread)"),
+            None => write!(f, "cpu ({} threads)", cpu_threads()),
         }
     }
 }

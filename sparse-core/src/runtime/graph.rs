@@ -1,14 +1,14 @@
 //! Recording work once, to launch it many times.
 
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use super::extent::Extent;
-use super::memory::{Access, Memory};
+use super::memory::Memory;
 use super::misdirected::{self, Watch};
+use super::recording::{Recorder, Recording};
 use super::stream::Queue;
-use super::work::Command;
-use super::{Device, Error, ErrorKind, Mode, Outcome, Stream, blit, gpu, lock};
+use super::{Buffer, Device, Error, ErrorKind, Outcome, Stream, blit, gpu};
+use crate::Data;
 
 /// Work recorded by [`Stream::capture`]. On a GPU it launches as one hipGraph or CUDA graph.
 ///
@@ -20,86 +20,23 @@ pub struct Graph {
     replay: Option<gpu::Replay>,
 }
 
-#[derive(Default)]
-struct Recording {
-    commands: Vec<Command>,
-    touched: Vec<Touched>,
-}
+/// Work that is queued ahead of each graph that uses an allocation.
+type Check = Box<dyn Fn(&Stream, &Arc<Memory>) -> Result<(), Error> + Send + Sync>;
 
-/// An [`Access`] that keeps its allocation alive.
-struct Touched {
-    memory: Arc<Memory>,
-    extent: Extent,
-    mode: Mode,
-}
-
-impl Recording {
-    fn accesses(&self) -> impl Iterator<Item = Access<'_>> {
-        let touched = self.touched.iter();
-        touched.map(
-            |&Touched {
-                 ref memory,
-                 extent,
-                 mode,
-             }| Access {
-                memory,
-                extent,
-                mode,
-            },
-        )
-    }
-
-    /// Groups the accesses by allocation, and keeps those that tell what the graph as a whole does.
-    /// Bytes that it overwrites before it reads them, such as a temporary's, are no input of it.
-    fn summarise(&mut self) {
-        self.touched
-            .sort_by_key(|touched| Arc::as_ptr(&touched.memory));
-        let mut kept: Vec<Touched> = Vec::new();
-        for new in self.touched.drain(..) {
-            let implies = |old: &Touched| {
-                old.extent.covers(new.extent)
-                    && (old.mode == Mode::Overwrite || old.mode == new.mode)
-            };
-            let is_same = |old: &&Touched| Arc::ptr_eq(&old.memory, &new.memory);
-            if !kept.iter().rev().take_while(is_same).any(implies) {
-                kept.push(new);
-            }
-        }
-        self.touched = kept;
-    }
-}
-
-fn keep(
-    Access {
-        memory,
-        extent,
-        mode,
-    }: Access<'_>,
-) -> Touched {
-    Touched {
-        memory: memory.clone(),
-        extent,
-        mode,
-    }
-}
-
-/// What stands behind the stream of a capture. It is empty once the capture has ended.
-pub(super) struct Recorder(Mutex<Option<Recording>>);
-
-impl Recorder {
-    pub fn record<'a>(
+impl<T: Data> Buffer<T> {
+    /// From now on, each graph that uses this buffer first queues `check` of it and `other`.
+    pub(crate) fn check_in_graphs(
         &self,
-        accesses: impl Iterator<Item = Access<'a>>,
-        commands: impl IntoIterator<Item = Command>,
-    ) -> Result<(), Error> {
-        let mut recording = lock(&self.0);
-        let recording = recording.as_mut().ok_or_else(|| {
-            let message = "this stream belongs to a capture that has ended";
-            Error::new(ErrorKind::Capture, message)
-        })?;
-        recording.touched.extend(accesses.map(keep));
-        recording.commands.extend(commands);
-        Ok(())
+        other: &Self,
+        check: fn(&Stream, &Self, &Self) -> Result<(), Error>,
+    ) {
+        self.memory.graph_check.get_or_init(|| {
+            let len = self.len();
+            let other = Buffer::new(other.memory.clone(), other.len());
+            let check: Check =
+                Box::new(move |stream, own| check(stream, &Buffer::new(own.clone(), len), &other));
+            Box::new(check)
+        });
     }
 }
 
@@ -113,15 +50,14 @@ impl Stream {
         &self,
         record: impl FnOnce(&Stream) -> Result<(), Error>,
     ) -> Result<Graph, Error> {
-        let recorder = Recorder(Mutex::new(Some(Recording::default())));
-        let mut stream = Stream::over(self.device(), Queue::Recording(recorder));
+        let mut stream = Stream::over(self.device(), Queue::Recording(Recorder::new()));
         stream.caller = self.caller;
         let outer = Watch::new(self.identity());
         let recorded = record(&stream);
         let Queue::Recording(recorder) = &*stream.queue else {
             unreachable!("the stream was made to record");
         };
-        let recording = lock(&recorder.0).take().unwrap_or_default();
+        let recording = recorder.finish();
         recorded?;
         if recording.commands.is_empty() && outer.saw_a_launch() {
             let message = "the capture recorded nothing, because its work was launched on the outer stream: \
@@ -133,8 +69,7 @@ impl Stream {
 }
 
 impl Graph {
-    fn new(device: &Device, mut recording: Recording) -> Result<Graph, Error> {
-        recording.summarise();
+    fn new(device: &Device, recording: Recording) -> Result<Graph, Error> {
         let replay = device.gpu.map(|gpu| {
             let commands = recording
                 .commands
@@ -160,13 +95,11 @@ impl Graph {
             )));
         }
         misdirected::note_launch(stream.identity());
-        for touched in self
-            .recording
-            .touched
-            .chunk_by(|a, b| Arc::ptr_eq(&a.memory, &b.memory))
-        {
-            let memory = &touched[0].memory;
-            if let Some(check) = memory.check.get() {
+        for memory in self.recording.memories() {
+            if let Some(check) = memory.graph_check.get() {
+                let check: &Check = check
+                    .downcast_ref()
+                    .expect("only `check_in_graphs` sets it");
                 check(&stream.for_caller(), memory)?;
             }
         }

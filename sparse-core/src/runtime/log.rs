@@ -3,7 +3,7 @@
 //! A GPU never sees the user's text. It records which statement ran and with what values (`schedule/messages.hip`), and
 //! the kernel's [`Wording`] makes text of that at the stream's next wait.
 
-use super::{Error, Origin};
+use super::Error;
 
 /// The bound on what is printed: by one launch on the CPU, and between two waits on a GPU.
 pub const LOG_CELLS: usize = 1 << 17;
@@ -16,7 +16,7 @@ pub type Cell = [u64; 3];
 /// One run of a statement that has a message.
 #[derive(Clone, Copy)]
 pub struct Record<'a> {
-    origin: u64,
+    pub(super) origin: u64,
     /// The statement, in the kernel's own numbering.
     pub site: usize,
     pub values: &'a [Cell],
@@ -60,20 +60,6 @@ pub enum Sink {
 pub struct Transcript(Vec<(Sink, String)>);
 
 impl Transcript {
-    /// The text of a GPU's log.
-    pub(super) fn of(mut cells: &[Cell], is_cut: bool) -> Self {
-        let mut transcript = Self::default();
-        while let Some(record) = Record::take(&mut cells) {
-            if let Some(wording) = Origin::wording_of(record.origin) {
-                wording.print(record, &mut transcript);
-            }
-        }
-        if is_cut {
-            transcript.say_it_was_cut("between two waits");
-        }
-        transcript
-    }
-
     pub fn push(&mut self, sink: Sink, text: &str) {
         match self.0.last_mut() {
             Some((last, earlier)) if *last == sink => earlier.push_str(text),

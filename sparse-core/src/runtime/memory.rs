@@ -8,13 +8,14 @@ use smallvec::SmallVec;
 use super::cpu::HostMemory;
 use super::extent::Extent;
 use super::gpu::DeviceMemory;
-use super::{Device, Error, Mode, Stream, Use};
+use super::{Device, Mode};
 
 /// One allocation.
 pub(super) struct Memory {
     pub place: Place,
-    /// Set once the contents may be out of date.
-    pub check: OnceLock<Check>,
+    device: Device,
+    /// A check of the contents that each graph runs before it uses them. `graph.rs` knows its type.
+    pub graph_check: OnceLock<Box<dyn Any + Send + Sync>>,
     /// Whether it is valid only during a borrow, so that no graph may keep it.
     pub is_lent: bool,
 }
@@ -25,17 +26,16 @@ pub(super) enum Place {
     Device(DeviceMemory),
 }
 
-/// Work that is queued ahead of each graph that uses the allocation.
-type Check = Box<dyn Fn(&Stream, &Arc<Memory>) -> Result<(), Error> + Send + Sync>;
-
-/// A value of another library that frees some memory when dropped.
-pub(super) type Owner = Box<dyn Any + Send + Sync>;
-
 impl Memory {
     pub fn new(place: Place) -> Arc<Memory> {
+        let device = match &place {
+            Place::Host(_) => Device::CPU,
+            Place::Device(memory) => Device::of_gpu(memory.gpu),
+        };
         Arc::new(Memory {
             place,
-            check: OnceLock::new(),
+            device,
+            graph_check: OnceLock::new(),
             is_lent: false,
         })
     }
@@ -43,16 +43,14 @@ impl Memory {
     pub fn lent(memory: HostMemory) -> Arc<Memory> {
         Arc::new(Memory {
             place: Place::Host(memory),
-            check: OnceLock::new(),
+            device: Device::CPU,
+            graph_check: OnceLock::new(),
             is_lent: true,
         })
     }
 
     pub fn device(&self) -> &Device {
-        match &self.place {
-            Place::Host(_) => &Device::CPU,
-            Place::Device(memory) => memory.device(),
-        }
+        &self.device
     }
 
     /// The first `bytes` of the allocation.
@@ -117,6 +115,17 @@ impl<'a> Region<'a> {
             ..self.read_as(name)
         }
     }
+}
+
+/// Memory that some work touches.
+#[derive(Clone, Copy)]
+pub struct Use<'a> {
+    /// The parameter's name, for messages.
+    pub name: &'a str,
+    /// The bytes touched.
+    pub region: Region<'a>,
+    /// What is done with them.
+    pub mode: Mode,
 }
 
 /// Bytes of an allocation that some work touches.

@@ -1,25 +1,11 @@
 //! Looking at a stretch of a stream's work: how long it takes, and how its kernels are run.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::explanation::Explanation;
 use super::stream::Queue;
-use super::{Error, Stream, lock};
-
-/// The text that [`Stream::explain`] gathers.
-#[derive(Default)]
-pub struct Explanation(Mutex<String>);
-
-impl Explanation {
-    /// Appends what there is to say of one launch.
-    pub fn add<'a>(&self, head: &str, lines: impl IntoIterator<Item = &'a str>) {
-        let mut text = lock(&self.0);
-        text.extend([head, "\n"]);
-        for line in lines {
-            text.extend(["  ", line, "\n"]);
-        }
-    }
-}
+use super::{Error, Stream};
 
 impl Stream {
     /// Runs `work`, waits for what it has queued, and gives how long that took by the device's clock.
@@ -63,7 +49,7 @@ impl Stream {
         let mut stream = self.clone();
         stream.explanation = Some(Arc::downgrade(&explanation));
         work(&stream)?;
-        Ok(std::mem::take(&mut lock(&explanation.0)))
+        Ok(explanation.take())
     }
 
     /// Where a launch has to say what it chose, if anywhere.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
-use super::{Device, fork, lock, setting};
+use super::{fork, lock, setting};
 
 /// What one kernel has cost on one device.
 pub(super) struct Account {
@@ -42,24 +42,24 @@ pub(super) fn is_on() -> bool {
     OWNER.is_some_and(|owner| owner == fork::generation())
 }
 
-/// Notes time that the next launch of this thread has to answer for.
+/// Notes time spent on compiling, which is charged to this thread's next launch.
 pub(super) fn note_compiling(time: Duration) {
     COMPILING.set(COMPILING.get() + time);
 }
 
 impl Account {
-    /// That of a kernel which is about to be queued. `None` unless profiling is on.
+    /// The account of a kernel that is about to be queued, on the device with that label.
+    /// `None` unless profiling is on.
     #[inline]
-    pub fn of(kernel: &str, device: &Device) -> Option<&'static Account> {
-        is_on().then(|| Account::find(kernel, device))
+    pub fn of(kernel: &str, device: impl FnOnce() -> String) -> Option<&'static Account> {
+        is_on().then(|| Account::find(kernel, device()))
     }
 
     #[cold]
-    fn find(kernel: &str, device: &Device) -> &'static Account {
-        let device = device.label();
+    fn find(kernel: &str, device: String) -> &'static Account {
         let mut accounts = lock(&ACCOUNTS);
-        let is_its = |account: &&Account| account.kernel == kernel && account.device == device;
-        let account = accounts.iter().copied().find(is_its).unwrap_or_else(|| {
+        let matches = |account: &&Account| account.kernel == kernel && account.device == device;
+        let account = accounts.iter().copied().find(matches).unwrap_or_else(|| {
             let account = Box::leak(Box::new(Account {
                 kernel: kernel.to_owned(),
                 device,

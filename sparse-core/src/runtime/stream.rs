@@ -1,14 +1,14 @@
-//! An ordered queue of work: the one door to both back ends and to recording.
+//! An ordered queue of work: it hands each call to a back end, or records it for a graph.
 
 use std::ffi::c_void;
 use std::fmt;
 use std::panic::Location;
 use std::sync::{Arc, Weak};
 
-use super::graph::Recorder;
+use super::explanation::Explanation;
 use super::memory::{Access, Memory, Place};
-use super::observe::Explanation;
 use super::profile::Account;
+use super::recording::Recorder;
 use super::work::Command;
 use super::{Caller, Device, Error, Outcome, Use, Work, blit, cpu, gpu, misdirected};
 
@@ -33,15 +33,18 @@ pub(super) enum Queue {
     Recording(Recorder),
 }
 
-impl Stream {
-    pub(super) fn new(device: &Device) -> Result<Stream, Error> {
-        let queue = match device.gpu {
+impl Device {
+    /// A new queue of work.
+    pub fn stream(&self) -> Result<Stream, Error> {
+        let queue = match self.gpu {
             Some(gpu) => Queue::Gpu(gpu::Queue::new(gpu)?),
             None => Queue::Cpu(cpu::Queue::default()),
         };
-        Ok(Stream::over(device, queue))
+        Ok(Stream::over(self, queue))
     }
+}
 
+impl Stream {
     pub(super) fn over(device: &Device, queue: Queue) -> Stream {
         Stream {
             device: device.clone(),
@@ -141,15 +144,7 @@ impl Stream {
         uses: &[Use<'_>],
         work: Work,
     ) -> Result<(), Error> {
-        self.check_devices(format_args!("kernel `{kernel}`"), uses)?;
-        misdirected::note_launch(self.identity());
-        let caller = self.caller.unwrap_or(caller);
-        let account = Account::of(kernel, &self.device);
-        let command = Command::Kernel {
-            work,
-            caller,
-            account,
-        };
+        let command = self.kernel_command(kernel, caller, uses, work)?;
         // SAFETY: the caller's promise.
         unsafe { self.enqueue(uses, command) }
     }
@@ -166,15 +161,7 @@ impl Stream {
         uses: &[Use<'_>],
         work: Work,
     ) -> Result<Outcome, Error> {
-        self.check_devices(format_args!("kernel `{kernel}`"), uses)?;
-        misdirected::note_launch(self.identity());
-        let caller = self.caller.unwrap_or(caller);
-        let account = Account::of(kernel, &self.device);
-        let command = Command::Kernel {
-            work,
-            caller,
-            account,
-        };
+        let command = self.kernel_command(kernel, caller, uses, work)?;
         match &*self.queue {
             Queue::Cpu(queue) => {
                 let mut outcome = [0; size_of::<Outcome>()];
@@ -188,6 +175,24 @@ impl Stream {
                 "kernel `{kernel}` returns a value, and that wait"
             ))),
         }
+    }
+
+    /// Checks the arguments of a kernel's call, and makes its command.
+    #[inline]
+    fn kernel_command(
+        &self,
+        kernel: &str,
+        caller: Caller,
+        uses: &[Use<'_>],
+        work: Work,
+    ) -> Result<Command, Error> {
+        self.check_devices(format_args!("kernel `{kernel}`"), uses)?;
+        misdirected::note_launch(self.identity());
+        Ok(Command::Kernel {
+            work,
+            caller: self.caller.unwrap_or(caller),
+            account: Account::of(kernel, || self.device.label()),
+        })
     }
 
     /// # Safety
@@ -252,7 +257,7 @@ impl Stream {
                 queue.kept.forget_dropped();
                 Place::Device(queue.allocate(bytes)?)
             }
-            (_, Some(gpu)) => Place::Device(gpu.allocate(bytes)?),
+            (_, Some(gpu)) => Place::Device(gpu::DeviceMemory::idle(gpu, bytes)?),
             (_, None) => Place::Host(cpu::HostMemory::zeroed(bytes)?),
         };
         Ok(Memory::new(place))

@@ -4,7 +4,8 @@ use std::fmt;
 use std::io::{self, Write};
 use std::sync::OnceLock;
 
-use super::gpu::{Driver, Gpu, Vendor};
+use super::driver::{Driver, Vendor};
+use super::gpu::Gpu;
 use super::{Device, Error, setting};
 
 const BY_PREFERENCE: [Vendor; 2] = [Vendor::Amd, Vendor::Nvidia];
@@ -61,7 +62,7 @@ impl Device {
         };
         let mut vendors = BY_PREFERENCE.into_iter().filter(is_allowed);
         match vendors.find_map(|vendor| Driver::get(vendor).ok()) {
-            Some(driver) => Gpu::open(driver.vendor, driver.current_ordinal()).map(Gpu::device),
+            Some(driver) => Gpu::open(driver.vendor, driver.current_ordinal()).map(Device::of_gpu),
             None => Device::best(),
         }
     }
@@ -83,7 +84,7 @@ fn findings(vendor: Vendor) -> Box<dyn Iterator<Item = Finding>> {
     match Driver::get(vendor) {
         Ok(driver) => Box::new((0..driver.devices).map(move |ordinal| Finding {
             label: format!("{backend}:{ordinal}"),
-            device: Gpu::open(vendor, ordinal).map(Gpu::device),
+            device: Gpu::open(vendor, ordinal).map(Device::of_gpu),
         })),
         Err(error) => Box::new(std::iter::once(Finding {
             label: backend.to_string(),

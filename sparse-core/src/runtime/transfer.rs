@@ -166,6 +166,22 @@ impl Stream {
     }
 }
 
+impl<T: Data> Buffer<T> {
+    /// A copy on the same device. It does not wait, and can be captured.
+    pub fn try_clone(&self, stream: &Stream) -> Result<Self, Error> {
+        self.to_buffer(stream)
+    }
+}
+
+impl<T: Data> DeviceScalar<T> {
+    /// A copy on the same device. It does not wait, and can be captured.
+    pub fn try_clone(&self, stream: &Stream) -> Result<Self, Error> {
+        let copy = DeviceScalar::new(stream.allocate::<T>(1)?);
+        stream.copy_region(copy.region(), self.region())?;
+        Ok(copy)
+    }
+}
+
 fn check_lengths(call: &str, to: usize, from: usize) -> Result<(), Error> {
     if to == from {
         return Ok(());

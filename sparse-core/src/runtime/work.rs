@@ -4,21 +4,10 @@ use std::sync::Arc;
 
 use super::fault::{Context, Tag};
 use super::profile::Account;
-use super::{Caller, Error, Function, Mode, Origin, Outcome, Region};
+use super::{Caller, Error, Function, Origin, Outcome};
 
 /// A kernel bound to its arguments, for the CPU. An `Err` becomes the stream's fault.
 pub type Job = Arc<dyn Fn(&mut Outcome) -> Result<(), Error> + Send + Sync>;
-
-/// Memory that some work touches.
-#[derive(Clone, Copy)]
-pub struct Use<'a> {
-    /// The parameter's name, for messages.
-    pub name: &'a str,
-    /// The bytes touched.
-    pub region: Region<'a>,
-    /// What is done with them.
-    pub mode: Mode,
-}
 
 /// One grid on a GPU.
 #[derive(Clone)]
@@ -58,7 +47,7 @@ pub enum Work {
         steps: Vec<Step>,
         /// Device memory that they share, with undefined contents at first.
         scratch_bytes: usize,
-        /// Words their faults.
+        /// Turns their faults into errors.
         origin: Origin,
     },
     /// A job that runs inside the runtime's thread pool.
@@ -123,7 +112,7 @@ impl Command {
         })
     }
 
-    /// That of a GPU's kernel.
+    /// `None` unless it is a kernel for a GPU.
     pub fn origin(&self) -> Option<Origin> {
         match self {
             Command::Kernel {

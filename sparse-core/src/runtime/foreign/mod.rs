@@ -12,8 +12,9 @@ use std::ffi::c_void;
 use std::sync::Arc;
 
 use super::cpu::HostMemory;
-use super::gpu::{self, DeviceMemory, Handle};
-use super::memory::{Memory, Owner, Place};
+use super::driver::Handle;
+use super::gpu::{self, DeviceMemory, Owner};
+use super::memory::{Memory, Place};
 use super::stream::Queue;
 use super::{Buffer, Device, DeviceScalar, Error, Stream};
 use crate::Data;

@@ -5,12 +5,11 @@ use std::marker::PhantomData;
 use std::ptr;
 use std::sync::Arc;
 
-use super::api::{self, Api, Code, KernelNode};
-use super::driver::{Binding, succeed};
-use super::{Driver, Handle};
+use crate::runtime::driver::api::{self, Api, Code, KernelNode};
+use crate::runtime::driver::{Binding, Driver, Handle, succeed};
 use crate::runtime::fault::Context;
 use crate::runtime::work::{Command, Frame};
-use crate::runtime::{Error, Launch};
+use crate::runtime::{Error, Function, Launch};
 
 /// While this lives, the thread's calls go to one GPU. Dropping it leaves the thread's device and
 /// capture mode as they were found.
@@ -19,8 +18,8 @@ use crate::runtime::{Error, Launch};
 /// that, as nothing else can reach it.
 pub(super) struct Entered {
     driver: &'static Driver,
-    found: Option<Binding>,
-    found_mode: Option<c_int>,
+    previous_binding: Option<Binding>,
+    previous_mode: Option<c_int>,
     this_thread: PhantomData<*const ()>,
 }
 
@@ -33,19 +32,20 @@ impl Entered {
     ) -> Result<Entered, Error> {
         driver.check_process()?;
         let failed = |code| driver.error(code, "select the device");
-        let mut found = None;
+        let mut previous_binding = None;
         if !driver.is_always_bound() {
             let bound = driver.dialect.bound().map_err(failed)?;
             if bound != binding {
                 driver.dialect.bind(binding).map_err(failed)?;
                 // The vendor's runtime would give an unbound thread the first device too.
-                found = Some(bound).filter(|&bound| (bound, ordinal) != (Binding::DEFAULT, 0));
+                previous_binding =
+                    Some(bound).filter(|&bound| (bound, ordinal) != (Binding::DEFAULT, 0));
             }
         }
         Ok(Entered {
             driver,
-            found,
-            found_mode: None,
+            previous_binding,
+            previous_mode: None,
             this_thread: PhantomData,
         })
     }
@@ -57,7 +57,7 @@ impl Entered {
         // SAFETY: the pointer is to a live integer.
         let code = unsafe { (self.api().exchange_capture_mode)(&mut mode) };
         self.check(code, "set the capture mode")?;
-        self.found_mode = Some(mode);
+        self.previous_mode = Some(mode);
         Ok(self)
     }
 
@@ -115,13 +115,13 @@ impl Entered {
         Ok(status != api::CAPTURE_STATUS_NONE)
     }
 
-    /// Gives each entry, and how many of the schedules' blocks of it a processor runs at once.
+    /// Loads `code` as a module, and gives its `entries`.
     pub fn load(
         &self,
         code: Arc<[u8]>,
         entries: &[String],
         shared_bytes: u32,
-    ) -> Result<Vec<(Handle, u32)>, Error> {
+    ) -> Result<Vec<Function>, Error> {
         // SAFETY: `code` is a whole image from the compiler.
         let module = self.create("load a compiled kernel", |module| unsafe {
             (self.api().module_load)(module, code.as_ptr().cast())
@@ -139,7 +139,10 @@ impl Entered {
             // SAFETY: the function is loaded, and the call writes one integer.
             let code = unsafe { (self.api().occupancy)(&mut resident, function, threads, 0) };
             self.check(code, &action)?;
-            Ok((function, resident.max(1) as u32))
+            Ok(Function {
+                handle: function,
+                resident_blocks: resident.max(1) as u32,
+            })
         };
         let functions: Result<_, Error> = entries.iter().map(function).collect();
         if functions.is_err() {
@@ -179,7 +182,7 @@ impl Entered {
         #[rustfmt::skip]
         let code = unsafe {
             (self.api().launch)(
-                launch.function.handle(),
+                launch.function.handle,
                 launch.blocks, 1, 1,
                 launch.threads, 1, 1,
                 launch.shared_bytes, stream, arguments.as_mut_ptr(), ptr::null_mut(),
@@ -200,7 +203,7 @@ impl Entered {
         let added = grids.try_fold(None, |last: Option<Handle>, (launch, context)| {
             let mut arguments = arguments(launch, &context);
             let node = KernelNode {
-                function: launch.function.handle(),
+                function: launch.function.handle,
                 blocks: launch.blocks,
                 threads: launch.threads,
                 shared_bytes: launch.shared_bytes,
@@ -281,13 +284,13 @@ fn arguments(launch: &Launch, context: &Context) -> [*mut c_void; 2] {
 impl Drop for Entered {
     #[inline]
     fn drop(&mut self) {
-        if let Some(mut mode) = self.found_mode {
+        if let Some(mut mode) = self.previous_mode {
             // SAFETY: the pointer is to a live integer.
             unsafe { (self.api().exchange_capture_mode)(&mut mode) };
         }
-        if let Some(found) = self.found {
+        if let Some(binding) = self.previous_binding {
             // It was bound a moment ago, and there is nobody to tell if it now cannot be.
-            let _ = self.driver.dialect.bind(found);
+            let _ = self.driver.dialect.bind(binding);
         }
     }
 }

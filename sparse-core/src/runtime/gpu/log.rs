@@ -4,11 +4,10 @@ use std::ptr;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicPtr, AtomicU64, Ordering};
 
-use super::queue::Effect;
-use super::{Gpu, Queue, pinned};
-use crate::runtime::fault::Status;
-use crate::runtime::log::{Cell, LOG_CELLS, Transcript};
-use crate::runtime::{Error, lock};
+use super::connection::Connection;
+use super::pinned;
+use crate::runtime::log::{Cell, Record, Transcript};
+use crate::runtime::{Error, Origin, lock};
 
 /// Room for `N` cells that is allocated when a kernel first needs it, and never freed. The device reads it as a pointer.
 #[derive(Default)]
@@ -20,7 +19,7 @@ impl<const N: usize> Cells<N> {
         !self.0.load(Ordering::Acquire).is_null()
     }
 
-    pub fn provide(&self, gpu: &Gpu) -> Result<(), Error> {
+    pub fn provide(&self, connection: &Connection) -> Result<(), Error> {
         static ALLOCATING: Mutex<()> = Mutex::new(());
         if self.exist() {
             return Ok(());
@@ -28,7 +27,7 @@ impl<const N: usize> Cells<N> {
         let _alone = lock(&ALLOCATING);
         if !self.exist() {
             let bytes = N * size_of::<Cell>();
-            let memory = pinned::allocate(gpu, bytes)?;
+            let memory = pinned::allocate(connection, bytes)?;
             // SAFETY: the allocation is new, and has that many bytes.
             unsafe { ptr::write_bytes(memory, 0, bytes) };
             self.0.store(memory.cast(), Ordering::Release);
@@ -49,18 +48,16 @@ impl<const N: usize> Cells<N> {
     }
 }
 
-impl Queue {
-    /// Waits for the stream, and empties its log. No other thread can queue a kernel meanwhile.
-    pub(super) fn take_log(&self) -> Result<Transcript, Error> {
-        let (cells, logged) = self.enqueue(std::iter::empty(), None, Effect::None, |turn| {
-            let logged = self.read_status(turn)?.logged as usize;
-            let cells = self.status.log().read(logged);
-            let count = self.status.address() + std::mem::offset_of!(Status, logged) as u64;
-            // SAFETY: the word is part of the status, which is released only after its stream's work.
-            unsafe { turn.entered.zero(turn.stream, count, size_of::<u32>())? };
-            turn.entered.synchronize(turn.stream)?;
-            Ok((cells, logged))
-        })?;
-        Ok(Transcript::of(&cells, logged > LOG_CELLS))
+/// The text of the records in `cells`. `is_cut` says that more were printed than the log holds.
+pub(super) fn transcript(mut cells: &[Cell], is_cut: bool) -> Transcript {
+    let mut transcript = Transcript::default();
+    while let Some(record) = Record::take(&mut cells) {
+        if let Some(wording) = Origin::wording_of(record.origin) {
+            wording.print(record, &mut transcript);
+        }
     }
+    if is_cut {
+        transcript.say_it_was_cut("between two waits");
+    }
+    transcript
 }

@@ -1,5 +1,6 @@
 //! An allocation on a GPU, and what becomes of it when its last holder lets go.
 
+use std::any::Any;
 use std::mem;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
@@ -8,10 +9,13 @@ use super::Gpu;
 use super::pool::Block;
 use super::timeline::{History, Timeline};
 use crate::runtime::fault::Marks;
-use crate::runtime::{Device, Error, lock};
+use crate::runtime::{Error, lock};
+
+/// A value of another library that frees some memory when dropped.
+pub type Owner = Box<dyn Any + Send + Sync>;
 
 pub struct DeviceMemory {
-    gpu: &'static Gpu,
+    pub gpu: &'static Gpu,
     address: u64,
     source: Source,
     /// Locked while work that uses the memory is being queued.
@@ -35,7 +39,7 @@ enum Source {
     Borrowed,
     /// Dropping the owner frees it.
     #[cfg(feature = "cudarc")]
-    Adopted(crate::runtime::memory::Owner),
+    Adopted(Owner),
 }
 
 impl DeviceMemory {
@@ -52,6 +56,12 @@ impl DeviceMemory {
         }
     }
 
+    /// Memory that no queued work uses.
+    pub fn idle(gpu: &'static Gpu, bytes: usize) -> Result<DeviceMemory, Error> {
+        DeviceMemory::pooled(gpu, bytes, None)
+    }
+
+    /// Memory from the pool, which earlier work of the stream `user` may still use.
     pub(super) fn pooled(
         gpu: &'static Gpu,
         bytes: usize,
@@ -60,7 +70,7 @@ impl DeviceMemory {
         if bytes == 0 {
             return Ok(DeviceMemory::empty(gpu));
         }
-        let block = gpu.pool.take(gpu, bytes, user)?;
+        let block = gpu.pool.take(&gpu.connection, bytes, user)?;
         let source = Source::Pool { bytes: block.bytes };
         Ok(DeviceMemory::new(gpu, block.address, source, block.history))
     }
@@ -78,11 +88,6 @@ impl DeviceMemory {
         self.address
     }
 
-    #[inline]
-    pub fn device(&self) -> &'static Device {
-        self.gpu.as_device()
-    }
-
     pub(in crate::runtime) fn is_borrowed(&self) -> bool {
         matches!(self.source, Source::Borrowed)
     }
@@ -97,13 +102,13 @@ impl DeviceMemory {
     pub(in crate::runtime) fn adopted(
         gpu: &'static Gpu,
         address: u64,
-        owner: crate::runtime::memory::Owner,
+        owner: Owner,
     ) -> DeviceMemory {
         DeviceMemory::new(gpu, address, Source::Adopted(owner), History::default())
     }
 
     /// What `adopted` was given, once no work uses the memory.
-    pub fn into_owner(mut self) -> Result<Option<crate::runtime::memory::Owner>, Error> {
+    pub fn into_owner(mut self) -> Result<Option<Owner>, Error> {
         if *self.immortal.get_mut() || !matches!(self.source, Source::Adopted(_)) {
             return Ok(None);
         }
@@ -130,7 +135,7 @@ impl Drop for DeviceMemory {
                     bytes,
                     history,
                 };
-                self.gpu.pool.put(self.gpu, block);
+                self.gpu.pool.put(&self.gpu.connection, block);
             }
             #[cfg(feature = "cudarc")]
             Source::Adopted(owner) => {

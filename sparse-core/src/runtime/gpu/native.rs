@@ -6,12 +6,13 @@
 
 use std::sync::Mutex;
 
+use super::connection::Connection;
 use super::entered::Entered;
-use super::{Gpu, Handle, api};
+use crate::runtime::driver::{Handle, api};
 use crate::runtime::{Error, lock};
 
 pub(super) struct NativeStream {
-    gpu: &'static Gpu,
+    connection: &'static Connection,
     handle: Handle,
     /// Made when first needed, as most streams never meet another.
     event: Mutex<Option<Handle>>,
@@ -19,13 +20,13 @@ pub(super) struct NativeStream {
 
 impl NativeStream {
     /// A stream that does not wait for the null stream.
-    pub fn new(gpu: &'static Gpu, entered: &Entered) -> Result<NativeStream, Error> {
+    pub fn new(connection: &'static Connection, entered: &Entered) -> Result<NativeStream, Error> {
         // SAFETY: `create` gives a pointer to a live handle.
         let handle = entered.create("create a stream", |stream| unsafe {
             (entered.api().stream_create)(stream, api::STREAM_NON_BLOCKING)
         })?;
         Ok(NativeStream {
-            gpu,
+            connection,
             handle,
             event: Mutex::new(None),
         })
@@ -36,7 +37,7 @@ impl NativeStream {
     }
 
     pub fn synchronize(&self) -> Result<(), Error> {
-        self.gpu.enter_relaxed()?.synchronize(self.handle)
+        self.connection.enter_relaxed()?.synchronize(self.handle)
     }
 
     /// Makes `other` wait for this stream's work so far.
@@ -69,12 +70,12 @@ impl NativeStream {
 
 impl Drop for NativeStream {
     fn drop(&mut self) {
-        if self.gpu.driver.is_inherited() {
+        if self.connection.driver.is_inherited() {
             return;
         }
         // Handles know their device, so failing to select it is no reason to leak them.
-        let _entered = self.gpu.enter_relaxed();
-        let api = &self.gpu.driver.api;
+        let _entered = self.connection.enter_relaxed();
+        let api = &self.connection.driver.api;
         // SAFETY: this is their last user. The driver keeps what pending work still needs.
         unsafe {
             if let Some(event) = *lock(&self.event) {

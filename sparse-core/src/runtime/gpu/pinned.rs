@@ -2,8 +2,9 @@
 
 use std::sync::Mutex;
 
+use super::connection::Connection;
 use super::timeline::Visit;
-use super::{Gpu, api};
+use crate::runtime::driver::api;
 use crate::runtime::fault::Status;
 use crate::runtime::{Error, lock};
 
@@ -58,12 +59,12 @@ impl Page {
 /// The pages of dropped streams, since freeing one would wait for the whole device. Each is with
 /// its last use, if that is not known to have run.
 #[derive(Default)]
-pub(super) struct Shelf(Mutex<Vec<(Page, Option<Visit>)>>);
+pub(super) struct SparePages(Mutex<Vec<(Page, Option<Visit>)>>);
 
-impl Shelf {
-    pub fn take(&self, gpu: &Gpu) -> Result<Page, Error> {
-        let shelved = lock(&self.0).pop();
-        if let Some((mut page, last_use)) = shelved {
+impl SparePages {
+    pub fn take(&self, connection: &Connection) -> Result<Page, Error> {
+        let spare = lock(&self.0).pop();
+        if let Some((mut page, last_use)) = spare {
             if let Some(Err(error)) = last_use.as_ref().map(Visit::finish) {
                 lock(&self.0).push((page, last_use));
                 return Err(error);
@@ -72,7 +73,7 @@ impl Shelf {
             return Ok(page);
         }
         Ok(Page {
-            layout: allocate(gpu, size_of::<Layout>())?.cast(),
+            layout: allocate(connection, size_of::<Layout>())?.cast(),
             ring_used: 0,
         })
     }
@@ -84,8 +85,8 @@ impl Shelf {
 }
 
 /// Host memory that the device can reach at the same address. It is never freed.
-pub(super) fn allocate(gpu: &Gpu, bytes: usize) -> Result<*mut u8, Error> {
-    let entered = gpu.enter_relaxed()?;
+pub(super) fn allocate(connection: &Connection, bytes: usize) -> Result<*mut u8, Error> {
+    let entered = connection.enter_relaxed()?;
     let mut pointer = std::ptr::null_mut();
     // SAFETY: the pointer is to a live word.
     let code =

@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use super::Gpu;
+use super::connection::Connection;
 use super::timeline::{History, Timeline, Visit};
 use crate::runtime::{Error, ErrorKind, lock};
 
@@ -70,7 +70,7 @@ impl Pool {
     /// A block of at least `bytes` for the stream `user`, or an idle one if there is no user.
     pub fn take(
         &self,
-        gpu: &'static Gpu,
+        connection: &Connection,
         bytes: usize,
         user: Option<&Arc<Timeline>>,
     ) -> Result<Block, Error> {
@@ -80,13 +80,13 @@ impl Pool {
         // A program that never waits here, as with another library's streams, gets no other chance
         // to keep the pool from growing until the device is full.
         while let Some(block) = self.surplus(|_| true) {
-            self.release(gpu, block)?;
+            self.release(connection, block)?;
         }
-        let entered = gpu.enter_relaxed()?;
+        let entered = connection.enter_relaxed()?;
         let is_full = |error: &Error| error.kind() == ErrorKind::OutOfMemory;
         let mut address = entered.allocate(bytes);
-        if address.as_ref().is_err_and(is_full) && bytes <= gpu.properties.memory_bytes {
-            self.empty(gpu)?;
+        if address.as_ref().is_err_and(is_full) && bytes <= connection.properties.memory_bytes {
+            self.empty(connection)?;
             address = entered.allocate(bytes);
         }
         match address {
@@ -95,17 +95,17 @@ impl Pool {
                 bytes,
                 history: History::default(),
             }),
-            Err(error) if is_full(&error) => Err(Error::out_of_memory(bytes, gpu.device())),
+            Err(error) if is_full(&error) => Err(Error::out_of_memory(bytes, connection)),
             Err(error) => Err(error),
         }
     }
 
-    pub fn put(&self, gpu: &Gpu, block: Block) {
+    pub fn put(&self, connection: &Connection, block: Block) {
         let idle = block.history.is_idle();
         self.put_back(block);
         // While this block is in use the device is busy, and freeing any other would wait for it.
         if idle {
-            self.shrink(gpu);
+            self.shrink(connection);
         }
     }
 
@@ -116,10 +116,10 @@ impl Pool {
     }
 
     /// Frees idle blocks, oldest first, while the pool is over its limits.
-    pub fn shrink(&self, gpu: &Gpu) {
+    pub fn shrink(&self, connection: &Connection) {
         while let Some(block) = self.surplus(|block| block.history.is_idle()) {
             // A broken device shows at the next call that can report it.
-            if self.release(gpu, block).is_err() {
+            if self.release(connection, block).is_err() {
                 break;
             }
         }
@@ -142,13 +142,17 @@ impl Pool {
     }
 
     /// Frees every block, after waiting for the work that uses it.
-    pub fn empty(&self, gpu: &Gpu) -> Result<(), Error> {
+    pub fn empty(&self, connection: &Connection) -> Result<(), Error> {
         let oldest = || lock(&self.free).remove(0);
-        std::iter::from_fn(oldest).try_for_each(|block| self.release(gpu, block))
+        std::iter::from_fn(oldest).try_for_each(|block| self.release(connection, block))
     }
 
-    fn release(&self, gpu: &Gpu, block: Block) -> Result<(), Error> {
-        match block.history.finish().and_then(|()| gpu.enter_relaxed()) {
+    fn release(&self, connection: &Connection, block: Block) -> Result<(), Error> {
+        match block
+            .history
+            .finish()
+            .and_then(|()| connection.enter_relaxed())
+        {
             // SAFETY: the block is out of the pool for good, and its last use has run.
             Ok(entered) => unsafe { entered.free(block.address) },
             Err(error) => {

@@ -12,12 +12,13 @@ use super::pinned::Page;
 use super::status::StatusBlock;
 use super::stopwatch::Stopwatch;
 use super::timeline::{Timeline, Visit};
-use super::{DeviceMemory, Gpu, Handle};
+use super::{DeviceMemory, Gpu, Owner};
+use crate::runtime::driver::Handle;
 use crate::runtime::extent::Extent;
 use crate::runtime::fault::{Epoch, Flow, Launchers, ThreadId};
 use crate::runtime::kept::Kept;
 use crate::runtime::memory::{
-    Access, Accesses, Memory, Owner, Place, USUAL_ARRAYS, by_allocation, sort_for_locking,
+    Access, Accesses, Memory, Place, USUAL_ARRAYS, by_allocation, sort_for_locking,
 };
 use crate::runtime::work::{Command, Frame};
 use crate::runtime::{Error, Mode, lock};
@@ -77,9 +78,11 @@ pub(super) struct Turn<'a> {
 
 impl Queue {
     pub(in crate::runtime) fn new(gpu: &'static Gpu) -> Result<Queue, Error> {
-        let entered = gpu.enter_relaxed()?;
-        let native = Arc::new(NativeStream::new(gpu, &entered)?);
-        let status = gpu.statuses.take(gpu, &entered, native.handle())?;
+        let entered = gpu.connection.enter_relaxed()?;
+        let native = Arc::new(NativeStream::new(&gpu.connection, &entered)?);
+        let status = gpu
+            .statuses
+            .take(&gpu.connection, &gpu.pool, &entered, native.handle())?;
         Ok(Queue {
             gpu,
             stream: native.handle(),
@@ -88,7 +91,7 @@ impl Queue {
             wrapped: false,
             order: Mutex::new(Order {
                 ticket: 0,
-                epoch: status.begin_epoch(gpu),
+                epoch: status.begin_epoch(&gpu.connection),
                 launchers: Launchers::default(),
                 last_thread: None,
             }),
@@ -114,7 +117,8 @@ impl Queue {
             Handle::LEGACY_STREAM => Handle::NULL,
             stream => stream,
         };
-        (queue.wrapped, queue._owner) = (true, owner);
+        queue.wrapped = true;
+        queue._owner = owner;
         Ok(queue)
     }
 
@@ -123,16 +127,16 @@ impl Queue {
     }
 
     pub fn is_capturing(&self) -> Result<bool, Error> {
-        Ok(self.wrapped && self.gpu.enter()?.is_capturing(self.stream)?)
+        Ok(self.wrapped && self.gpu.connection.enter()?.is_capturing(self.stream)?)
     }
 
-    /// One that has started.
+    /// Starts timing the work that is queued from now on.
     pub(in crate::runtime) fn stopwatch(&self) -> Result<Stopwatch, Error> {
-        Stopwatch::start(self.gpu, self.stream)
+        Stopwatch::start(&self.gpu.connection, self.stream)
     }
 
     pub fn has_fault(&self) -> bool {
-        !self.gpu.driver.is_inherited() && self.status.is_raised()
+        !self.gpu.connection.driver.is_inherited() && self.status.is_raised()
     }
 
     pub fn peek_fault(&self) -> Result<(), Error> {
@@ -179,7 +183,7 @@ impl Queue {
     ) -> Result<(), Error> {
         match *command {
             Command::Kernel { account, .. } => {
-                self.status.prepare_for(self.gpu, command)?;
+                self.status.prepare_for(&self.gpu.connection, command)?;
                 let (steps, context) = command.steps(self.frame(turn, scratch));
                 // SAFETY: the caller's promise, and the status outlives the stream's work.
                 let issue = || unsafe { self.issue_steps(turn, steps, &context) };
@@ -254,7 +258,7 @@ impl Queue {
         by_allocation(&sorted).for_each(|accesses| held.push(Held::new(accesses)));
         let held = &mut held[..];
         let order = &mut *lock(&self.order);
-        let entered = self.gpu.enter()?;
+        let entered = self.gpu.connection.enter()?;
         let mut turn = Turn {
             entered: &entered,
             stream: self.stream,
@@ -353,7 +357,10 @@ impl Queue {
 
     /// Blocks until `ticket` has run.
     pub(super) fn drain(&self, ticket: u64) -> Result<(), Error> {
-        self.gpu.enter_relaxed()?.synchronize(self.stream)?;
+        self.gpu
+            .connection
+            .enter_relaxed()?
+            .synchronize(self.stream)?;
         self.timeline.note_finished(ticket);
         Ok(())
     }
@@ -361,7 +368,7 @@ impl Queue {
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        if self.gpu.driver.is_inherited() {
+        if self.gpu.connection.driver.is_inherited() {
             return;
         }
         let may_have_printed = !self.wrapped && self.status.log().exist();
@@ -385,7 +392,13 @@ impl Drop for Queue {
         }
         // SAFETY: the field is not used again.
         let status = unsafe { ManuallyDrop::take(&mut self.status) };
-        self.gpu.statuses.put(self.gpu, status, Some(epoch), idle);
+        self.gpu.statuses.put(
+            &self.gpu.connection,
+            &self.gpu.pool,
+            status,
+            Some(epoch),
+            idle,
+        );
         if let Some(Ok(transcript)) = unprinted {
             transcript.print();
         }

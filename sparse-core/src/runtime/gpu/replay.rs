@@ -5,27 +5,21 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
 use super::queue::{Effect, Turn};
+use super::retired::Executable;
 use super::timeline::Visit;
-use super::{Gpu, Handle, Queue};
+use super::{DeviceMemory, Gpu, Queue};
 use crate::runtime::memory::{Access, Memory, Place};
 use crate::runtime::work::Command;
 use crate::runtime::{Error, lock, profile};
 
 /// A graph keeps executables for this many streams, the most recently added.
 const MAX_STREAMS: usize = 64;
-/// With this many executables awaiting their last launch, the oldest is waited for.
-const MAX_SPENT: usize = 256;
 
 pub struct Replay {
     gpu: &'static Gpu,
     kernels: Vec<Command>,
     scratch: Option<Arc<Memory>>,
     executables: Mutex<VecDeque<Executable>>,
-}
-
-struct Executable {
-    handle: Handle,
-    last_launch: Visit,
 }
 
 impl Replay {
@@ -36,7 +30,7 @@ impl Replay {
     ) -> Result<Replay, Error> {
         let scratch = match kernels.iter().map(Command::scratch_bytes).max() {
             None | Some(0) => None,
-            Some(bytes) => Some(Memory::new(Place::Device(gpu.allocate(bytes)?))),
+            Some(bytes) => Some(Memory::new(Place::Device(DeviceMemory::idle(gpu, bytes)?))),
         };
         Ok(Replay {
             gpu,
@@ -71,11 +65,12 @@ impl Replay {
             let index = index.unwrap_or(executables.len());
             if index == executables.len() {
                 for kernel in &self.kernels {
-                    queue.status.prepare_for(self.gpu, kernel)?;
+                    queue.status.prepare_for(&self.gpu.connection, kernel)?;
                 }
                 executables.push_back(Executable {
                     handle: self
                         .gpu
+                        .connection
                         .enter_relaxed()?
                         .instantiate(&self.kernels, queue.frame(turn, scratch))?,
                     last_launch: Visit {
@@ -87,7 +82,9 @@ impl Replay {
             executables[index].launch(queue, turn)
         });
         let surplus = executables.len().saturating_sub(MAX_STREAMS);
-        self.gpu.spent.add(self.gpu, executables.drain(..surplus));
+        self.gpu
+            .retired
+            .add(&self.gpu.connection, executables.drain(..surplus));
         launched
     }
 }
@@ -95,8 +92,8 @@ impl Replay {
 impl Drop for Replay {
     fn drop(&mut self) {
         self.gpu
-            .spent
-            .add(self.gpu, lock(&self.executables).drain(..));
+            .retired
+            .add(&self.gpu.connection, lock(&self.executables).drain(..));
     }
 }
 
@@ -108,54 +105,6 @@ impl Executable {
         self.last_launch.ticket = turn.ticket;
         if queue.wrapped {
             queue.cover(turn)?;
-        }
-        Ok(())
-    }
-
-    /// Call when its last launch has run.
-    fn destroy(self, gpu: &Gpu) {
-        if gpu.driver.is_inherited() {
-            return;
-        }
-        // Handles know their device, so failing to select it is no reason to leak this one.
-        let _entered = gpu.enter_relaxed();
-        // SAFETY: nothing uses it any more. A broken device shows at the next call that can say so.
-        unsafe { (gpu.driver.api.executable_destroy)(self.handle) };
-    }
-}
-
-/// Executables that nothing will launch again. Unlike CUDA, HIP does not promise that one can be
-/// destroyed while it runs.
-#[derive(Default)]
-pub(super) struct Spent(Mutex<Vec<Executable>>);
-
-impl Spent {
-    fn add(&self, gpu: &Gpu, executables: impl ExactSizeIterator<Item = Executable>) {
-        if executables.len() > 0 {
-            lock(&self.0).extend(executables);
-            self.destroy_finished(gpu);
-            // A broken device shows at the next call that can report it.
-            let _ = self.keep_at_most(gpu, MAX_SPENT);
-        }
-    }
-
-    pub fn destroy_finished(&self, gpu: &Gpu) {
-        let mut spent = lock(&self.0);
-        let finished = spent.extract_if(.., |spent| spent.last_launch.has_finished());
-        finished.for_each(|spent| spent.destroy(gpu));
-    }
-
-    pub fn keep_at_most(&self, gpu: &Gpu, count: usize) -> Result<(), Error> {
-        let oldest = || {
-            let mut spent = lock(&self.0);
-            (spent.len() > count).then(|| spent.remove(0))
-        };
-        for spent in std::iter::from_fn(oldest) {
-            if let Err(error) = spent.last_launch.finish() {
-                lock(&self.0).insert(0, spent);
-                return Err(error);
-            }
-            spent.destroy(gpu);
         }
         Ok(())
     }

@@ -77,7 +77,7 @@ impl Queue {
 
     /// Waits for the work so far.
     pub(super) fn read_status(&self, turn: &Turn<'_>) -> Result<Status, Error> {
-        let entered = self.gpu.enter_relaxed()?;
+        let entered = self.gpu.connection.enter_relaxed()?;
         let mut status = MaybeUninit::<Status>::zeroed();
         // SAFETY: both sides hold a `Status`. A copy to pageable memory has ended when its call returns, and any bytes are a
         // valid `Status`.

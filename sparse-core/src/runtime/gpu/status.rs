@@ -4,11 +4,13 @@ use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 
+use super::connection::Connection;
 use super::entered::Entered;
 use super::log::Cells;
 use super::native::NativeStream;
-use super::pool::Block;
-use super::{Gpu, Handle, pinned};
+use super::pinned;
+use super::pool::{Block, Pool};
+use crate::runtime::driver::Handle;
 use crate::runtime::fault::{Epoch, Fault, Probe, Status};
 use crate::runtime::log::{LOG_CELLS, NOTE_CELLS};
 use crate::runtime::work::Command;
@@ -69,24 +71,24 @@ impl StatusBlock {
 
     /// Provides what the command needs for its messages. Call this before it is queued.
     #[inline]
-    pub fn prepare_for(&self, gpu: &Gpu, command: &Command) -> Result<(), Error> {
+    pub fn prepare_for(&self, connection: &Connection, command: &Command) -> Result<(), Error> {
         let Some(origin) = command.origin() else {
             return Ok(());
         };
         if origin.prints {
-            self.alarm.log.provide(gpu)?;
+            self.alarm.log.provide(connection)?;
         }
         if origin.notes_failures {
-            self.alarm.note.provide(gpu)?;
+            self.alarm.note.provide(connection)?;
         }
         Ok(())
     }
 
     /// An epoch that reads this block. It has to be closed, or to have its fault, before the block
     /// is reset or released.
-    pub fn begin_epoch(&self, gpu: &'static Gpu) -> Arc<Epoch> {
+    pub fn begin_epoch(&self, connection: &'static Connection) -> Arc<Epoch> {
         Epoch::new(StatusProbe {
-            gpu,
+            connection,
             address: self.address(),
             alarm: self.alarm,
         })
@@ -115,19 +117,19 @@ impl StatusBlock {
 }
 
 struct StatusProbe {
-    gpu: &'static Gpu,
+    connection: &'static Connection,
     address: u64,
     alarm: &'static Alarm,
 }
 
 impl Probe for StatusProbe {
     fn fault(&self) -> Result<Option<Fault>, Error> {
-        self.gpu.driver.check_process()?;
+        self.connection.driver.check_process()?;
         if !self.alarm.is_raised() {
             return Ok(None);
         }
-        let entered = self.gpu.enter_relaxed()?;
-        let aside = NativeStream::new(self.gpu, &entered)?;
+        let entered = self.connection.enter_relaxed()?;
+        let aside = NativeStream::new(self.connection, &entered)?;
         let mut status = MaybeUninit::<Status>::zeroed();
         // SAFETY: the block lives while its epoch has this probe. A copy to pageable memory has
         // ended when its call returns, and any bytes are a valid `Status`.
@@ -159,14 +161,13 @@ impl Statuses {
     /// A clean block, prepared on `stream`, which has no other work.
     pub fn take(
         &self,
-        gpu: &'static Gpu,
+        connection: &Connection,
+        pool: &Pool,
         entered: &Entered,
         stream: Handle,
     ) -> Result<StatusBlock, Error> {
-        let alarm = self.take_alarm(gpu)?;
-        let block = gpu
-            .pool
-            .take(gpu, size_of::<Status>() + size_of::<u64>(), None);
+        let alarm = self.take_alarm(connection)?;
+        let block = pool.take(connection, size_of::<Status>() + size_of::<u64>(), None);
         let status = StatusBlock {
             block: block.inspect_err(|_| lock(&self.alarms).push(alarm))?,
             alarm,
@@ -175,17 +176,17 @@ impl Statuses {
         match status.initialise(entered, stream) {
             Ok(()) => Ok(status),
             Err(error) => {
-                self.put(gpu, status, None, false);
+                self.put(connection, pool, status, None, false);
                 Err(error)
             }
         }
     }
 
-    fn take_alarm(&self, gpu: &Gpu) -> Result<&'static Alarm, Error> {
+    fn take_alarm(&self, connection: &Connection) -> Result<&'static Alarm, Error> {
         const BATCH: usize = 256;
         let mut alarms = lock(&self.alarms);
         if alarms.is_empty() {
-            let first = pinned::allocate(gpu, BATCH * size_of::<Alarm>())?.cast::<Alarm>();
+            let first = pinned::allocate(connection, BATCH * size_of::<Alarm>())?.cast::<Alarm>();
             // SAFETY: each lies in the new allocation, which is aligned to a page and never freed.
             alarms.extend((0..BATCH).map(|index| unsafe {
                 let alarm = first.add(index);
@@ -203,11 +204,18 @@ impl Statuses {
 
     /// Unless the stream is known to be `idle`, a kernel may yet fault into the block, and no other
     /// stream may have it. Only the driver's own free is sure to wait for that kernel.
-    pub fn put(&self, gpu: &Gpu, status: StatusBlock, epoch: Option<Arc<Epoch>>, idle: bool) {
+    pub fn put(
+        &self,
+        connection: &Connection,
+        pool: &Pool,
+        status: StatusBlock,
+        epoch: Option<Arc<Epoch>>,
+        idle: bool,
+    ) {
         let done = idle && !status.immortal.load(Ordering::Relaxed);
         if done && epoch.as_ref().is_none_or(|epoch| epoch.close().is_ok()) {
             lock(&self.alarms).push(status.alarm);
-            return gpu.pool.put(gpu, status.block);
+            return pool.put(connection, status.block);
         }
         let mut orphans = lock(&self.orphans);
         orphans.push(Orphan { status, epoch });
@@ -216,7 +224,7 @@ impl Statuses {
         self.look_for_faults();
         if too_many {
             // A broken device shows at the next call that can report it.
-            let _ = self.free_orphans(gpu);
+            let _ = self.free_orphans(connection);
         }
     }
 
@@ -230,8 +238,8 @@ impl Statuses {
         }
     }
 
-    pub fn free_orphans(&self, gpu: &Gpu) -> Result<(), Error> {
-        let entered = gpu.enter_relaxed()?;
+    pub fn free_orphans(&self, connection: &Connection) -> Result<(), Error> {
+        let entered = connection.enter_relaxed()?;
         let mut orphans = lock(&self.orphans);
         if orphans.is_empty() {
             return Ok(());

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use super::{Gpu, Handle, api};
+use super::connection::Connection;
 use crate::runtime::Error;
+use crate::runtime::driver::{Handle, api};
 
 const ACTION: &str = "time a stream's work";
 
@@ -15,14 +16,14 @@ pub(in crate::runtime) struct Stopwatch {
 }
 
 struct Event {
-    gpu: &'static Gpu,
+    connection: &'static Connection,
     handle: Handle,
 }
 
 impl Stopwatch {
     /// The clock starts when the stream has done its work so far.
-    pub(super) fn start(gpu: &'static Gpu, stream: Handle) -> Result<Self, Error> {
-        let (start, end) = (Event::new(gpu)?, Event::new(gpu)?);
+    pub(super) fn start(connection: &'static Connection, stream: Handle) -> Result<Self, Error> {
+        let (start, end) = (Event::new(connection)?, Event::new(connection)?);
         start.record(stream)?;
         Ok(Self { stream, start, end })
     }
@@ -30,7 +31,7 @@ impl Stopwatch {
     /// Waits for the work that has been queued since.
     pub fn stop(self) -> Result<Duration, Error> {
         self.end.record(self.stream)?;
-        let entered = self.end.gpu.enter_relaxed()?;
+        let entered = self.end.connection.enter_relaxed()?;
         entered.synchronize(self.stream)?;
         let mut milliseconds = 0.0;
         let elapsed = entered.api().event_elapsed;
@@ -42,17 +43,17 @@ impl Stopwatch {
 }
 
 impl Event {
-    fn new(gpu: &'static Gpu) -> Result<Self, Error> {
-        let entered = gpu.enter_relaxed()?;
+    fn new(connection: &'static Connection) -> Result<Self, Error> {
+        let entered = connection.enter_relaxed()?;
         // SAFETY: `create` gives a pointer to a live handle.
         let handle = entered.create(ACTION, |event| unsafe {
             (entered.api().event_create)(event, api::EVENT_DEFAULT)
         })?;
-        Ok(Self { gpu, handle })
+        Ok(Self { connection, handle })
     }
 
     fn record(&self, stream: Handle) -> Result<(), Error> {
-        let entered = self.gpu.enter()?;
+        let entered = self.connection.enter()?;
         // SAFETY: both handles are live.
         let code = unsafe { (entered.api().event_record)(self.handle, stream) };
         entered.check(code, ACTION)
@@ -61,12 +62,12 @@ impl Event {
 
 impl Drop for Event {
     fn drop(&mut self) {
-        if self.gpu.driver.is_inherited() {
+        if self.connection.driver.is_inherited() {
             return;
         }
         // Handles know their device, so failing to select it is no reason to leak this one.
-        let _entered = self.gpu.enter_relaxed();
+        let _entered = self.connection.enter_relaxed();
         // SAFETY: this is its last user. The driver keeps what pending work still needs.
-        unsafe { (self.gpu.driver.api.event_destroy)(self.handle) };
+        unsafe { (self.connection.driver.api.event_destroy)(self.handle) };
     }
 }

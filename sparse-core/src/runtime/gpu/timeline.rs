@@ -6,9 +6,9 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use super::Handle;
 use super::entered::Entered;
 use super::native::NativeStream;
+use crate::runtime::driver::Handle;
 use crate::runtime::{Error, lock};
 
 /// How far a stream's work is known to have run. It outlives the stream while memory refers to it.

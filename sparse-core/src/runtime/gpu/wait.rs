@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::{iter, mem};
 
-use super::Queue;
 use super::pinned::{Page, SMALL_COPY};
 use super::queue::{Effect, Turn};
+use super::{Queue, log};
 use crate::runtime::fault::{Fault, Status};
+use crate::runtime::log::{LOG_CELLS, Transcript};
 use crate::runtime::memory::{Access, Memory};
 use crate::runtime::work::Command;
 use crate::runtime::{Error, Outcome, Use, lock};
@@ -107,10 +108,10 @@ impl Queue {
     }
 
     fn with_page<R>(&self, job: impl FnOnce(&mut Page) -> Result<R, Error>) -> Result<R, Error> {
-        self.gpu.driver.check_process()?;
+        self.gpu.connection.driver.check_process()?;
         match &mut *lock(&self.page) {
             Some(page) => job(page),
-            slot => job(slot.insert(self.gpu.pages.take(self.gpu)?)),
+            slot => job(slot.insert(self.gpu.pages.take(&self.gpu.connection)?)),
         }
     }
 
@@ -160,7 +161,10 @@ impl Queue {
         let ended = self.enqueue(iter::empty(), None, Effect::None, |turn| {
             turn.epoch.record(fault);
             self.status.reset(turn.entered, turn.stream)?;
-            Ok(mem::replace(turn.epoch, self.status.begin_epoch(self.gpu)))
+            Ok(mem::replace(
+                turn.epoch,
+                self.status.begin_epoch(&self.gpu.connection),
+            ))
         })?;
         ended.tell()
     }
@@ -176,7 +180,7 @@ impl Queue {
     ) -> Result<u64, Error> {
         let mut ticket = None;
         // A copy with pageable memory waits, which a capture on another thread would forbid.
-        let _relaxed = self.gpu.enter_relaxed()?;
+        let _relaxed = self.gpu.connection.enter_relaxed()?;
         if self.is_capturing()? {
             return Err(Error::not_recordable("a wait or an upload"));
         }
@@ -187,5 +191,19 @@ impl Queue {
         // Even after a failure, part of the work may be queued, and may use the caller's memory.
         let drained = ticket.map_or(Ok(()), |ticket| self.drain(ticket));
         queued.and_then(|ticket| drained.map(|()| ticket))
+    }
+
+    /// Waits for the stream, and empties its log. No other thread can queue a kernel meanwhile.
+    pub(super) fn take_log(&self) -> Result<Transcript, Error> {
+        let (cells, logged) = self.enqueue(iter::empty(), None, Effect::None, |turn| {
+            let logged = self.read_status(turn)?.logged as usize;
+            let cells = self.status.log().read(logged);
+            let count = self.status.address() + mem::offset_of!(Status, logged) as u64;
+            // SAFETY: the word is part of the status, which is released only after its stream's work.
+            unsafe { turn.entered.zero(turn.stream, count, size_of::<u32>())? };
+            turn.entered.synchronize(turn.stream)?;
+            Ok((cells, logged))
+        })?;
+        Ok(log::transcript(&cells, logged > LOG_CELLS))
     }
 }

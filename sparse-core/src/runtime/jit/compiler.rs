@@ -5,40 +5,15 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 use std::thread;
 
+use super::cache::Cache;
+use super::flavour::{Flavour, Loaded};
 use super::hiprtc::HIPRTC;
 use super::nvrtc::{NVRTC, portable_target};
-use super::rtc::{Output, Rtc};
-use crate::runtime::gpu::{Driver, Library, Vendor};
+use crate::runtime::driver::{Driver, Library, Vendor};
 use crate::runtime::{Error, ErrorKind, lock, setting};
 
 /// Both compilers recurse over nested expressions, and the caller's thread may have little stack.
 const STACK_BYTES: usize = 256 << 20;
-
-/// One vendor's line of compilers.
-pub(super) struct Flavour {
-    pub vendor: Vendor,
-    pub name: &'static str,
-    /// The soname, without its major version.
-    pub stem: &'static str,
-    /// Newest first.
-    pub majors: [u32; 2],
-    pub remedy: &'static str,
-    /// Environment variables through which the compiler takes more options.
-    pub variables: &'static [&'static str],
-    pub load: fn(Library) -> Result<Loaded, Error>,
-    pub options: fn(&str) -> Vec<String>,
-}
-
-/// A compiler's library, ready to call.
-pub(super) struct Loaded {
-    pub rtc: Rtc,
-    pub code: Output,
-    /// What a `compute_` target gives.
-    pub portable_code: Option<Output>,
-    pub targets: Vec<String>,
-    /// Whatever decides the code that comes out.
-    pub files: Vec<PathBuf>,
-}
 
 pub struct Compiler {
     flavour: &'static Flavour,
@@ -150,7 +125,7 @@ impl Compiler {
     }
 
     /// All that the compiled code depends on.
-    pub(super) fn cache_key(&self, source: &str, target: &str) -> String {
+    fn cache_key(&self, source: &str, target: &str) -> String {
         let options = (self.flavour.options)(target);
         let variables: Vec<_> = self
             .flavour
@@ -161,7 +136,22 @@ impl Compiler {
         format!("{}{options:?}\n{variables:?}\n{source}", self.identity)
     }
 
-    pub(super) fn compile(&self, name: &str, source: &str, target: &str) -> Result<Vec<u8>, Error> {
+    /// The code of `source`: from the cache, or else compiled and added to it.
+    pub fn code(&self, name: &str, source: &str, target: &str) -> Result<Vec<u8>, Error> {
+        let key = self.cache_key(source, target);
+        let cache = Cache::from_environment()?;
+        if let Some(code) = cache.as_ref().and_then(|cache| cache.read(&key)) {
+            return Ok(code);
+        }
+        let code = self.compile(name, source, target)?;
+        if let Some(cache) = cache {
+            // A cache that cannot be written costs time, and nothing else.
+            let _ = cache.write(&key, &code);
+        }
+        Ok(code)
+    }
+
+    fn compile(&self, name: &str, source: &str, target: &str) -> Result<Vec<u8>, Error> {
         let Loaded {
             rtc,
             code,

@@ -3,10 +3,10 @@
 use std::ffi::{c_char, c_int};
 use std::path::Path;
 
-use super::compiler::{Flavour, Loaded};
+use super::flavour::{Flavour, Loaded};
 use super::rtc::{Output, Rtc};
 use crate::runtime::Error;
-use crate::runtime::gpu::{Library, Vendor, succeed, text_at};
+use crate::runtime::driver::{Library, Vendor, succeed, text_at};
 
 pub(super) const HIPRTC: Flavour = Flavour {
     vendor: Vendor::Amd,

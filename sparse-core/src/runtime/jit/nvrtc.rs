@@ -2,10 +2,10 @@
 
 use std::ffi::c_int;
 
-use super::compiler::{Flavour, Loaded};
+use super::flavour::{Flavour, Loaded};
 use super::rtc::{Output, Rtc};
 use crate::runtime::Error;
-use crate::runtime::gpu::{Library, Vendor, succeed};
+use crate::runtime::driver::{Library, Vendor, succeed};
 
 pub(super) const NVRTC: Flavour = Flavour {
     vendor: Vendor::Nvidia,

@@ -4,7 +4,7 @@ use std::ffi::{CString, c_char, c_int};
 use std::ptr;
 
 use crate::runtime::Error;
-use crate::runtime::gpu::{Handle, Library, succeed, text_at, text_in};
+use crate::runtime::driver::{Handle, Library, succeed, text_at, text_in};
 
 type Code = c_int;
 type Texts = *const *const c_char;

@@ -3,8 +3,8 @@
 use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::path::Path;
 
-use super::api::{Api, Code, KernelNode};
-use super::driver::{Binding, Dialect, Properties, list, succeed, text_at, text_in};
+use super::api::{Api, Code, KernelNode, list, succeed, text_at, text_in};
+use super::dialect::{Binding, Dialect, Properties};
 use super::{Handle, Library};
 use crate::runtime::Error;
 

@@ -3,8 +3,8 @@
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
 use super::Handle;
-use super::api::{Api, Code, KernelNode};
-use super::driver::{Binding, Dialect, Properties, list, succeed, text_at, text_in};
+use super::api::{Api, Code, KernelNode, list, succeed, text_at, text_in};
+use super::dialect::{Binding, Dialect, Properties};
 use crate::runtime::Error;
 
 /// `hipDeviceProp_tR0600`, the layout of ROCm 6 and 7, with the fields that are read.
@@ -82,6 +82,7 @@ impl Hip {
 #[cfg(feature = "hip-sys")]
 impl Hip {
     pub(super) fn load() -> Result<(Api, Box<dyn Dialect>), Error> {
+        use super::api::retype;
         use hip_runtime_sys::{
             hipGetDevice, hipGetErrorString, hipGetLastError, hipGraphAddKernelNode, hipSetDevice,
         };
@@ -103,14 +104,6 @@ impl Hip {
         };
         Ok((Api::hip(), Box::new(hip)))
     }
-}
-
-/// # Safety
-/// `F` is a pointer type that agrees with the function's C declaration.
-#[cfg(feature = "hip-sys")]
-pub(super) unsafe fn retype<F: Copy>(function: *const ()) -> F {
-    // SAFETY: the caller's promise.
-    unsafe { std::mem::transmute_copy(&function) }
 }
 
 impl Dialect for Hip {

@@ -1,13 +1,29 @@
 //! A vendor's driver, loaded and started once.
+//!
+//! `library` finds the shared libraries, `api` is the table of the functions that both vendors
+//! have, and `hip` and `cuda` implement `dialect`, which has the rest.
 
-use std::ffi::{CStr, c_char};
+pub(super) mod api;
+mod cuda;
+mod dialect;
+#[cfg(all(test, not(feature = "hip-sys")))]
+mod headers;
+mod hip;
+mod library;
+mod vendor;
+
+pub(super) use api::{Handle, succeed, text_at, text_in};
+pub(super) use dialect::{Binding, Properties};
+pub(super) use library::Library;
+pub(super) use vendor::Vendor;
+
 use std::sync::Mutex;
 
-use super::api::{self, Api, Code, KernelNode};
-use super::cuda::Cuda;
-use super::hip::Hip;
-use super::{Handle, Vendor};
-use crate::runtime::{Error, ErrorKind, fork, lock};
+use super::{Error, ErrorKind, fork, lock};
+use api::{Api, Code};
+use cuda::Cuda;
+use dialect::Dialect;
+use hip::Hip;
 
 pub struct Driver {
     pub vendor: Vendor,
@@ -16,53 +32,8 @@ pub struct Driver {
     /// The toolkit's major version. The driver cannot load what a newer compiler makes.
     pub major: u32,
     pub devices: usize,
-    /// That of the process which started the driver.
+    /// The `fork` generation of the process that started the driver.
     generation: usize,
-}
-
-/// What a GPU says of itself.
-pub struct Properties {
-    pub name: String,
-    pub target: String,
-    pub memory_bytes: usize,
-    pub lanes: u32,
-    pub processors: u32,
-    pub max_shared_bytes: u32,
-}
-
-/// What a thread's calls go to: a device's number in HIP, a context's address in CUDA.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Binding(pub usize);
-
-impl Binding {
-    /// What a new thread has: HIP's first device, or no context of CUDA's.
-    pub const DEFAULT: Binding = Binding(0);
-}
-
-/// The few things that HIP and CUDA do not spell alike.
-pub(super) trait Dialect: Send + Sync {
-    fn error_text(&self, code: Code) -> String;
-    /// The major part of the table's version number, or why that version will not do.
-    fn major(&self, version: u32) -> Result<u32, Error>;
-    fn properties(&self, ordinal: i32) -> Result<Properties, Code>;
-    fn binding(&self, ordinal: i32) -> Result<Binding, Code>;
-    fn bound(&self) -> Result<Binding, Code>;
-    fn bound_ordinal(&self) -> Result<usize, Code>;
-    fn bind(&self, binding: Binding) -> Result<(), Code>;
-    /// Lets `function` be launched with up to `bytes` of shared memory, static and dynamic.
-    fn allow_shared(&self, function: Handle, bytes: u32) -> Result<(), Code>;
-    /// Keeps a failure of ours from showing in the program's own check of the thread's last error.
-    fn clear_last_error(&self);
-    /// Adds a node that runs after the nodes in `after`. The arguments are copied.
-    ///
-    /// # Safety
-    /// The handles are live, and `node` has the arguments that its function takes.
-    unsafe fn add_kernel_node(
-        &self,
-        graph: Handle,
-        after: &[Handle],
-        node: &KernelNode,
-    ) -> Result<Handle, Code>;
 }
 
 impl Driver {
@@ -156,38 +127,5 @@ impl Driver {
         let (backend, text) = (self.vendor.backend(), self.dialect.error_text(code));
         let message = format!("{backend}: cannot {action}: {text} (code {code})");
         Error::new(kind, message)
-    }
-}
-
-#[inline]
-pub fn succeed(code: Code) -> Result<(), Code> {
-    match code {
-        api::SUCCESS => Ok(()),
-        code => Err(code),
-    }
-}
-
-/// # Safety
-/// `text` is null or a C string.
-pub unsafe fn text_at(text: *const c_char) -> String {
-    if text.is_null() {
-        return "unknown error".into();
-    }
-    // SAFETY: the caller's promise.
-    let text = unsafe { CStr::from_ptr(text) };
-    text.to_string_lossy().into_owned()
-}
-
-/// The C string at the start of `bytes`.
-pub fn text_in(bytes: &[u8]) -> String {
-    let text = CStr::from_bytes_until_nul(bytes).map_or(bytes, CStr::to_bytes);
-    String::from_utf8_lossy(text).into_owned()
-}
-
-/// A list as both drivers want it: null if it is empty.
-pub(super) fn list(handles: &[Handle]) -> *const Handle {
-    match handles {
-        [] => std::ptr::null(),
-        handles => handles.as_ptr(),
     }
 }

@@ -3,19 +3,15 @@
 //! [`Library::function`](super::Library::function) notes the type of every function that is looked
 //! up, so none can be left out.
 
-use std::collections::BTreeMap;
 use std::mem::offset_of;
 use std::process::Command;
-use std::sync::Mutex;
 
 use super::cuda::{self, Cuda};
 use super::hip::{self, DeviceProperties, Hip};
+use super::library::LOOKED_UP;
 use super::{Handle, api};
 use crate::runtime::jit::Compiler;
 use crate::runtime::lock;
-
-/// Each symbol with its Rust type.
-pub(super) static LOOKED_UP: Mutex<BTreeMap<String, &str>> = Mutex::new(BTreeMap::new());
 
 /// Each constant with its name in HIP and in CUDA.
 fn shared_constants() -> [(i64, [&'static str; 2]); 11] {

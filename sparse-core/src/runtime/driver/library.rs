@@ -14,6 +14,11 @@ use libloading::os::unix::{self, RTLD_LAZY, RTLD_LOCAL};
 use super::Vendor;
 use crate::runtime::{Error, setting};
 
+/// Each symbol that has been looked up, with its Rust type, for the test against the vendors' headers.
+#[cfg(all(test, not(feature = "hip-sys")))]
+pub(super) static LOOKED_UP: std::sync::Mutex<std::collections::BTreeMap<String, &str>> =
+    std::sync::Mutex::new(std::collections::BTreeMap::new());
+
 pub struct Library {
     name: PathBuf,
     handle: ManuallyDrop<unix::Library>,
@@ -87,8 +92,7 @@ impl Library {
     /// `F` is the function's pointer type.
     pub unsafe fn function<F: Copy>(&self, symbol: &str) -> Result<F, Error> {
         #[cfg(all(test, not(feature = "hip-sys")))]
-        crate::runtime::lock(&super::headers::LOOKED_UP)
-            .insert(symbol.to_owned(), std::any::type_name::<F>());
+        crate::runtime::lock(&LOOKED_UP).insert(symbol.to_owned(), std::any::type_name::<F>());
         // SAFETY: the caller's promise.
         unsafe { self.symbol(symbol) }
     }

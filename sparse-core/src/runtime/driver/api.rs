@@ -3,7 +3,7 @@
 //! Results are received as integers, since newer drivers return codes that older headers lack.
 //! Device pointers are `u64`: CUDA's type, and passed just as HIP's `void*` is.
 
-use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 
 /// `hipError_t` or `CUresult`.
 pub type Code = c_int;
@@ -78,7 +78,7 @@ macro_rules! shared_functions {
             #[cfg(feature = "hip-sys")]
             pub fn hip() -> Api {
                 // SAFETY: as for the loaded table; only the Rust spelling of the types differs.
-                unsafe { Api { $($field: super::hip::retype(hip_runtime_sys::$hip as *const ()),)* } }
+                unsafe { Api { $($field: retype(hip_runtime_sys::$hip as *const ()),)* } }
             }
         }
     };
@@ -125,4 +125,45 @@ shared_functions! {
     graph_destroy = hipGraphDestroy | cuGraphDestroy (Handle);
     executable_launch = hipGraphLaunch | cuGraphLaunch (Handle, Handle);
     executable_destroy = hipGraphExecDestroy | cuGraphExecDestroy (Handle);
+}
+
+#[inline]
+pub fn succeed(code: Code) -> Result<(), Code> {
+    match code {
+        SUCCESS => Ok(()),
+        code => Err(code),
+    }
+}
+
+/// # Safety
+/// `text` is null or a C string.
+pub unsafe fn text_at(text: *const c_char) -> String {
+    if text.is_null() {
+        return "unknown error".into();
+    }
+    // SAFETY: the caller's promise.
+    let text = unsafe { CStr::from_ptr(text) };
+    text.to_string_lossy().into_owned()
+}
+
+/// The C string at the start of `bytes`.
+pub fn text_in(bytes: &[u8]) -> String {
+    let text = CStr::from_bytes_until_nul(bytes).map_or(bytes, CStr::to_bytes);
+    String::from_utf8_lossy(text).into_owned()
+}
+
+/// A list as both drivers want it: null if it is empty.
+pub fn list(handles: &[Handle]) -> *const Handle {
+    match handles {
+        [] => std::ptr::null(),
+        handles => handles.as_ptr(),
+    }
+}
+
+/// # Safety
+/// `F` is a pointer type that agrees with the function's C declaration.
+#[cfg(feature = "hip-sys")]
+pub(super) unsafe fn retype<F: Copy>(function: *const ()) -> F {
+    // SAFETY: the caller's promise.
+    unsafe { std::mem::transmute_copy(&function) }
 }
