@@ -26,6 +26,7 @@
 // For the kernels in this crate itself.
 extern crate self as sparse_core;
 
+mod bundle;
 mod host;
 mod kernel;
 mod number;
@@ -38,8 +39,8 @@ pub use num_complex::{Complex32, Complex64};
 pub use number::{Data, Element, IndexBase, Real, Scalar, SparseIndex, Value};
 pub use offsets::Offsets;
 pub use runtime::{
-    Array, ArrayMut, Backend, Buffer, Device, DeviceScalar, Error, ErrorKind, Finding, Graph, Lent,
-    LentMut, ScalarArgument, Slice, SliceMut, Stream,
+    Array, ArrayMut, Backend, Buffer, Bundle, Device, DeviceScalar, Error, ErrorKind, Finding,
+    Graph, Lent, LentMut, ScalarArgument, Slice, SliceMut, Stream,
 };
 pub use sparse_macros::{sparse_fn, sparse_kernel, sparse_type};
 

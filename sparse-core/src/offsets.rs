@@ -6,7 +6,8 @@ use std::fmt;
 use crate::runtime::{Region, Sealed};
 use crate::schedule::{RowLengths, TILE_SIZE};
 use crate::{
-    Array, Buffer, Element, Error, ErrorKind, IndexBase, SparseIndex, Stream, sparse_kernel,
+    Array, Buffer, Element, Error, ErrorKind, IndexBase, Kernel, SparseIndex, Stream, Variant,
+    sparse_kernel,
 };
 
 /// An immutable copy of the row offsets of a ragged loop, made by [`Stream::offsets`].
@@ -58,6 +59,17 @@ fn check_recorded_offsets<I: Element>(recorded: &[I], current: &[I]) {
             "the matrix's row offsets have changed since the graph or solver was made: make it anew"
         );
     }
+}
+
+/// The variants that [`Offsets`] launch.
+pub(crate) fn variants() -> impl Iterator<Item = &'static Variant> {
+    let kernels = [survey::KERNEL, check_recorded_offsets::KERNEL];
+    let is_for_indices =
+        |variant: &&Variant| variant.name().ends_with("_i32") || variant.name().ends_with("_i64");
+    kernels
+        .into_iter()
+        .flat_map(Kernel::variants)
+        .filter(is_for_indices)
 }
 
 impl Stream {

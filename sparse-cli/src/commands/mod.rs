@@ -1,5 +1,6 @@
 //! The commands. Each refuses what it can from the headers alone, before it reads an entry.
 
+mod compile;
 mod devices;
 mod emit;
 mod info;
@@ -18,6 +19,8 @@ pub enum Command {
     Devices,
     /// List the library's kernels, print one's HIP, or compile it
     Emit(emit::Emit),
+    /// Compile a bundle of recorded kernels ahead of time, for named targets
+    Compile(compile::Compile),
     /// Show a matrix's sizes, row lengths, SpMV schedule and pattern
     Info(info::Info),
     /// Write the transpose of a matrix, ordered by row
@@ -35,6 +38,7 @@ impl Command {
         match self {
             Command::Devices => devices::run(settings),
             Command::Emit(command) => command.run(),
+            Command::Compile(command) => command.run(),
             Command::Info(command) => command.run(settings),
             Command::Transpose(command) => command.run(settings),
             Command::Permute(command) => command.run(settings),

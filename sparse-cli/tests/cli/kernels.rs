@@ -1,4 +1,4 @@
-//! `devices` and `emit`.
+//! `devices`, `emit` and `compile`.
 
 use sparse_kernels::{gthr, kernels};
 
@@ -93,6 +93,16 @@ fn emit_names_what_there_is() {
             .1
             .contains("KERNEL")
     );
+}
+
+#[test]
+fn compile_names_what_is_missing() {
+    let folder = Folder::with(&[]);
+    assert!(folder.run("compile .", 2).1.contains("--arch"));
+    let (_, error) = folder.run("compile nowhere --arch gfx942", 1);
+    assert!(error.contains("cannot read the bundle"), "{error}");
+    let (_, error) = folder.run("compile . --arch gfx942,sm_90", 1);
+    assert!(error.contains("SPARSE_RECORD"), "{error}");
 }
 
 #[test]

@@ -58,12 +58,26 @@ impl Variant {
     /// The program for each version and shape of arguments that a launch can meet, for the tests of the vendors' compilers.
     #[doc(hidden)]
     pub fn programs(&self) -> Vec<&Program> {
+        self.programs_for(|_| true)
+    }
+
+    /// The programs that a bundle gets.
+    pub(crate) fn usual_programs(&self) -> Vec<&Program> {
+        self.programs_for(|shape| shape.is_usual())
+    }
+
+    fn programs_for(&self, is_wanted: fn(&Shape) -> bool) -> Vec<&Program> {
         let stages = self.kernel.stages.iter();
         let versions: BTreeSet<_> = stages.map(|stage| self.version_of(stage)).collect();
         let mut programs = Vec::new();
         for version in versions {
             let shapes = Shape::all(stages_of(self.kernel.stages, version));
-            programs.extend(shapes.into_iter().map(|shape| self.program(shape, version)));
+            programs.extend(
+                shapes
+                    .into_iter()
+                    .filter(is_wanted)
+                    .map(|shape| self.program(shape, version)),
+            );
         }
         programs
     }

@@ -24,9 +24,13 @@ static ORIGIN: LazyLock<Origin> = LazyLock::new(|| {
     Origin::register(|_| Error::new(ErrorKind::Driver, "a copy on the device failed"))
 });
 
+pub(crate) fn blit_program() -> &'static Program {
+    &PROGRAM
+}
+
 /// A kernel for the GPU `device` that does what `command` does. Like a copy, and unlike other
 /// kernels, it runs even if the stream has a fault.
-pub fn as_kernel(device: &Device, command: &Command) -> Result<Command, Error> {
+pub(super) fn as_kernel(device: &Device, command: &Command) -> Result<Command, Error> {
     let (to, from, bytes) = match *command {
         Command::Kernel { .. } => return Ok(command.clone()),
         Command::Zero { to, bytes } => (to, 0, bytes),

@@ -43,6 +43,7 @@ mod work;
 
 pub use array::{Array, ArrayMut, Sealed, Slice, SliceMut};
 pub use backend::Backend;
+pub(crate) use blit::blit_program;
 pub use buffer::{Buffer, DeviceScalar};
 pub use cpu::{cpu_threads, in_pool};
 pub use device::Device;
@@ -53,6 +54,7 @@ pub use foreign::{Lent, LentMut};
 pub use function::Function;
 pub use gpu::GpuInfo;
 pub use graph::Graph;
+pub use jit::Bundle;
 pub(crate) use kept::KeptName;
 pub use log::{Cell, LOG_CELLS, Record, Sink, Transcript, Wording};
 pub use memory::{Region, Use};

@@ -1,19 +1,24 @@
 //! From HIP text to functions that a GPU can launch, at their first use.
 
 use std::fmt;
+use std::io::{self, Write};
 use std::ptr;
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, Once, PoisonError, RwLock};
 use std::time::Instant;
 
 use super::gpu::Gpu;
 use super::jit::Compiler;
-use super::{Device, Error, Function, lock, profile};
+use super::{Bundle, Device, Error, Function, lock, profile};
 
 /// One HIP text, compiled once a process for each target and loaded once for each device.
 pub struct Program {
     name: String,
     source: String,
     entries: Vec<String>,
+    /// The size of a wave, if the text is for one size only.
+    lanes: Option<u32>,
+    is_recorded: AtomicBool,
     /// Locked while compiling and loading, so that of many threads one does the work.
     compiled: Mutex<Vec<Compiled>>,
     loaded: RwLock<Vec<(&'static Gpu, Vec<Function>)>>,
@@ -32,9 +37,34 @@ impl Program {
             name: name.to_owned(),
             source,
             entries,
+            lanes: None,
+            is_recorded: AtomicBool::new(false),
             compiled: Mutex::default(),
             loaded: RwLock::default(),
         }
+    }
+
+    /// Says that the text compiles only for GPUs whose waves have this many lanes.
+    pub fn for_lanes(mut self, lanes: u32) -> Program {
+        self.lanes = Some(lanes);
+        self
+    }
+
+    /// Adds the text to the bundle that `SPARSE_RECORD` names, if there is one.
+    pub fn record(&self) -> Result<(), Error> {
+        if let Some(bundle) = Bundle::being_recorded()
+            && !self.is_recorded.load(Ordering::Relaxed)
+        {
+            let name_variable =
+                |error: Error| Error::new(error.kind(), format!("SPARSE_RECORD: {error}"));
+            self.add_to(bundle).map_err(name_variable)?;
+            self.is_recorded.store(true, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn add_to(&self, bundle: &Bundle) -> Result<(), Error> {
+        bundle.add_source(&self.name, &self.source, self.lanes)
     }
 
     /// The HIP text.
@@ -74,13 +104,54 @@ impl Program {
             return Ok(function);
         }
         let start = Instant::now();
-        let code = self.code(&mut compiled, gpu.compiler, &gpu.compile_target)?;
-        let functions = gpu.connection.load(code, &self.entries)?;
+        self.record()?;
+        let functions = match self.load_from_bundle(gpu)? {
+            Some(functions) => functions,
+            None => {
+                let (compiler, target) = gpu.compiler.clone()?;
+                let code = self.code(&mut compiled, compiler, &target)?;
+                gpu.connection.load(code, &self.entries)?
+            }
+        };
         profile::note_compiling(start.elapsed());
         let function = functions[entry];
         let mut loaded = self.loaded.write().unwrap_or_else(PoisonError::into_inner);
         loaded.push((gpu, functions));
         Ok(function)
+    }
+
+    /// `None` if the program has to be compiled.
+    fn load_from_bundle(&self, gpu: &Gpu) -> Result<Option<Vec<Function>>, Error> {
+        let Some(bundle) = Bundle::in_use()? else {
+            return Ok(None);
+        };
+        let connection = &gpu.connection;
+        let target = &connection.properties.target;
+        let code = bundle.code(connection.driver, &self.source, target);
+        let cause = match code.map(|code| connection.load(code.into(), &self.entries)) {
+            Some(Ok(functions)) => return Ok(Some(functions)),
+            Some(Err(refusal)) => format!(" ({refusal})"),
+            None => String::new(),
+        };
+        let miss = format!(
+            "the bundle {} has no usable code of `{}` for {target}{cause}",
+            bundle.folder().display(),
+            self.name
+        );
+        if let Err(error) = &gpu.compiler {
+            return Err(Error::unavailable(format!(
+                "{miss}, and it cannot be compiled: {error}"
+            )));
+        }
+        static WARNING: Once = Once::new();
+        WARNING.call_once(|| {
+            // `eprintln!` would panic on a closed pipe.
+            let _ = writeln!(
+                io::stderr(),
+                "warning: {miss}; what it lacks is compiled at first use"
+            );
+        });
+        Ok(None)
     }
 
     fn code(

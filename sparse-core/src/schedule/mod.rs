@@ -14,7 +14,7 @@ pub use plan::Plan;
 pub(crate) use shape::Shape;
 pub use sort::Sort;
 pub use stage::{Rows, Skeleton, Stage};
-pub(crate) use tiles::{RowLengths, TILE_SIZE};
+pub(crate) use tiles::{RowLengths, TILE_SIZE, planner_program};
 
 /// The HIP prelude that hides the differences between hiprtc and NVRTC.
 pub const PLATFORM: &str = include_str!("platform.hip");

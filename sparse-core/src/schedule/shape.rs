@@ -119,6 +119,11 @@ impl Shape {
         }
     }
 
+    /// Whether the arrays are aligned and below 2^31 elements, as nearly all are.
+    pub fn is_usual(self) -> bool {
+        self.aligned && self.narrow
+    }
+
     pub fn streams(self) -> bool {
         self.streams
     }

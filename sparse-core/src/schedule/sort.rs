@@ -32,7 +32,7 @@ pub struct Sort {
 }
 
 impl Sort {
-    /// For the tests of the vendors' compilers.
+    /// For bundles, and for the tests of the vendors' compilers.
     pub fn program() -> &'static Program {
         &PROGRAM
     }

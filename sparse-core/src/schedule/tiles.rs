@@ -32,6 +32,10 @@ static PLANNER: LazyLock<Program> = LazyLock::new(|| {
     )
 });
 
+pub(crate) fn planner_program() -> &'static Program {
+    &PLANNER
+}
+
 /// What the choice of a schedule for some rows rests on. Timings have no part in it, so results repeat.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RowLengths {

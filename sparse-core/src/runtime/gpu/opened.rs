@@ -8,7 +8,7 @@ use super::pool::Pool;
 use super::retired::Retired;
 use super::status::Statuses;
 use crate::runtime::driver::{Driver, Vendor};
-use crate::runtime::jit::Compiler;
+use crate::runtime::jit::{Bundle, Compiler};
 use crate::runtime::{Error, lock};
 
 /// What a schedule needs to know of a GPU.
@@ -27,9 +27,9 @@ pub struct GpuInfo {
 /// An opened GPU. There is one for each, and it lasts as long as the process.
 pub struct Gpu {
     pub connection: Connection,
-    pub compiler: &'static Compiler,
-    /// What `compiler` is asked for: the device's own target, or one that the driver can finish.
-    pub compile_target: String,
+    /// The compiler, and the target to ask it for: the device's own, or one that the driver can
+    /// finish. An error only if a bundle had code for this GPU when it was opened.
+    pub compiler: Result<(&'static Compiler, String), Error>,
     /// See [`GpuInfo::spare`].
     pub(super) spare: u64,
     pub(super) pool: Pool,
@@ -53,12 +53,15 @@ impl Gpu {
 
     fn new(driver: &'static Driver, ordinal: usize) -> Result<Gpu, Error> {
         let connection = Connection::open(driver, ordinal)?;
-        let (compiler, compile_target) =
-            Compiler::for_device(driver, &connection.properties.target)?;
+        let target = &connection.properties.target;
+        let is_bundled = Bundle::in_use()?.is_some_and(|bundle| bundle.has_target(target));
+        let compiler = match Compiler::for_device(driver, target) {
+            Err(error) if !is_bundled => return Err(error),
+            compiler => compiler,
+        };
         let spare = connection.enter_relaxed()?.allocate(256)?;
         Ok(Gpu {
             compiler,
-            compile_target,
             spare,
             pool: Pool::new(connection.properties.memory_bytes),
             pages: SparePages::default(),

@@ -1,15 +1,14 @@
 //! Compiled code on disk, shared by the processes of one user.
 //!
-//! An entry is one file: a checksum, the length of the key, the whole key, and the code. Anything
-//! wrong with it makes it a miss, so neither locks nor `fsync` are needed.
+//! Anything wrong with an entry makes it a miss, so neither locks nor `fsync` are needed.
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
-use std::hash::{BuildHasher, DefaultHasher, Hasher, RandomState};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::entry;
 use crate::runtime::{Error, setting};
 
 const DEFAULT_LIMIT_MIB: u64 = 256;
@@ -45,29 +44,23 @@ impl Cache {
         }))
     }
 
-    fn path(&self, name: u64) -> PathBuf {
+    fn path(&self, key: &str) -> PathBuf {
+        let name = entry::hash(key.as_bytes());
         self.folder.join(format!("{name:016x}.{EXTENSION}"))
     }
 
     pub fn read(&self, key: &str) -> Option<Vec<u8>> {
-        let mut file = open_trusted(&self.path(hash(key.as_bytes())), self.limit_bytes)?;
+        let mut file = open_trusted(&self.path(key), self.limit_bytes)?;
         let mut entry = Vec::new();
         file.read_to_end(&mut entry).ok()?;
-        let (checksum, body) = entry.split_first_chunk()?;
-        let code = body
-            .strip_prefix(&(key.len() as u64).to_le_bytes())?
-            .strip_prefix(key.as_bytes())?;
-        if u64::from_le_bytes(*checksum) != hash(body) {
-            return None;
-        }
+        let code = entry::decode(key, &entry)?;
         // Eviction goes by this time. A folder that is read-only evicts nothing.
         let _ = file.set_modified(SystemTime::now());
         Some(code.to_vec())
     }
 
     pub fn write(&self, key: &str, code: &[u8]) -> io::Result<()> {
-        let body = [&(key.len() as u64).to_le_bytes(), key.as_bytes(), code].concat();
-        let entry = [&hash(&body).to_le_bytes(), body.as_slice()].concat();
+        let entry = entry::encode(key, code);
         if entry.len() as u64 > self.limit_bytes {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
@@ -77,15 +70,7 @@ impl Cache {
             .create(&self.folder)?;
 
         // If this process is killed, the draft is an entry that nobody reads, and is evicted in time.
-        let draft = self.path(RandomState::new().hash_one(std::process::id()));
-        let mut file = OpenOptions::new()
-            .write(true)
-            .create_new(true)
-            .mode(0o600)
-            .open(&draft)?;
-        file.write_all(&entry)
-            .and_then(|()| fs::rename(&draft, self.path(hash(key.as_bytes()))))
-            .inspect_err(|_| drop(fs::remove_file(&draft)))?;
+        entry::write_whole(&self.path(key), &entry, EXTENSION, 0o600)?;
         // Afterwards, so that the last of several writers sees what all of them have added.
         self.evict()
     }
@@ -127,11 +112,4 @@ fn open_trusted(path: &Path, limit_bytes: u64) -> Option<File> {
     // SAFETY: this has no preconditions.
     let private = found.uid() == unsafe { libc::geteuid() } && found.mode() & 0o022 == 0;
     (private && found.is_file() && found.len() <= limit_bytes).then_some(file)
-}
-
-/// Another release of Rust may hash differently, which costs only a miss.
-fn hash(bytes: &[u8]) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(bytes);
-    hasher.finish()
 }

@@ -73,6 +73,23 @@ impl Flavour {
     }
 }
 
+fn flavour_of(vendor: Vendor) -> &'static Flavour {
+    match vendor {
+        Vendor::Amd => &HIPRTC,
+        Vendor::Nvidia => &NVRTC,
+    }
+}
+
+/// All that compiled code depends on, except for the compiler's release.
+pub(super) fn portable_key(vendor: Vendor, source: &str, target: &str) -> String {
+    let flavour = flavour_of(vendor);
+    let mut options = (flavour.options)(target);
+    for name in flavour.variables {
+        options.extend(setting(name).map(|value| format!("{name}={}", value.display())));
+    }
+    format!("{}\n\n{source}", options.join("\n"))
+}
+
 fn identify(file: &PathBuf) -> Result<String, Error> {
     let unreadable = |cause| Error::unavailable(format!("{}: {cause}", file.display()));
     let found = file.metadata().map_err(unreadable)?;
@@ -100,11 +117,7 @@ impl Compiler {
 
     /// The compiler for a GPU whose architecture is `target`, and the target to ask it for.
     pub fn for_device(driver: &Driver, target: &str) -> Result<(&'static Compiler, String), Error> {
-        let flavour = match driver.vendor {
-            Vendor::Amd => &HIPRTC,
-            Vendor::Nvidia => &NVRTC,
-        };
-        let compiler = flavour.choose(driver.major, target)?;
+        let compiler = flavour_of(driver.vendor).choose(driver.major, target)?;
         if compiler.knows(target) {
             return Ok((compiler, target.to_owned()));
         }
@@ -112,6 +125,14 @@ impl Compiler {
             Some(target) => Ok((compiler, target)),
             None => Err(Error::unavailable(compiler.refusal(target))),
         }
+    }
+
+    pub(super) fn vendor(&self) -> Vendor {
+        self.flavour.vendor
+    }
+
+    pub(super) fn major(&self) -> u32 {
+        self.major
     }
 
     fn knows(&self, target: &str) -> bool {
@@ -126,14 +147,7 @@ impl Compiler {
 
     /// All that the compiled code depends on.
     fn cache_key(&self, source: &str, target: &str) -> String {
-        let options = (self.flavour.options)(target);
-        let variables: Vec<_> = self
-            .flavour
-            .variables
-            .iter()
-            .map(|name| setting(name))
-            .collect();
-        format!("{}{options:?}\n{variables:?}\n{source}", self.identity)
+        self.identity.clone() + &portable_key(self.vendor(), source, target)
     }
 
     /// The code of `source`: from the cache, or else compiled and added to it.

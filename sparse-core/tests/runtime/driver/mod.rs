@@ -10,6 +10,7 @@ mod child;
 mod sim;
 mod vendor;
 
+mod bundle;
 mod cache;
 mod cost;
 #[cfg(feature = "cudarc")]

@@ -25,7 +25,7 @@ mod variant;
 use std::sync::LazyLock;
 
 use sparse_core::__private::{GpuInfo, Launch, Origin, Step, Work};
-use sparse_core::{Device, Error};
+use sparse_core::{Bundle, Device, Error};
 
 use super::fault;
 use super::job::{Scratch, Sort};
@@ -43,6 +43,12 @@ pub(super) fn work(
     let mut launches = Vec::new();
     let mut scratch_bytes = 0;
     for sort in sorts {
+        if Bundle::being_recorded().is_some() {
+            // The bundle may be compiled for other GPUs than the one that records it.
+            for variant in Variant::on_all_gpus(sort, info) {
+                variant.program().record()?;
+            }
+        }
         let variant = Variant::new(sort, info);
         let program = variant.program();
         let plan = Plan::new(sort, variant, info.processors as usize, reserved);

@@ -89,6 +89,20 @@ fn the_scratch_of_a_transpose_is_at_most_twice_the_matrix() {
 }
 
 #[test]
+fn a_recording_on_one_gpu_has_the_variants_of_the_others() {
+    for widths in [[4, 4], [4, 8], [8, 16]] {
+        let sort = transpose(true, [1 << 20; 3], widths);
+        let recorded = Variant::on_all_gpus(&sort, &gpu("sm_90"));
+        for target in ["gfx942", "gfx1100", "sm_86"] {
+            assert!(
+                recorded.contains(&Variant::new(&sort, &gpu(target))),
+                "{target}"
+            );
+        }
+    }
+}
+
+#[test]
 #[ignore = "needs hiprtc and NVRTC"]
 fn real_compilers_take_the_narrowest_and_the_widest_types() {
     for (name, size, widths, targets) in [

@@ -30,6 +30,17 @@ const SECTOR: usize = 8;
 /// Entries to a cache line, on which tiles start where they can.
 pub(super) const ALIGNMENT: usize = 32;
 
+/// The lanes of a wave, and the KiB of shared memory for a block, of each kind of GPU. A variant depends on both.
+const KNOWN_GPUS: [(u32, u32); 7] = [
+    (64, 64),  // gfx9
+    (64, 160), // gfx950
+    (32, 64),  // gfx10 to gfx12, and sm_75
+    (32, 96),  // sm_70
+    (32, 99),  // sm_86, sm_89 and sm_120
+    (32, 163), // sm_80
+    (32, 227), // sm_90 and sm_100
+];
+
 const FILES: [&str; 12] = [
     include_str!("pass.hip"),
     include_str!("load.hip"),
@@ -123,6 +134,18 @@ impl Variant {
         variant
     }
 
+    /// The variants that `sort` gets on every kind of GPU, not only on `gpu`.
+    pub fn on_all_gpus(sort: &Sort, gpu: &GpuInfo) -> [Variant; KNOWN_GPUS.len()] {
+        KNOWN_GPUS.map(|(lanes, shared_kib)| {
+            let other = GpuInfo {
+                lanes,
+                max_shared_bytes: shared_kib << 10,
+                ..*gpu
+            };
+            Variant::new(sort, &other)
+        })
+    }
+
     pub fn tile(&self) -> usize {
         THREADS * self.items
     }
@@ -171,11 +194,8 @@ impl Variant {
             LazyLock::new(Mutex::default);
         let mut programs = PROGRAMS.lock().unwrap_or_else(PoisonError::into_inner);
         let new = || {
-            Arc::new(Program::new(
-                "sort",
-                self.source(),
-                ENTRIES.map(String::from).into(),
-            ))
+            let program = Program::new("sort", self.source(), ENTRIES.map(String::from).into());
+            Arc::new(program.for_lanes(self.lanes as u32))
         };
         programs.entry(self).or_insert_with(new).clone()
     }
