@@ -6,8 +6,7 @@ use faer::sparse::{SparseRowMatRef, SymbolicSparseRowMatRef, utils};
 use faer::{Accum, MatMut, MatRef, Par};
 use sprs::{CompressedStorage, CsMatViewI, MulAcc};
 
-use super::Problem;
-use super::host::{read, write};
+use super::problem::{Problem, read, write};
 
 /// The offsets, columns and values of the input.
 unsafe fn matrix<T>(problem: &Problem) -> (&[u32], &[u32], &[T]) {

@@ -1,13 +1,12 @@
 //! The peers on the CPU, for real values and 32-bit indices. They use the CPU device's arrays in place.
 
-use std::{ptr, slice};
-
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::Task;
 #[cfg(feature = "cpu-peers")]
 use super::crates;
-use super::{Difference, Output, Peer, Problem, Task};
+use super::problem::{Difference, Output, Peer, Problem, read, write};
 use crate::types::ValueType;
 
 /// # Safety
@@ -79,20 +78,6 @@ impl Peer for Host {
             unsafe { deliver(&self.1) }
         }
     }
-}
-
-/// # Safety
-/// `len` values of `T` lie at `address`, and nothing writes them while the result lives.
-pub unsafe fn read<'a, T>(address: u64, len: usize) -> &'a [T] {
-    // SAFETY: the caller's promise.
-    unsafe { slice::from_raw_parts(ptr::with_exposed_provenance(address as usize), len) }
-}
-
-/// # Safety
-/// As for `read`, and nothing else reads them either.
-pub unsafe fn write<'a, T>(address: u64, len: usize) -> &'a mut [T] {
-    // SAFETY: the caller's promise.
-    unsafe { slice::from_raw_parts_mut(ptr::with_exposed_provenance_mut(address as usize), len) }
 }
 
 unsafe fn gather<T: Copy + Send + Sync>(problem: &Problem) {

@@ -7,7 +7,8 @@ use std::ptr::null_mut;
 use anyhow::{Result, anyhow, bail};
 use libloading::Library;
 
-use super::{Difference, Output, Peer, Problem, Source};
+use super::Source;
+use super::problem::{Difference, Output, Peer, Problem};
 use crate::events::Handle;
 
 /// Null, or the text of an error.

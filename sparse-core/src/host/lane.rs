@@ -15,7 +15,7 @@ pub struct Lane {
 }
 
 impl Lane {
-    /// One with no fault.
+    /// The state at the start of a call, with no fault.
     #[inline]
     pub const fn new() -> Self {
         Self {
@@ -25,7 +25,7 @@ impl Lane {
         }
     }
 
-    /// Fails once another thread has. Each round of a loop that may be long asks.
+    /// Fails if another thread has faulted. A loop that may be long calls this in each round.
     #[inline(always)]
     pub fn step(&self) -> Result<(), Fault> {
         if self.stopped.load(Relaxed) {

@@ -5,8 +5,8 @@ use crate::kernel::{Fault, Witness};
 
 /// Up to this many keys are searched one by one, with no index.
 const FEW_KEYS: usize = 8;
-/// A list's first room, in elements. Most rows then allocate once.
-const FIRST_ROOM: usize = 64;
+/// A list's first capacity, in elements. Most rows then allocate once.
+const FIRST_CAPACITY: usize = 64;
 const FIRST_INDEX: usize = 256;
 const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
@@ -35,7 +35,7 @@ keys!(i8 u8 i16 u16 i32 u32 i64 u64 isize usize);
 #[derive(Clone)]
 pub struct List<T>(Vec<T>);
 
-/// The witness of a list, around that of its elements.
+/// The witness of a list's type, made from the witness of its element type.
 #[derive(Clone, Copy)]
 pub struct ListOf<W>(pub W);
 
@@ -72,13 +72,13 @@ impl<T> List<T> {
     #[inline]
     pub fn push(&mut self, element: T) -> Result<(), Fault> {
         if self.len() == self.0.capacity() {
-            self.make_room(FIRST_ROOM.max(2 * self.len()))?;
+            self.make_room(FIRST_CAPACITY.max(2 * self.len()))?;
         }
         self.0.push(element);
         Ok(())
     }
 
-    /// For `len` elements in all. A slot must fit a `u32`.
+    /// Makes room for `len` elements in all. A slot must fit a `u32`.
     fn make_room(&mut self, len: usize) -> Result<(), Fault> {
         if u32::try_from(len).is_err() || self.0.try_reserve(len - self.len()).is_err() {
             return Err(Fault::MAPS_DO_NOT_FIT);
@@ -131,7 +131,7 @@ impl List<u32> {
         if sorted == 0 {
             self.0.sort_unstable_by_key(key);
         } else {
-            // This one takes linear time over the part that is in order.
+            // The stable sort takes linear time over the part that is in order.
             self.0.sort_by_key(key);
         }
         Ok(())

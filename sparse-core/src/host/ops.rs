@@ -138,7 +138,7 @@ pub fn first_and_count(range: Range<usize>) -> (usize, usize) {
     (range.start, range.end.saturating_sub(range.start))
 }
 
-/// What the code gives, or zero or false if it faults.
+/// The code's result, or zero or false if it faults.
 #[inline(always)]
 pub fn attempt<T: Default>(code: impl FnOnce() -> Result<T, Fault>) -> T {
     code().unwrap_or_default()

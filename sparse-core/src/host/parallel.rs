@@ -13,9 +13,9 @@ use crate::runtime::{cpu_threads, in_pool};
 
 /// Enough for the largest machines to even out their load.
 const MAX_CHUNKS: usize = 1024;
-/// Plain iterations that are worth waking a thread for.
+/// The fewest simple iterations that are worth waking a thread for.
 const GRAIN: usize = 1 << 14;
-/// Iterations between looks for another thread's fault. Each such run has a sum of its own, which also helps accuracy.
+/// Iterations between checks for another thread's fault. Each such run has a sum of its own, which also helps accuracy.
 const RUN: usize = 1 << 12;
 /// Iterations that a scan counts at a time.
 const STRETCH: usize = 16;
@@ -25,7 +25,7 @@ const ROW_WEIGHT: usize = 2;
 /// How long an iteration takes.
 #[derive(Clone, Copy)]
 pub enum Weight {
-    /// As long as this many that have no loop.
+    /// As long as this many iterations of a loop with no inner loop.
     Steps(usize),
     /// It may be any length.
     Unknown,
@@ -36,7 +36,7 @@ pub enum Weight {
 pub struct Folds<A, M> {
     /// Their values before the loop.
     start: A,
-    /// What changes none of them.
+    /// The identity of each one's operator.
     identity: A,
     merge: M,
 }
@@ -47,7 +47,7 @@ pub trait Merge<A>: Fn(A, A) -> A + Copy + Sync {}
 impl<A, M: Fn(A, A) -> A + Copy + Sync> Merge<A> for M {}
 
 impl<A, M: Fn(A, A) -> A> Folds<A, M> {
-    /// With their values before the loop, what changes none of them, and what joins an earlier and a later value.
+    /// From their values before the loop, their identities, and the operator that joins an earlier and a later value.
     #[inline(always)]
     pub fn new(start: A, identity: A, merge: M) -> Self {
         Self {
@@ -122,7 +122,8 @@ impl Lane {
                 }
                 // SAFETY: the sum is at most `end`. Knowing that it cannot wrap, the optimiser knows the count.
                 let next = unsafe { start.unchecked_add(GROUP) };
-                (totals, start) = (body(start..next, totals)?, next);
+                totals = body(start..next, totals)?;
+                start = next;
             }
             body(start..end, totals)
         };
@@ -152,7 +153,7 @@ impl Lane {
         folds: Folds<A, impl Merge<A>>,
         body: impl Fn(Range<usize>, A) -> Result<A, Fault> + Copy + Sync,
     ) -> Result<A, Fault> {
-        // Spelt so that neither `folds` nor a short row's totals pass through memory.
+        // Written so that neither `folds` nor a short row's totals pass through memory.
         let totals = if range.end.wrapping_sub(range.start) < 2 * GRAIN {
             body(range, folds.start)?
         } else {
@@ -187,7 +188,8 @@ impl Lane {
         };
         let added_by = |chunk: usize| self.run(chunks.get(chunk), totals, in_stretches);
         let run_from = |chunk: usize, start: N| {
-            let (chunk, mut so_far) = (chunks.get(chunk), (start, folds.identity));
+            let chunk = chunks.get(chunk);
+            let mut so_far = (start, folds.identity);
             for start in chunk.clone().step_by(RUN) {
                 self.step()?;
                 so_far = body(start..start + RUN.min(chunk.end - start), so_far)?;
@@ -245,7 +247,8 @@ impl Lane {
         folds: Folds<A, impl Merge<A>>,
         body: impl Fn(Range<usize>, A) -> Result<A, Fault>,
     ) -> Result<A, Fault> {
-        let (mut totals, mut start) = (folds.identity, range.start);
+        let mut totals = folds.identity;
+        let mut start = range.start;
         while start < range.end {
             self.step()?;
             let end = start + RUN.min(range.end - start);
@@ -320,7 +323,9 @@ fn row_starts(rows: Range<usize>, offset: &dyn Fn(usize) -> usize) -> Vec<usize>
     let shares = Chunks::new(0..cost(end), Weight::Steps(1));
     let mut starts = vec![rows.start];
     for chunk in 1..shares.count {
-        let (mut low, mut high, target) = (starts[chunk - 1], end, shares.get(chunk).start);
+        let mut low = starts[chunk - 1];
+        let mut high = end;
+        let target = shares.get(chunk).start;
         while low < high {
             let middle = low + (high - low) / 2;
             if cost(middle) < target {

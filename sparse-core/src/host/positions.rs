@@ -70,7 +70,7 @@ impl<A: Source<Value: SparseIndex>> Source for Positions<A> {
         self.decode(self.stored.load(index, site)?, index, site)
     }
 
-    /// A position below the base wraps past every length, so the array's own check can stand for both.
+    /// A position below the base wraps past every length, so the array's bounds check catches it too.
     #[inline(always)]
     fn subscript(self, index: usize, length: usize, site: u32) -> Result<usize, Fault> {
         let stored: i64 = self.stored.load(index, site)?.into();
@@ -97,7 +97,7 @@ impl<A: Target<Value: SparseIndex>> Target for Positions<A> {
     fn store(self, index: usize, position: usize, site: u32) -> Result<(), Fault> {
         match self.encode(position, site) {
             Ok(stored) => self.stored.store(index, stored, site),
-            // A bad index comes first.
+            // If the index is out of range too, that is the fault to report.
             Err(unfit) => self.stored.load(index, site).and(Err(unfit)),
         }
     }

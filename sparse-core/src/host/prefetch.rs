@@ -15,14 +15,13 @@ const SCATTERED_BYTES: usize = 32 << 10;
 
 /// Says whether the group from `start` looks up scattered elements of `array`, and if so asks for them.
 ///
-/// The checks fill the processor's window, so it would have fewer misses in flight than for an unchecked loop.
+/// Bounds checks take room in the processor's reorder buffer, so without this it would have fewer cache misses in flight than
+/// for an unchecked loop.
 #[inline]
 pub fn prefetch<A: Source>(array: A, positions: impl Source<Value = usize>, start: usize) -> bool {
     let size = size_of::<A::Element>();
-    let (first, last) = (
-        position(positions, start),
-        position(positions, start + GROUP - 1),
-    );
+    let first = position(positions, start);
+    let last = position(positions, start + GROUP - 1);
     if first.abs_diff(last) < SCATTERED_BYTES / size {
         return false;
     }

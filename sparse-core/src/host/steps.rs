@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use crate::number::Integer;
 
-/// It counts the steps after this one, so that it can span a whole type.
+/// It counts the steps after the current one, so that the count fits even for a range over all of a type's values.
 pub struct Steps<T> {
     more: bool,
     at: u64,
@@ -54,11 +54,9 @@ impl<T: Integer> Iterator for Steps<T> {
     #[inline(always)]
     fn next(&mut self) -> Option<T> {
         let value = self.more.then(|| T::wrap(self.at.into()))?;
-        (self.more, self.left, self.at) = (
-            self.left != 0,
-            self.left.wrapping_sub(1),
-            self.at.wrapping_add(self.stride),
-        );
+        self.more = self.left != 0;
+        self.left = self.left.wrapping_sub(1);
+        self.at = self.at.wrapping_add(self.stride);
         Some(value)
     }
 }

@@ -46,7 +46,8 @@ impl Cells<'_, usize> {
     /// The slot of a key in this hash table, as `Lane::slot` of `lane.hip` finds it.
     pub fn slot(self, key: usize) -> usize {
         const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
-        let (slots, stored) = (self.length(), (key as u64).wrapping_add(1));
+        let slots = self.length();
+        let stored = (key as u64).wrapping_add(1);
         let hash = (key as u64).wrapping_mul(GOLDEN_RATIO);
         let first = ((u128::from(hash) * slots as u128) >> 64) as usize;
         let takes = |&slot: &usize| {

@@ -7,14 +7,14 @@ use crate::Value;
 use crate::kernel::Fault;
 use crate::runtime::cpu_threads;
 
-/// This many threads do not make up for an atomic update in place of each plain one.
+/// With up to this many threads, atomic updates are slower than plain ones on a single thread.
 const FEW_THREADS: usize = 4;
-/// Nor does any number, if they pass the few cache lines of such an array to and fro.
+/// In an array up to this long they are slower with any number of threads, which contend for its few cache lines.
 const FEW_KEYS: usize = 1 << 12;
-/// Copies pay if there are this many updates for each of their elements, and some to wake the threads for.
+/// Copies pay if there are this many updates for each of their elements, and enough in all to be worth waking the threads.
 const UPDATES_FOR_EACH_COPY: usize = 4;
 const LEAST_UPDATES: usize = 1 << 15;
-/// The elements of all copies together.
+/// The most elements that all copies together may have.
 const MAX_COPIED: usize = 1 << 24;
 
 /// The choice for one loop.

@@ -8,7 +8,7 @@ use super::ops::fault;
 use crate::Value;
 use crate::kernel::Fault;
 
-/// An array that can be read. `site` numbers the check; an array of positions has three in a row.
+/// An array that can be read. `site` numbers the check; an array of positions has three checks, numbered from `site` on.
 pub trait Source: Copy {
     /// What memory holds.
     type Element;

@@ -31,7 +31,7 @@ impl Interval {
         }
     }
 
-    /// The sums.
+    /// The values of `a + b`, for `a` in this interval and `b` in `other`.
     #[inline]
     pub fn plus(self, other: Self) -> Self {
         Self {
@@ -40,14 +40,14 @@ impl Interval {
         }
     }
 
-    /// The differences.
+    /// The values of `a - b`.
     #[inline]
     pub fn minus(self, other: Self) -> Self {
         let first = other.first.wrapping_add(other.more).wrapping_neg();
         self.plus(Self { first, ..other })
     }
 
-    /// The products.
+    /// The values of `a * b`.
     #[inline]
     pub fn times(self, other: Self) -> Self {
         let by_own = self

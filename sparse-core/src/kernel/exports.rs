@@ -47,7 +47,7 @@ pub trait Same {}
 #[diagnostic::do_not_recommend]
 impl<T> Same for (T, T) {}
 
-/// Compiles only if both are one function.
+/// Compiles only if both members of the pair are the same function.
 pub const fn same_function(_: &impl Same) {}
 
 /// Stands in for the module of a function that is not marked.

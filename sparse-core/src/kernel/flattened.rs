@@ -9,7 +9,7 @@ use super::{Argument, Local, Parts};
 use crate::runtime::Region;
 use crate::{Array, ArrayMut, Data, DeviceScalar, SparseIndex};
 
-/// Gathers them in order. Each method takes what the function of that name in [`Argument`] takes, or more.
+/// Collects the flattened arguments in order. Each method takes what the function of that name in [`Argument`] takes, or more.
 #[derive(Default)]
 pub struct Flattened<'a>(SmallVec<[Argument<'a>; 16]>);
 

@@ -22,9 +22,9 @@ const MAX_LOCAL_BYTES: usize = 64 << 10;
 
 /// What a [`Host`] is called for.
 pub enum Task<'a> {
-    /// To tell what the HIP text leaves open.
+    /// To define the types and constants that the HIP text leaves open.
     Link(&'a mut Links),
-    /// To decide what the lengths and values of the arguments decide.
+    /// To choose the stages and their ranges from the arguments' lengths and values.
     Plan(Sizes<'a>, &'a mut Plan),
     /// To run on the CPU.
     Run(Arguments<'a>, &'a Lane, &'a Output, &'a mut Outcome),
@@ -93,10 +93,8 @@ impl Kernel {
         host: Host,
         submit: impl FnOnce(&[Use<'_>], Work) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        let (variant, base) = (
-            self.variant_for(types, base, host)?,
-            base.unwrap_or_default(),
-        );
+        let variant = self.variant_for(types, base, host)?;
+        let base = base.unwrap_or_default();
         self.check_offsets(arguments, base)?;
         self.check_locals(variant)?;
         let gpu = stream.device().gpu();
@@ -121,7 +119,7 @@ impl Kernel {
                 all[wanted.position] = Argument::temporary(Some(words), wanted.width, wanted.len);
             }
             if let (Some(arena), Some(last)) = (arena, all.last_mut()) {
-                // Counted in bytes, it would pass for the call's largest array and decide its shape.
+                // If its length were in bytes, it would count as the call's largest array and decide its shape.
                 *last = Argument::temporary(arena_memory.as_ref(), 1, arena.mebibytes());
             }
         }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::{Local, Witness};
 
-/// Gathers those for one variant, as HIP.
+/// The HIP definitions of one variant's inferred types and constants.
 #[derive(Default)]
 pub struct Links {
     /// What stands before the kernel's text.

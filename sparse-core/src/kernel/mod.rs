@@ -51,7 +51,7 @@ pub struct Description {
     pub generics: &'static [&'static [&'static str]],
     /// Every choice of those and of the base. The last choice varies fastest.
     pub rows: &'static [Row],
-    /// If so, only a launch can tell the values that complete a row.
+    /// If so, a row is not a whole variant: each launch adds the values of the const parameters.
     pub has_const_parameters: bool,
     /// The stages, in order.
     pub stages: &'static [Stage],
@@ -71,7 +71,7 @@ pub struct Row {
     pub name: &'static str,
     /// The HIP that defines the type parameters and `BASE`.
     pub typedefs: &'static str,
-    /// Tells what only rustc knows, if the kernel needs any of it.
+    /// Defines the types and constants that only rustc knows, if the kernel has any.
     pub link: Option<Host>,
 }
 

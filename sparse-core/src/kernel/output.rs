@@ -9,15 +9,15 @@ use super::{Cause, Description, Fault, Site};
 use crate::runtime::{LOG_CELLS, Record, Sink, Transcript, Wording, lock};
 use crate::{Error, IndexBase};
 
-/// What one call on the CPU has to say. All its threads share it.
+/// The prints and failed assertions of one call on the CPU. All its threads share it.
 #[derive(Default)]
 pub struct Output {
     /// Whether text is printed at once. If not, the calling thread prints it when the call ends.
     is_immediate: bool,
-    /// How much has been printed, in a GPU's measure.
+    /// How much has been printed, counted in the cells that it would take in a GPU's log.
     cells: AtomicUsize,
     transcript: Mutex<Transcript>,
-    /// The values of each thread's latest failed assertion. An earlier one was only in an attempt, and so no fault.
+    /// The values of each thread's latest failed assertion. An earlier one was in speculative code, and is not a fault.
     failures: Mutex<Vec<(ThreadId, Vec<Shown>)>>,
     /// The lines for `Stream::explain`, if it wants them.
     notes: Option<Mutex<Vec<&'static str>>>,

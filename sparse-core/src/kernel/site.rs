@@ -1,4 +1,4 @@
-//! The checks in a kernel, and the words for one that fails.
+//! The checks in a kernel, and the message for one that fails.
 
 use super::Message;
 use super::shown::Shown;
@@ -18,7 +18,7 @@ pub struct Site {
     pub line: u32,
 }
 
-/// Each variant says what the two numbers of its fault are.
+/// What a site checks. A fault carries two numbers, and each variant says what they are if it uses them.
 #[derive(Clone, Copy, Debug)]
 pub enum Cause {
     /// An index, and the length that it is not below.
@@ -35,19 +35,19 @@ pub enum Cause {
     Unfit,
     /// Whether the divisor was other than zero.
     Division,
-    /// None.
+    /// A failed assertion.
     Assertion,
-    /// None. Its values are kept elsewhere, and the subject stands in for the message if they are too many.
+    /// A failed assertion that shows values. They are kept elsewhere, and if they are too many the subject is the message.
     FormattedAssertion(&'static Message),
-    /// None.
+    /// A `step_by(0)`.
     ZeroStep,
-    /// None.
+    /// Arithmetic in an index overflowed.
     IndexOverflow,
-    /// None.
+    /// Arithmetic in a loop's bound overflowed.
     BoundOverflow,
     /// Where a row begins and ends.
     FallingOffsets,
-    /// None. The subject is an associative helper.
+    /// A check failed in an associative helper, which is the subject.
     Operator,
     /// Two positions that hold the same value.
     NotDistinct,
@@ -61,9 +61,8 @@ pub enum Cause {
 
 impl Site {
     fn describe(&self, first: u64, second: u64, base: IndexBase) -> String {
-        let (name, stored) = (self.subject, |position: u64| {
-            u128::from(position) + base.first() as u128
-        });
+        let name = self.subject;
+        let stored = |position: u64| u128::from(position) + base.first() as u128;
         let base = if base == IndexBase::One {
             "base one"
         } else {
@@ -117,7 +116,9 @@ impl Site {
         let Cause::FormattedAssertion(message) = self.cause else {
             return None;
         };
-        let (text, file, line) = (message.text(values)?, self.file, self.line);
+        let text = message.text(values)?;
+        let file = self.file;
+        let line = self.line;
         Some(format!("assertion failed: {text}, at {file}:{line}"))
     }
 

@@ -96,7 +96,7 @@ impl Variant {
         self.program(shape, version).function(device, first + entry)
     }
 
-    /// `None` if the kernel has no other.
+    /// The stage's version, or `None` if the kernel has only one.
     fn version_of(&self, stage: &Stage) -> Option<usize> {
         let has_others = self
             .kernel
@@ -106,7 +106,7 @@ impl Variant {
         has_others.then_some(stage.version)
     }
 
-    /// With no `version`, it has them all.
+    /// The program of one version, or with `None` of all versions together.
     fn program(&self, shape: Shape, version: Option<usize>) -> &Program {
         let place =
             |version: Option<usize>| version.map_or(0, |version| version + 1) * Shape::COUNT;
@@ -137,7 +137,8 @@ impl Variant {
     fn assemble(&self, symbol: &str, shape: Shape, version: Option<usize>) -> String {
         let is_wanted = version.map_or("1".to_owned(), |version| format!("(number == {version})"));
         let definitions = self.links.definitions();
-        let (typedefs, hip) = (self.kernel.rows[self.row].typedefs, self.kernel.hip);
+        let typedefs = self.kernel.rows[self.row].typedefs;
+        let hip = self.kernel.hip;
         let own = format!(
             "// ---- The variant ----\n\n#define ENTRY(stage) {symbol}_##stage\n\
              #define VERSION(number) {is_wanted}\n\n\
@@ -168,7 +169,7 @@ impl Variant {
     }
 }
 
-/// Those of one version, or of all.
+/// The stages of one version, or of all.
 fn stages_of(stages: &[Stage], version: Option<usize>) -> impl Iterator<Item = &Stage> {
     let is_wanted = move |stage: &&Stage| version.is_none_or(|version| version == stage.version);
     stages.iter().filter(is_wanted)

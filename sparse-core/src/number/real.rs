@@ -90,7 +90,9 @@ pub trait Real:
     /// This to an integer power, by repeated squaring.
     #[inline]
     fn powi(self, exponent: i32) -> Self {
-        let (mut square, mut power, mut rest) = (self, Self::ONE, exponent.unsigned_abs());
+        let mut square = self;
+        let mut power = Self::ONE;
+        let mut rest = exponent.unsigned_abs();
         while rest != 0 {
             if rest & 1 == 1 {
                 power *= square;
@@ -129,7 +131,8 @@ macro_rules! reals {
                     return rarely(a.min(b));
                 }
                 // The two differ only for zeros, and each is one instruction.
-                let (first, second) = (if a < b { a } else { b }, if b < a { b } else { a });
+                let first = if a < b { a } else { b };
+                let second = if b < a { b } else { a };
                 Self::from_bits(first.to_bits() | second.to_bits())
             }
             #[inline(always)]
@@ -137,7 +140,8 @@ macro_rules! reals {
                 if a.is_nan() | b.is_nan() {
                     return rarely(a.max(b));
                 }
-                let (first, second) = (if a > b { a } else { b }, if b > a { b } else { a });
+                let first = if a > b { a } else { b };
+                let second = if b > a { b } else { a };
                 Self::from_bits(first.to_bits() & second.to_bits())
             }
             #[inline(always)]

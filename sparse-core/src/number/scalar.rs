@@ -8,7 +8,7 @@ use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssi
 /// `+ - * /` and negation, by the kernel language's rules.
 #[diagnostic::on_unimplemented(message = "`{Self}` has no arithmetic in a kernel")]
 pub trait Arithmetic: Value {
-    /// What changes no sum. For floats it is `-0.0`.
+    /// The identity of addition. For floats it is `-0.0`.
     const EMPTY_SUM: Self;
     /// `a + b`.
     fn plus(a: Self, b: Self) -> Self;
@@ -25,9 +25,9 @@ pub trait Arithmetic: Value {
 /// The operations of integers and reals that complex numbers lack.
 #[diagnostic::on_unimplemented(message = "this needs an integer or a real number, not `{Self}`")]
 pub trait Ordered: Arithmetic + PartialOrd {
-    /// What changes no minimum.
+    /// The identity of `min`.
     const EMPTY_MIN: Self;
-    /// What changes no maximum.
+    /// The identity of `max`.
     const EMPTY_MAX: Self;
     /// The minimum, passing over NaN, with `-0.0` below `0.0`.
     fn least(a: Self, b: Self) -> Self;
@@ -145,8 +145,10 @@ macro_rules! scalars {
                     }
                     _ => 1.0,
                 };
-                let (a_scale, b_scale) = (scale(a), scale(b));
-                let (a, b) = (a.scale(a_scale), b.scale(b_scale));
+                let a_scale = scale(a);
+                let b_scale = scale(b);
+                let a = a.scale(a_scale);
+                let b = b.scale(b_scale);
                 let (top, bottom) = if b.im.abs() <= b.re.abs() {
                     let ratio = b.im / b.re;
                     (
@@ -206,7 +208,8 @@ macro_rules! scalars {
     };
 }
 
-// Squares are safe between 2^-first and 2^first; 2^second brings any other value into that range.
+// For `f32`, a value from 2^-50 to 2^50 can be squared safely, and a factor of 2^100 or 2^-100 brings any other into that
+// range. The exponents for `f64` are 400 and 700.
 scalars!(f32, 50, 100);
 scalars!(f64, 400, 700);
 

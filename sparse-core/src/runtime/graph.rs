@@ -88,7 +88,8 @@ impl Graph {
     /// Queues the recorded work on `stream`, any stream of the same device, without waiting.
     #[track_caller]
     pub fn launch(&self, stream: &Stream) -> Result<(), Error> {
-        let (ours, theirs) = (&self.device, stream.device());
+        let ours = &self.device;
+        let theirs = stream.device();
         if ours != theirs {
             return Err(Error::invalid(format!(
                 "the graph belongs to another device, {ours}, and the stream to {theirs}"
@@ -103,7 +104,8 @@ impl Graph {
                 check(&stream.for_caller(), memory)?;
             }
         }
-        let (accesses, commands) = (self.recording.accesses(), &self.recording.commands);
+        let accesses = self.recording.accesses();
+        let commands = &self.recording.commands;
         match (&*stream.queue, &self.replay) {
             (Queue::Recording(recorder), _) => recorder.record(accesses, commands.iter().cloned()),
             (Queue::Gpu(queue), Some(replay)) => {

@@ -235,7 +235,8 @@ impl Stream {
         uses: &[Use<'_>],
     ) -> Result<(), Error> {
         for Use { name, region, .. } in uses {
-            let (theirs, ours) = (region.memory.device(), &self.device);
+            let theirs = region.memory.device();
+            let ours = &self.device;
             if theirs != ours {
                 return Err(Error::invalid(format!(
                     "{call}: `{name}` belongs to another device, {theirs}, and the stream to {ours}"

@@ -124,7 +124,8 @@ impl Stream {
     fn zero(&self, region: Region<'_>) -> Result<(), Error> {
         let uses = [region.overwritten_as("array")];
         self.check_devices("clear", &uses)?;
-        let (to, bytes) = (region.address(), region.bytes());
+        let to = region.address();
+        let bytes = region.bytes();
         // SAFETY: the command covers exactly the region, which is on this device.
         unsafe { self.enqueue(&uses, Command::Zero { to, bytes }) }
     }

@@ -15,7 +15,7 @@ pub(super) fn check_one_triangle<T: Element, I: SparseIndex>(
     header: &Header,
     entries: &Entries<T, I>,
 ) -> Result<(), Flaw> {
-    let [Some(below), Some(above)] = entries.first_on_side else {
+    let (Some(below), Some(above)) = (entries.first_below, entries.first_above) else {
         return Ok(());
     };
     let line = below.max(above);
@@ -28,12 +28,13 @@ pub(super) fn check_one_triangle<T: Element, I: SparseIndex>(
             .map(|(row, col)| (row.max(col), row.min(col), row < col)),
     );
     listed.par_sort_unstable();
-    match listed
-        .windows(2)
-        .find(|pair| pair[1] == (pair[0].0, pair[0].1, !pair[0].2))
-    {
-        Some(pair) => {
-            let (i, j, symmetry) = (pair[0].0 + 1, pair[0].1 + 1, header.symmetry);
+    let mirrored = listed.windows(2).find_map(|pair| {
+        let (row, col, is_above) = pair[0];
+        (pair[1] == (row, col, !is_above)).then_some((row + 1, col + 1))
+    });
+    match mirrored {
+        Some((i, j)) => {
+            let symmetry = header.symmetry;
             let cause = format!(
                 "from here on both triangles are listed, ({i}, {j}) as well as ({j}, {i}), but the \
                  banner says `{symmetry}`: list one of the two, or make the banner say `general`"
@@ -92,7 +93,7 @@ fn place_array<T: Element>(
         Symmetry::Symmetric | Symmetry::Hermitian => col,
     };
     let places = (0..cols).flat_map(|col| (first_row(col)..rows).map(move |row| (row, col)));
-    // The values lead, since a matrix of no rows may have any number of columns.
+    // The values come first in the zip, which ends it at once for a matrix of no rows and very many columns.
     for (&value, (row, col)) in values.iter().zip(places) {
         visit(row, col, value);
         if symmetry != Symmetry::General && row != col {
@@ -110,10 +111,8 @@ pub(super) fn triplets<T: Element, I: SparseIndex>(
         layout, rows, cols, ..
     } = grammar.header;
     if layout == Layout::Array {
-        let (listed, most) = (
-            std::mem::take(&mut entries.values),
-            grammar.header.max_entries(),
-        );
+        let listed = std::mem::take(&mut entries.values);
+        let most = grammar.header.max_entries();
         reserve(&mut entries.row_ind, most, most)?;
         reserve(&mut entries.col_ind, most, most)?;
         reserve(&mut entries.values, most, most)?;
@@ -182,7 +181,9 @@ fn sum_into<T: Element>(
             (grammar.codec.add)(*sum, value)
         };
         *sum = next.ok_or_else(|| {
-            let (i, j, name) = (row + 1, col + 1, grammar.codec.name);
+            let i = row + 1;
+            let j = col + 1;
+            let name = grammar.codec.name;
             format!("the sum of the entries at ({i}, {j}) does not fit {name}")
         })?;
     }

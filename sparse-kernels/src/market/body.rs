@@ -32,7 +32,9 @@ pub(super) fn read<T: Element, I: SparseIndex>(
     progress: &mut Progress<'_>,
 ) -> Result<Entries<T, I>, Flaw> {
     let mut all = Entries::after_lines(size_line);
-    let (mut reading, mut parsing, mut adding) = (Vec::new(), Vec::new(), Vec::new());
+    let mut reading = Vec::new();
+    let mut parsing = Vec::new();
+    let mut adding = Vec::new();
     fill(input, &mut parsing);
     while !(parsing.is_empty() && adding.is_empty()) {
         let ((), (added, ())) = rayon::join(

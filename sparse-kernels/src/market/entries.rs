@@ -20,20 +20,22 @@ pub(super) struct Entries<T, I> {
     /// The entries before mirroring.
     pub listed: usize,
     pub lines: u64,
-    /// The line of the first mirrored entry below the diagonal, and of the first above it.
-    pub first_on_side: [Option<u64>; 2],
+    /// The line of the first mirrored entry below the diagonal.
+    pub first_below: Option<u64>,
+    /// The same above the diagonal.
+    pub first_above: Option<u64>,
 }
 
 impl<T: Element, I: SparseIndex> Entries<T, I> {
     pub fn after_lines(lines: u64) -> Self {
-        let (row_ind, col_ind, values) = Default::default();
         Entries {
-            row_ind,
-            col_ind,
-            values,
+            row_ind: Vec::new(),
+            col_ind: Vec::new(),
+            values: Vec::new(),
             listed: 0,
             lines,
-            first_on_side: [None; 2],
+            first_below: None,
+            first_above: None,
         }
     }
 
@@ -41,7 +43,10 @@ impl<T: Element, I: SparseIndex> Entries<T, I> {
         self.row_ind.clear();
         self.col_ind.clear();
         self.values.clear();
-        (self.listed, self.lines, self.first_on_side) = (0, 0, [None; 2]);
+        self.listed = 0;
+        self.lines = 0;
+        self.first_below = None;
+        self.first_above = None;
     }
 
     #[inline(always)]
@@ -59,9 +64,9 @@ impl<T: Element, I: SparseIndex> Entries<T, I> {
         self.row_ind.extend_from_slice(&next.row_ind);
         self.col_ind.extend_from_slice(&next.col_ind);
         self.values.extend_from_slice(&next.values);
-        for (first, next) in self.first_on_side.iter_mut().zip(next.first_on_side) {
-            *first = first.or(next.map(|line| self.lines + line));
-        }
+        let in_file = |line| self.lines + line;
+        self.first_below = self.first_below.or(next.first_below.map(in_file));
+        self.first_above = self.first_above.or(next.first_above.map(in_file));
         self.listed += next.listed;
         self.lines += next.lines;
         Ok(())
@@ -121,7 +126,10 @@ impl<T: Element> Grammar<T> {
             let (index, rest) = quick::digits(text)?;
             (index.wrapping_sub(1) < size as u64).then(|| (index as usize - 1, rest))
         };
-        let (mut row, mut col, mut value, mut rest) = (0, 0, T::ONE, quick::indent(text));
+        let mut row = 0;
+        let mut col = 0;
+        let mut value = T::ONE;
+        let mut rest = quick::indent(text);
         if layout == Layout::Coordinate {
             (row, rest) = index(rest, rows)?;
             if !self.vector {
@@ -152,7 +160,8 @@ impl<T: Element> Grammar<T> {
         let Header {
             layout, rows, cols, ..
         } = self.header;
-        let (mut cursor, mut entry) = (Cursor::new(text), None);
+        let mut cursor = Cursor::new(text);
+        let mut entry = None;
         if cursor.has_word() {
             if full {
                 return Err(self.too_many());
@@ -200,7 +209,12 @@ impl<T: Element> Grammar<T> {
         entries.push(row, col, value);
         if symmetry != Symmetry::General && row != col {
             entries.push(col, row, self.mirror(value)?);
-            entries.first_on_side[usize::from(row < col)].get_or_insert(entries.lines + 1);
+            let first_line = if row < col {
+                &mut entries.first_above
+            } else {
+                &mut entries.first_below
+            };
+            first_line.get_or_insert(entries.lines + 1);
         } else if symmetry == Symmetry::SkewSymmetric && value != T::ZERO {
             return Err("a skew-symmetric matrix has only zeros on its diagonal".into());
         } else if symmetry == Symmetry::Hermitian {

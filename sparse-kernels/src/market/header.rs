@@ -75,7 +75,8 @@ banner_word! {
 }
 
 fn unknown(what: &str, word: Option<&str>, known: &[&str]) -> String {
-    let (what, known) = (what.to_lowercase(), known.join(", "));
+    let what = what.to_lowercase();
+    let known = known.join(", ");
     match word {
         Some(word) => {
             format!(
@@ -133,7 +134,8 @@ impl Banner {
             Some("vector") => true,
             word => return Err(unknown("object", word, &["matrix", "vector"])),
         };
-        let (layout, field) = (Layout::parse(words.next())?, Field::parse(words.next())?);
+        let layout = Layout::parse(words.next())?;
+        let field = Field::parse(words.next())?;
         let symmetry = Symmetry::parse(words.next().or(vector.then_some("general")))?;
         if (layout, field) == (Layout::Array, Field::Pattern) {
             return Err("an `array` file lists values, so its field cannot be `pattern`".into());

@@ -31,12 +31,16 @@ pub(super) struct Input<'a> {
     consumed: Arc<AtomicU64>,
 }
 
-struct Counted<R>(R, Arc<AtomicU64>);
+/// Counts the bytes that are read from `source`.
+struct Counted<R> {
+    source: R,
+    consumed: Arc<AtomicU64>,
+}
 
 impl<R: Read> Read for Counted<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.0.read(buffer)?;
-        self.1.fetch_add(count as u64, Ordering::Relaxed);
+        let count = self.source.read(buffer)?;
+        self.consumed.fetch_add(count as u64, Ordering::Relaxed);
         Ok(count)
     }
 }
@@ -53,7 +57,10 @@ impl<'a> Input<'a> {
         source.by_ref().take(2).read_to_end(&mut magic)?;
         let gzipped = magic == [0x1f, 0x8b];
         let consumed = Arc::default();
-        let bytes = Counted(io::Cursor::new(magic).chain(source), Arc::clone(&consumed));
+        let bytes = Counted {
+            source: io::Cursor::new(magic).chain(source),
+            consumed: Arc::clone(&consumed),
+        };
         let text: Box<dyn Read + Send> = if gzipped {
             Box::new(MultiGzDecoder::new(bytes))
         } else {

@@ -24,7 +24,7 @@ static LIMIT: LazyLock<Option<u128>> = LazyLock::new(|| {
     Some(shares.fold(kilobytes("MemTotal:")? << 10, u128::min) + (kilobytes("SwapTotal:")? << 10))
 });
 
-/// Fails with the end of a sentence, "... need ", if `bytes` are more than this machine has.
+/// Fails if `bytes` are more than this machine has. The message completes a sentence that ends in "need ".
 pub fn check_memory(bytes: u128) -> Result<(), String> {
     let gib = |bytes: u128| bytes as f64 / f64::from(1 << 30);
     match *LIMIT {

@@ -1,6 +1,8 @@
-//! Words in their usual spellings, taken straight from the text. Each function gives the value at the
-//! start of the text and the text after it. What they decline is left to the thorough readers, which
-//! first split off a word, take twice as long, and give every error its message.
+//! The fast path for numbers in their usual spellings.
+//!
+//! Each function gives the value at the start of the text and the text after it, in one pass. If it
+//! gives `None`, the line goes to `float` and `whole`, which first split off a word, know every
+//! spelling, and give every error its message. With those alone, reading a file takes twice as long.
 
 use num_complex::Complex;
 
@@ -40,7 +42,7 @@ pub(super) fn indent(mut text: &[u8]) -> &[u8] {
 #[inline(always)]
 pub(super) fn integer<T: TryFrom<i64>>(text: &[u8], _: Field) -> Option<(T, &[u8])> {
     let negative = text.starts_with(b"-");
-    let (size, rest) = digits(&text[usize::from(negative)..])?;
+    let (size, rest) = digits(text.strip_prefix(b"-").unwrap_or(text))?;
     let value = if negative {
         -(size as i64)
     } else {

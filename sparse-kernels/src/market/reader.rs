@@ -1,4 +1,4 @@
-//! Opens a file, and weighs its header's claims before any entry is read.
+//! Opens a file, and checks its header against the file's size and the machine's memory before any entry is read.
 
 use std::fmt;
 use std::fs::File;
@@ -243,7 +243,9 @@ fn cannot_open(name: &str, error: &io::Error) -> Error {
 
 /// Reads through the size line. Gives the header, whether it is a vector's, and that line's number.
 fn header(input: &mut Input<'_>) -> Result<(Header, bool, u64), Flaw> {
-    let (mut block, mut banner, mut number) = (Vec::new(), None::<Banner>, 0);
+    let mut block = Vec::new();
+    let mut banner = None::<Banner>;
+    let mut number = 0;
     loop {
         input
             .next_block(&mut block)

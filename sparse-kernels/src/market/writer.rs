@@ -116,10 +116,8 @@ impl<'a> Writer<'a> {
             cols,
             ref values,
         } = *matrix;
-        let (codec, count) = (
-            Codec::find().map_err(|cause| self.refuse(&cause))?,
-            values.len(),
-        );
+        let codec = Codec::find().map_err(|cause| self.refuse(&cause))?;
+        let count = values.len();
         if rows.checked_mul(cols) != Some(count) {
             return Err(self.refuse(&format!("a {rows} x {cols} matrix has {count} values")));
         }
@@ -189,7 +187,8 @@ impl<'a> Writer<'a> {
                 );
                 stored?;
                 progress(first as f64 / count.max(1) as f64);
-                (ready, first) = (next, count.min(first + step));
+                ready = next;
+                first = count.min(first + step);
             }
             Ok(())
         };

@@ -165,24 +165,24 @@ impl<'a, I: SparseIndex> Call<'a, I> {
 
     pub fn reads_coo(
         &mut self,
-        keys: (&'a str, &'a impl Array<I>),
-        minors: (&'a str, &'a impl Array<I>),
+        (keys_name, keys): (&'a str, &'a impl Array<I>),
+        (minors_name, minors): (&'a str, &'a impl Array<I>),
     ) -> Result<Entries, Error> {
         Ok(Entries {
-            keys: self.reads(keys.0, keys.1)?,
-            minors: self.reads(minors.0, minors.1)?,
+            keys: self.reads(keys_name, keys)?,
+            minors: self.reads(minors_name, minors)?,
             ..self.values_in()
         })
     }
 
     pub fn writes_coo(
         &mut self,
-        keys: (&'a str, &'a mut impl ArrayMut<I>),
-        minors: (&'a str, &'a mut impl ArrayMut<I>),
+        (keys_name, keys): (&'a str, &'a mut impl ArrayMut<I>),
+        (minors_name, minors): (&'a str, &'a mut impl ArrayMut<I>),
     ) -> Result<Entries, Error> {
         Ok(Entries {
-            keys: self.writes(keys.0, keys.1)?,
-            minors: self.writes(minors.0, minors.1)?,
+            keys: self.writes(keys_name, keys)?,
+            minors: self.writes(minors_name, minors)?,
             ..self.values_out()
         })
     }

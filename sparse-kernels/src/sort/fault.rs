@@ -73,7 +73,8 @@ impl Site {
 
 pub(super) fn describe(record: FaultRecord) -> Error {
     let [cause, operation, keys, base] = record.site.to_le_bytes();
-    let (value, limit) = (record.index as i64, record.len);
+    let value = record.index as i64;
+    let limit = record.len;
     let what = if cause == Cause::BadFirstOffset as u8 {
         format!("`row_ptr` starts at {value}, not at the base, {limit}")
     } else if cause == Cause::BadLastOffset as u8 {

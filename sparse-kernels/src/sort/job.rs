@@ -17,14 +17,14 @@ pub(super) enum Place {
 pub(super) struct Entries {
     pub keys: Option<Place>,
     pub minors: Option<Place>,
-    /// Absent going in but not coming out, these are the entries' positions.
+    /// If only the output has values, they are the entries' positions in the input.
     pub values: Option<Place>,
-    /// Going in, these stand for the minor indices; coming out, for the keys.
+    /// The input's offsets replace its minor indices, and the output's replace its keys.
     pub offsets: Option<Place>,
 }
 
 /// One stable sort by key. Each array has the length that the numbers here imply, no output overlaps
-/// another array, and every index and offset that is due fits the index type.
+/// another array, and every index and offset of the output fits the index type.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sort {
     pub from: Entries,

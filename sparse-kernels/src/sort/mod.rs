@@ -10,6 +10,7 @@ mod fault;
 mod gpu;
 mod job;
 mod payload;
+mod shape;
 #[cfg(test)]
 mod tests;
 
@@ -19,17 +20,7 @@ use call::Call;
 use fault::{Axis, Operation};
 use job::Entries;
 pub use payload::Payload;
-
-/// The size and index base of the matrix that goes in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shape {
-    /// The number of rows.
-    pub rows: usize,
-    /// The number of columns.
-    pub cols: usize,
-    /// The base of every index and offset, in and out.
-    pub base: IndexBase,
-}
+pub use shape::Shape;
 
 /// Transposes a CSR matrix. Within a row of the result, entries keep the input's order.
 #[track_caller]

@@ -5,7 +5,7 @@ use sparse_core::{Array, ArrayMut, Element, SparseIndex};
 
 /// What travels with each entry through a sort, and where it goes.
 pub struct Payload<'a> {
-    /// Absent, with `to` given, for positions.
+    /// `None` if `to` gets each entry's position, or if nothing travels.
     pub(super) from: Option<Region<'a>>,
     pub(super) to: Option<Region<'a>>,
     pub(super) value_bytes: usize,

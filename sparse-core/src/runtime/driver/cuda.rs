@@ -167,7 +167,8 @@ impl Dialect for Cuda {
         unsafe {
             let fixed: c_int =
                 out(|size| (self.get_function_attribute)(size, SHARED_SIZE_BYTES, function))?;
-            let (which, dynamic) = (MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes as c_int - fixed);
+            let which = MAX_DYNAMIC_SHARED_SIZE_BYTES;
+            let dynamic = bytes as c_int - fixed;
             succeed((self.set_function_attribute)(function, which, dynamic))
         }
     }

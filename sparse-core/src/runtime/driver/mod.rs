@@ -53,7 +53,8 @@ impl Driver {
             Vendor::Amd => Hip::load()?,
             Vendor::Nvidia => Cuda::load()?,
         };
-        let (mut devices, mut version) = (0, 0);
+        let mut devices = 0;
+        let mut version = 0;
         // SAFETY: the pointers are to live integers.
         let started = unsafe {
             succeed((api.init)(0))
@@ -124,7 +125,8 @@ impl Driver {
             api::OUT_OF_MEMORY => ErrorKind::OutOfMemory,
             _ => ErrorKind::Driver,
         };
-        let (backend, text) = (self.vendor.backend(), self.dialect.error_text(code));
+        let backend = self.vendor.backend();
+        let text = self.dialect.error_text(code);
         let message = format!("{backend}: cannot {action}: {text} (code {code})");
         Error::new(kind, message)
     }

@@ -26,7 +26,7 @@ pub struct Epoch {
     /// The ticket of the latest kernel.
     last: AtomicU64,
     fault: OnceLock<Fault>,
-    /// Present until all is known. It is locked during its use, so that the stream cannot clear its
+    /// Present until the epoch's outcome is known. It is locked during its use, so that the stream cannot clear its
     /// fault meanwhile.
     probe: Mutex<Option<Box<dyn Probe>>>,
     /// Whether any call has returned the fault.
@@ -93,7 +93,7 @@ impl Epoch {
         self.fault.get().is_some()
     }
 
-    /// Finds out how the work up to `finished`, which has ended, went.
+    /// Finds out whether the work up to the ticket `finished` faulted. That work must have ended.
     pub fn settle(&self, finished: u64) -> Result<(), Error> {
         let mut slot = lock(&self.probe);
         let Some(probe) = &*slot else {

@@ -29,7 +29,7 @@ impl Launchers {
         flow.write(&mut self.0[index].marks, Extent::EVERYTHING, Mode::Update);
     }
 
-    /// The calling thread's marks that may be news to it. They are a copy, so that the stream need
+    /// The calling thread's marks whose faults it may not have been told of. They are a copy, so that the stream need
     /// not stay locked while they are [reported](Marks::report).
     pub fn unreported(&mut self) -> Marks {
         let Some(index) = self.position() else {

@@ -39,7 +39,7 @@ impl Mark {
 pub struct Marks(SmallVec<[Mark; 1]>);
 
 impl Marks {
-    /// Gives the first fault that spoiled the data and is news to the calling thread. Call when the
+    /// Gives the first fault that spoiled the data and that the calling thread has not been told of. Call when the
     /// work that wrote the data has ended.
     pub fn report(&self) -> Result<(), Error> {
         for mark in self.0.iter().filter(|mark| !mark.is_harmless()) {

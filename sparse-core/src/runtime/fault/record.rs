@@ -1,4 +1,4 @@
-//! How a fault on a GPU finds its way back to the kernel that can word it.
+//! How a fault on a GPU finds its way back to the kernel that makes its message.
 
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -37,11 +37,11 @@ struct Registered {
 
 static ORIGINS: Mutex<Vec<Registered>> = Mutex::new(Vec::new());
 
-/// Names the code that words a kernel's faults and messages.
+/// Identifies the code that turns a kernel's faults and prints into text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Origin {
     number: usize,
-    /// Whether the kernel needs its stream's log, and its note.
+    /// Whether the kernel needs its stream's log of prints, and its note of a failed assertion's values.
     pub(in crate::runtime) prints: bool,
     pub(in crate::runtime) notes_failures: bool,
 }
@@ -82,7 +82,8 @@ impl Origin {
 
 /// Adds the caller's line to a fault, unless the fault's own line is in the same file.
 pub fn name_caller(error: Error, caller: Caller) -> Error {
-    let (file, line) = (caller.file(), caller.line());
+    let file = caller.file();
+    let line = caller.line();
     if error.to_string().contains(&format!(", at {file}:")) {
         return error;
     }

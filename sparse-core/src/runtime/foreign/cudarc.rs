@@ -35,7 +35,8 @@ impl Stream {
 impl<T: Data> Buffer<T> {
     /// Takes over a slice of `cudarc` with no copy, after waiting for `cudarc`'s work on it.
     pub fn from_cudarc(mut slice: CudaSlice<T>) -> Result<Buffer<T>, Error> {
-        let (stream, len) = (slice.stream().clone(), slice.len());
+        let stream = slice.stream().clone();
+        let len = slice.len();
         let gpu = device_of(stream.context())?.gpu.expect("a CUDA device");
         // This orders `stream` after the slice's uses on any other.
         let (address, _) = slice.device_ptr_mut(&stream);

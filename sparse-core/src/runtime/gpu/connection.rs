@@ -16,7 +16,8 @@ pub struct Connection {
 
 impl Connection {
     pub(super) fn open(driver: &'static Driver, ordinal: usize) -> Result<Connection, Error> {
-        let (backend, devices) = (driver.vendor.backend(), driver.devices);
+        let backend = driver.vendor.backend();
+        let devices = driver.devices;
         if ordinal >= devices {
             return Err(Error::unavailable(format!(
                 "there is no device {backend}:{ordinal}: the driver finds {devices}, numbered from 0"

@@ -135,7 +135,8 @@ impl Entered {
             })?;
             let allowed = self.driver.dialect.allow_shared(function, shared_bytes);
             allowed.map_err(|code| self.driver.error(code, &action))?;
-            let (mut resident, threads) = (0, crate::schedule::BLOCK as i32);
+            let mut resident = 0;
+            let threads = crate::schedule::BLOCK as i32;
             // SAFETY: the function is loaded, and the call writes one integer.
             let code = unsafe { (self.api().occupancy)(&mut resident, function, threads, 0) };
             self.check(code, &action)?;
@@ -196,7 +197,8 @@ impl Entered {
     /// It is built from nodes, because no capture is private: from ROCm 6.2 on, another thread's
     /// `hipMemcpy` or `hipDeviceSynchronize` fails during any capture, and spoils it.
     pub fn instantiate(&self, kernels: &[Command], frame: Frame) -> Result<Handle, Error> {
-        let (api, action) = (self.api(), "build a graph");
+        let api = self.api();
+        let action = "build a graph";
         // SAFETY: `create` gives a pointer to a live handle.
         let graph = self.create(action, |graph| unsafe { (api.graph_create)(graph, 0) })?;
         let mut grids = kernels.iter().flat_map(|kernel| kernel.grids(frame));

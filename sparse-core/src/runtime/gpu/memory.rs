@@ -21,7 +21,7 @@ pub struct DeviceMemory {
     /// Locked while work that uses the memory is being queued.
     pub(super) usage: Mutex<Usage>,
     /// Set once a graph of another library has recorded the address.
-    immortal: AtomicBool,
+    is_never_freed: AtomicBool,
 }
 
 /// The work that has used an allocation.
@@ -52,7 +52,7 @@ impl DeviceMemory {
                 history,
                 marks: Marks::default(),
             }),
-            immortal: AtomicBool::new(false),
+            is_never_freed: AtomicBool::new(false),
         }
     }
 
@@ -92,8 +92,8 @@ impl DeviceMemory {
         matches!(self.source, Source::Borrowed)
     }
 
-    pub(super) fn make_immortal(&self) {
-        self.immortal.store(true, Ordering::Relaxed);
+    pub(super) fn never_free(&self) {
+        self.is_never_freed.store(true, Ordering::Relaxed);
     }
 }
 
@@ -109,7 +109,7 @@ impl DeviceMemory {
 
     /// What `adopted` was given, once no work uses the memory.
     pub fn into_owner(mut self) -> Result<Option<Owner>, Error> {
-        if *self.immortal.get_mut() || !matches!(self.source, Source::Adopted(_)) {
+        if *self.is_never_freed.get_mut() || !matches!(self.source, Source::Adopted(_)) {
             return Ok(None);
         }
         let usage = lock(&self.usage);
@@ -128,7 +128,7 @@ impl Drop for DeviceMemory {
         let history = mem::take(&mut lock(&self.usage).history);
         match mem::replace(&mut self.source, Source::Borrowed) {
             Source::Borrowed => {}
-            Source::Pool { .. } if *self.immortal.get_mut() => {}
+            Source::Pool { .. } if *self.is_never_freed.get_mut() => {}
             Source::Pool { bytes } => {
                 let block = Block {
                     address: self.address,
@@ -139,7 +139,7 @@ impl Drop for DeviceMemory {
             }
             #[cfg(feature = "cudarc")]
             Source::Adopted(owner) => {
-                if *self.immortal.get_mut() || history.finish().is_err() {
+                if *self.is_never_freed.get_mut() || history.finish().is_err() {
                     mem::forget(owner);
                 }
             }

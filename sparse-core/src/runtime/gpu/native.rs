@@ -51,7 +51,8 @@ impl NativeStream {
     }
 
     fn order(&self, entered: &Entered, first: Handle, second: Handle) -> Result<(), Error> {
-        let (api, action) = (entered.api(), "order one stream after another");
+        let api = entered.api();
+        let action = "order one stream after another";
         let mut slot = lock(&self.event);
         let event = match *slot {
             Some(event) => event,

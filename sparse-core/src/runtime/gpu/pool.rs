@@ -44,7 +44,8 @@ impl Free {
 
     fn take(&mut self, bytes: usize, user: Option<&Arc<Timeline>>) -> Option<Block> {
         let fits = bytes..=bytes.saturating_add(bytes / 8 + 256);
-        let (mut busy, mut oldest_busy) = (0, None);
+        let mut busy = 0;
+        let mut oldest_busy = None;
         for (index, block) in self.blocks.iter().enumerate().rev() {
             if !fits.contains(&block.bytes) {
                 continue;
@@ -53,7 +54,8 @@ impl Free {
             if block.history.pending().all(in_order) {
                 return self.remove(index);
             }
-            (busy, oldest_busy) = (busy + 1, Some(index));
+            busy += 1;
+            oldest_busy = Some(index);
         }
         self.remove(oldest_busy.filter(|_| user.is_some() && busy >= MAX_BUSY)?)
     }

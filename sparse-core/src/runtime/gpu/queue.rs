@@ -273,7 +273,7 @@ impl Queue {
         order.ticket = turn.ticket;
         // Even after a failure, part of the work may be queued.
         let result = work(&mut turn);
-        let noted = self.note(&turn, held);
+        let recorded = self.record_uses(&turn, held);
         if effect != Effect::None && !turn.capturing {
             let kernel = (effect == Effect::Kernel).then(|| {
                 turn.epoch.note_kernel(turn.ticket);
@@ -283,7 +283,7 @@ impl Queue {
             pass_on(held, &mut flow, result.is_ok());
             order.launchers.note(&flow);
         }
-        result.and_then(|value| noted.map(|()| value))
+        result.and_then(|value| recorded.map(|()| value))
     }
 
     fn is_per_thread(&self) -> bool {
@@ -310,6 +310,7 @@ impl Queue {
         Ok(())
     }
 
+    /// Orders this work after the conflicting work of other streams.
     fn follow(&self, turn: &Turn<'_>, held: &[Held<'_>]) -> Result<(), Error> {
         let mut followed: Vec<&Arc<Timeline>> = Vec::new();
         for held in held {
@@ -326,17 +327,18 @@ impl Queue {
         Ok(())
     }
 
-    fn note(&self, turn: &Turn<'_>, held: &mut [Held<'_>]) -> Result<(), Error> {
+    /// Adds this work to the history of each allocation that it uses.
+    fn record_uses(&self, turn: &Turn<'_>, held: &mut [Held<'_>]) -> Result<(), Error> {
         if turn.capturing {
-            self.status.make_immortal();
-            held.iter().for_each(|held| held.memory.make_immortal());
+            self.status.never_free();
+            held.iter().for_each(|held| held.memory.never_free());
             return Ok(());
         }
         // Another library's memory on its own stream is its own to order, which spares an event.
         let is_ours = |held: &Held<'_>| !(self.wrapped && held.memory.is_borrowed());
         let mut recorded = Ok(());
         if self.is_per_thread() || (self.wrapped && held.iter().any(is_ours)) {
-            recorded = self.cover(turn);
+            recorded = self.publish(turn);
         }
         for held in held.iter_mut().filter(|held| is_ours(held)) {
             held.usage
@@ -347,7 +349,7 @@ impl Queue {
     }
 
     /// Makes sure that others can wait for `turn` without touching this wrapped stream.
-    pub(super) fn cover(&self, turn: &Turn<'_>) -> Result<(), Error> {
+    pub(super) fn publish(&self, turn: &Turn<'_>) -> Result<(), Error> {
         let recorded = self.native.follow(turn.entered, turn.stream);
         if recorded.is_err() {
             self.drain(turn.ticket)?;
@@ -374,7 +376,8 @@ impl Drop for Queue {
         let may_have_printed = !self.wrapped && self.status.log().exist();
         let unprinted = may_have_printed.then(|| self.take_log());
         let order = lock(&self.order);
-        let (last, epoch) = (order.ticket, order.epoch.clone());
+        let last = order.ticket;
+        let epoch = order.epoch.clone();
         drop(order);
         if !self.wrapped {
             // After a failure the timeline keeps the stream, for whoever has to wait for its work.

@@ -104,7 +104,7 @@ impl Executable {
         turn.entered.check(code, "launch a graph")?;
         self.last_launch.ticket = turn.ticket;
         if queue.wrapped {
-            queue.cover(turn)?;
+            queue.publish(turn)?;
         }
         Ok(())
     }

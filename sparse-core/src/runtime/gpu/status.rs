@@ -48,7 +48,7 @@ pub(super) struct StatusBlock {
     block: Block,
     alarm: &'static Alarm,
     /// Set once a graph of another library has recorded the address.
-    immortal: AtomicBool,
+    is_never_freed: AtomicBool,
 }
 
 impl StatusBlock {
@@ -94,8 +94,8 @@ impl StatusBlock {
         })
     }
 
-    pub fn make_immortal(&self) {
-        self.immortal.store(true, Ordering::Relaxed);
+    pub fn never_free(&self) {
+        self.is_never_freed.store(true, Ordering::Relaxed);
     }
 
     /// Queues the end of a fault. Until that has run no kernel does, so none can raise the alarm.
@@ -171,7 +171,7 @@ impl Statuses {
         let status = StatusBlock {
             block: block.inspect_err(|_| lock(&self.alarms).push(alarm))?,
             alarm,
-            immortal: AtomicBool::new(false),
+            is_never_freed: AtomicBool::new(false),
         };
         match status.initialise(entered, stream) {
             Ok(()) => Ok(status),
@@ -212,7 +212,7 @@ impl Statuses {
         epoch: Option<Arc<Epoch>>,
         idle: bool,
     ) {
-        let done = idle && !status.immortal.load(Ordering::Relaxed);
+        let done = idle && !status.is_never_freed.load(Ordering::Relaxed);
         if done && epoch.as_ref().is_none_or(|epoch| epoch.close().is_ok()) {
             lock(&self.alarms).push(status.alarm);
             return pool.put(connection, status.block);
@@ -255,7 +255,7 @@ impl Statuses {
             epoch.close()?;
         }
         while let Some(Orphan { status, .. }) = orphans.pop() {
-            if !status.immortal.load(Ordering::Relaxed) {
+            if !status.is_never_freed.load(Ordering::Relaxed) {
                 // SAFETY: its stream is gone, so no more work will be queued with it.
                 unsafe { entered.free(status.address())? };
                 lock(&self.alarms).push(status.alarm);

@@ -23,7 +23,8 @@ struct Event {
 impl Stopwatch {
     /// The clock starts when the stream has done its work so far.
     pub(super) fn start(connection: &'static Connection, stream: Handle) -> Result<Self, Error> {
-        let (start, end) = (Event::new(connection)?, Event::new(connection)?);
+        let start = Event::new(connection)?;
+        let end = Event::new(connection)?;
         start.record(stream)?;
         Ok(Self { stream, start, end })
     }

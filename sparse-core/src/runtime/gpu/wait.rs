@@ -37,7 +37,8 @@ impl Queue {
     /// # Safety
     /// `from` is on this GPU, and `to` has room for its bytes.
     pub unsafe fn fetch(&self, from: Use<'_>, to: *mut u8) -> Result<(), Error> {
-        let (address, bytes) = (from.region.address(), from.region.bytes());
+        let address = from.region.address();
+        let bytes = from.region.bytes();
         if bytes > SMALL_COPY {
             // SAFETY: the caller's promise, and `copy_directly` waits for the copy.
             return self
@@ -67,7 +68,8 @@ impl Queue {
     /// # Safety
     /// `to` is on this GPU, and `from` has as many bytes.
     pub unsafe fn send(&self, to: Use<'_>, from: *const u8) -> Result<(), Error> {
-        let (address, bytes) = (to.region.address(), to.region.bytes());
+        let address = to.region.address();
+        let bytes = to.region.bytes();
         let copy = |turn: &Turn<'_>, from| match bytes {
             0 => Ok(()),
             // SAFETY: the caller's promise. Both callers below keep `from` until the copy has run.
@@ -128,7 +130,8 @@ impl Queue {
         let landing = page.status();
         let ticket = self.block_on(uses, scratch, effect, |turn| {
             work(turn)?;
-            let (from, bytes) = (self.status.address(), size_of::<Status>());
+            let from = self.status.address();
+            let bytes = size_of::<Status>();
             // SAFETY: both sides hold a `Status`, and outlive the stream's work.
             unsafe {
                 turn.entered

@@ -93,7 +93,9 @@ pub(super) fn portable_key(vendor: Vendor, source: &str, target: &str) -> String
 fn identify(file: &PathBuf) -> Result<String, Error> {
     let unreadable = |cause| Error::unavailable(format!("{}: {cause}", file.display()));
     let found = file.metadata().map_err(unreadable)?;
-    let (size, seconds, nanoseconds) = (found.size(), found.mtime(), found.mtime_nsec());
+    let size = found.size();
+    let seconds = found.mtime();
+    let nanoseconds = found.mtime_nsec();
     Ok(format!("{file:?} {size} {seconds}.{nanoseconds}\n"))
 }
 
@@ -140,7 +142,8 @@ impl Compiler {
     }
 
     fn refusal(&self, target: &str) -> String {
-        let (name, major) = (self.flavour.name, self.major);
+        let name = self.flavour.name;
+        let major = self.major;
         let known = self.loaded.targets.join(", ");
         format!("unknown target `{target}`: with {name} {major} the targets are {known}")
     }

@@ -69,7 +69,8 @@ fn comgr(hiprtc: Library, file: &Path) -> Result<Library, Error> {
     let places = beside.into_iter().chain(sonames.map(Into::into));
     let mut opened = places.filter_map(|place| Library::open(&place).ok());
     opened.next().ok_or_else(|| {
-        let (names, file) = (sonames.join(" or "), file.display());
+        let names = sonames.join(" or ");
+        let file = file.display();
         Error::unavailable(format!(
             "{file} needs {names}, which cannot be loaded; install ROCm's comgr"
         ))
@@ -81,7 +82,8 @@ fn targets(comgr: &Library) -> Result<Vec<String>, Error> {
     type Count = unsafe extern "C" fn(*mut usize) -> c_int;
     type Name = unsafe extern "C" fn(usize, *mut *const c_char) -> c_int;
     let failed = |code| Error::unavailable(format!("comgr cannot list its targets (code {code})"));
-    let (mut count, mut targets) = (0, Vec::new());
+    let mut count = 0;
+    let mut targets = Vec::new();
     // SAFETY: the types are those of `amd_comgr.h`, and a name is a static string.
     unsafe {
         let isa_name: Name = comgr.function("amd_comgr_get_isa_name")?;

@@ -37,7 +37,9 @@ fn load(library: Library) -> Result<Loaded, Error> {
     type Fill = unsafe extern "C" fn(*mut c_int) -> c_int;
     let failed = |code| Error::unavailable(format!("NVRTC cannot describe itself (code {code})"));
     let file = library.file_of("nvrtcCompileProgram")?;
-    let (mut major, mut minor, mut count) = (0, 0, 0);
+    let mut major = 0;
+    let mut minor = 0;
+    let mut count = 0;
     // SAFETY: the names and types are those of `nvrtc.h`, and the list has the length it is asked for.
     unsafe {
         let version: Version = library.function("nvrtcVersion")?;

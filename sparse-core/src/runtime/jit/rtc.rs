@@ -89,7 +89,8 @@ impl Rtc {
         let options: Vec<_> = options.iter().map(|option| option.as_ptr()).collect();
         // SAFETY: both compilers give a static string for any code.
         let text = |code| unsafe { text_at((self.error_string)(code)) };
-        let (name, none) = (c"kernel.hip".as_ptr(), ptr::null());
+        let name = c"kernel.hip".as_ptr();
+        let none = ptr::null();
         let mut program = Handle::NULL;
         // SAFETY: the strings outlive the calls, and the program is destroyed once, at the end.
         unsafe {

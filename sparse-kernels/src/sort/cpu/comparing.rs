@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 use sparse_core::Error;
 
-use super::input::{Input, Minors, Number};
+use super::input::{GRAIN, Input, Minors, Number};
 use super::output::Output;
+use super::temporary::zeros;
 use super::values::{Values, for_width};
-use super::{GRAIN, zeros};
 
 pub(super) fn sort<I: Number>(
     input: &Input<I>,

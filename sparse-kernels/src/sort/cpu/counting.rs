@@ -7,10 +7,10 @@ use std::ops::Range;
 use rayon::prelude::*;
 use sparse_core::Error;
 
-use super::input::{Input, Minors, Number};
+use super::input::{GRAIN, Input, Minors, Number};
 use super::output::Output;
+use super::temporary::zeros;
 use super::values::{Values, for_width};
-use super::{GRAIN, zeros};
 
 /// One thread's entries.
 struct Run<C> {
@@ -39,7 +39,8 @@ pub(super) fn sort<I: Number, C: Number>(
 
 /// A run for each thread, or fewer if their counts would outgrow the matrix.
 fn cut<I: Number, C: Number>(input: &Input<I>) -> Result<Vec<Run<C>>, Error> {
-    let (len, bound) = (input.keys.len(), input.sort.key_bound);
+    let len = input.keys.len();
+    let bound = input.sort.key_bound;
     let count = rayon::current_num_threads().min(len / GRAIN).max(1);
     // Finding the windows takes a pass over the entries, which a few more counts are not worth.
     let whole = (count - 1).saturating_mul(bound) <= len / 8;
@@ -62,7 +63,8 @@ fn cut<I: Number, C: Number>(input: &Input<I>) -> Result<Vec<Run<C>>, Error> {
     let budget = bound.max(2 * len);
     while runs.iter().map(|run| run.keys.len()).sum::<usize>() > budget {
         let join = |pair: &[Run<C>]| {
-            let (first, last) = (&pair[0], &pair[pair.len() - 1]);
+            let first = &pair[0];
+            let last = &pair[pair.len() - 1];
             Run {
                 entries: first.entries.start..last.entries.end,
                 keys: first.keys.start.min(last.keys.start)..first.keys.end.max(last.keys.end),
@@ -77,7 +79,8 @@ fn cut<I: Number, C: Number>(input: &Input<I>) -> Result<Vec<Run<C>>, Error> {
 impl<C: Number> Run<C> {
     fn count<I: Number>(&mut self, input: &Input<I>) -> Result<(), Error> {
         self.cursors = zeros(self.keys.len())?;
-        let (counts, lowest) = (&mut self.cursors[..], self.keys.start + input.sort.base());
+        let counts = &mut self.cursors[..];
+        let lowest = self.keys.start + input.sort.base();
         for &key in &input.keys[self.entries.clone()] {
             let Some(count) = counts.get_mut(key.get().wrapping_sub(lowest)) else {
                 return Err(input.bad_key(key));
@@ -96,8 +99,11 @@ impl<C: Number> Run<C> {
         output: Output<I>,
         values: Values,
     ) {
-        let (base, keys, entries) = (input.sort.base(), input.keys, self.entries.clone());
-        let (cursors, lowest) = (&mut self.cursors[..], self.keys.start + base);
+        let base = input.sort.base();
+        let keys = input.keys;
+        let entries = self.entries.clone();
+        let cursors = &mut self.cursors[..];
+        let lowest = self.keys.start + base;
         // SAFETY: the caller's promise; counting has shown that every key has a cursor.
         let mut place = |entry: usize, minor: Option<I>| unsafe {
             let cursor = cursors.get_unchecked_mut(keys.get_unchecked(entry).get() - lowest);
@@ -114,7 +120,8 @@ impl<C: Number> Run<C> {
                 own.for_each(|(entry, &minor)| place(entry, Some(minor)));
             }
             Minors::Offsets(offsets) => {
-                let (row, mut entry) = (input.row_of(offsets, entries.start), entries.start);
+                let row = input.row_of(offsets, entries.start);
+                let mut entry = entries.start;
                 for (minor, end) in (row + base..).zip(&offsets[row + 1..]) {
                     let end = entries.end.min(end.get() - base);
                     (entry..end).for_each(|entry| place(entry, Some(I::new(minor))));
@@ -133,10 +140,12 @@ type Part<'a, C> = (usize, &'a mut [C]);
 
 /// Turns the counts into places, by key and then by run, and writes the keys or their offsets.
 fn assign_places<I: Number, C: Number>(input: &Input<I>, output: Output<I>, runs: &mut [Run<C>]) {
-    let (base, bound) = (input.sort.base(), input.sort.key_bound);
+    let base = input.sort.base();
+    let bound = input.sort.key_bound;
     let mut blocks: Vec<Vec<Part<C>>> = (0..bound.div_ceil(GRAIN)).map(|_| Vec::new()).collect();
     for run in runs {
-        let (mut key, mut counts) = (run.keys.start, &mut run.cursors[..]);
+        let mut key = run.keys.start;
+        let mut counts = &mut run.cursors[..];
         while !counts.is_empty() {
             let (part, rest) = counts.split_at_mut(counts.len().min(GRAIN - key % GRAIN));
             let next = key + part.len();

@@ -5,9 +5,11 @@ use std::ops::Range;
 use rayon::prelude::*;
 use sparse_core::Error;
 
-use super::GRAIN;
 use crate::sort::fault::Cause;
 use crate::sort::job::Sort;
+
+/// The fewest entries, or keys, that are worth a thread.
+pub(super) const GRAIN: usize = 1 << 14;
 
 /// A stored index or a count. Indices are read as unsigned, so a negative one is too large.
 pub(super) trait Number: Copy + Default + Ord + Send + Sync {

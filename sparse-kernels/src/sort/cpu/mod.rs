@@ -4,21 +4,20 @@ mod comparing;
 mod counting;
 mod input;
 mod output;
+mod temporary;
 mod values;
 
 use std::ptr;
 use std::sync::Arc;
 
 use sparse_core::__private::{Job, Work};
-use sparse_core::{Error, ErrorKind};
+use sparse_core::Error;
 
 use super::job::{Place, Scratch, Sort};
 use input::{Input, Minors, Number};
 use output::{Column, Output};
+use temporary::zeros;
 use values::Values;
-
-/// The fewest entries, or keys, that are worth a thread.
-const GRAIN: usize = 1 << 14;
 
 /// The work that runs `sorts`, in order, with `scratch` between them.
 ///
@@ -38,20 +37,6 @@ pub(super) unsafe fn work(sorts: Vec<Sort>, scratch: Scratch) -> Work {
         })
     });
     Work::Cpu(job)
-}
-
-/// A temporary array, or an error if there is no memory for it.
-fn zeros<T: Default + Clone>(len: usize) -> Result<Vec<T>, Error> {
-    let mut array = Vec::new();
-    array.try_reserve_exact(len).map_err(|_| {
-        let bytes = len.saturating_mul(size_of::<T>());
-        Error::new(
-            ErrorKind::OutOfMemory,
-            format!("cannot allocate {bytes} bytes for a sort"),
-        )
-    })?;
-    array.resize(len, T::default());
-    Ok(array)
 }
 
 /// # Safety

@@ -54,7 +54,7 @@ impl Values {
         if N == 0 {
             return;
         }
-        // Positions are indices, so narrower and wider values need not ask.
+        // A position has 4 or 8 bytes, so for other widths this test compiles away.
         let mut value: [u8; N] = if matches!(N, 4 | 8) && self.from.is_null() {
             let position = ((entry + self.base) as u64).to_le_bytes();
             std::array::from_fn(|byte| position[byte])

@@ -2,6 +2,16 @@
 //
 // The table has a row for each tile. A block takes a group of rows, a wave for each, and writes their
 // running sums to `tile_counts` and their total to `group_counts`.
+// The running sums fit 16 bits, which keeps the table small, and only the totals need a further scan:
+//
+//     entries with digit d in tiles 0..=t = scanned group_counts[t / GROUP][d] + tile_counts[t][d]
+//
+// A wave counts by atomics in its own shared memory. The first pass also checks the keys, and tries to
+// count for the second: `count_slots` gives each first digit of the tile a slot, and counts by slot and
+// second digit. A tile with too many first digits is "crowded". If none is, the passes are merged, and
+// the second one only copies those counts into its table (`gather_groups`).
+//
+// For a CSR source, the first `survey_blocks` blocks check the offsets instead (rows.hip).
 
 // One wave's shared memory.
 struct alignas(16) Counting {

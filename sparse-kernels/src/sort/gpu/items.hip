@@ -1,4 +1,11 @@
 // ---- A placing thread's entries, from memory to registers ----
+//
+// Loading and decoding are apart, so that other work can hide the loads' latency. `load_indices` and
+// `load_values` only start loads, in whatever form the pass before left the entries. `decode` then takes
+// off the base, unpacks keys from minor indices, or finds the rows of a CSR source.
+//
+// Lanes past a tile's end get a key of all ones, and those before a whole segment's start a key of zero.
+// This padding sorts to the two ends of the tile, and is not written.
 
 template <Kind KIND> struct Items : Block {
     static constexpr bool SOURCE = KIND == SOURCE_TILES, WHOLE = KIND == WHOLE_SEGMENTS;

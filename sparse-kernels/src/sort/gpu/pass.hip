@@ -1,5 +1,20 @@
 // ---- What the kernels share ----
 //
+// A pass orders the entries by one digit of their keys, and passes run from the highest digit down.
+// Entries whose keys agree above the digit are a segment, which is cut into tiles of TILE entries.
+// An entry with digit d, in tile t of segment s, goes to
+//
+//     begin of s + entries of s with a digit below d               (sort_split)
+//                + entries with d in the tiles of s before t       (sort_count, sort_scan)
+//                + entries with d before it in t                   (sort_place)
+//
+// For one segment with the tiles [1 0 1] and [0 1 0], the counts of 0 and 1 are (1, 2) and (2, 1).
+// So the zeros start at 0 and the ones at 3, and the second tile's go to 1, 2 and 5.
+//
+// Two cases are quicker. In the last pass, a segment that fits one tile is "whole", and is sorted with
+// no counting. And if no tile of the input holds more than a few first digits, the first two passes
+// are "merged": each first digit of a tile gets a slot, and slot and second digit are sorted as one.
+//
 // The host has defined, for this variant:
 //   Index     an index as the caller stores it, unsigned
 //   Word      a key or a minor index, counted from zero

@@ -1,4 +1,15 @@
 // ---- Last kernel of a pass: each tile is sorted in shared memory and written out in runs ----
+//
+// For each of its tiles, a block
+//
+// 1. decodes the keys that it loaded during the tile before (items.hip), and starts loading the values;
+// 2. ranks each entry among its wave's entries with the same digit (rank.hip);
+// 3. scans the waves' counts, which with the ranks gives each entry's place in the sorted tile;
+// 4. stores the entries at those places in shared memory, and starts loading the next tile's keys;
+// 5. writes the sorted tile to the output (write.hip).
+//
+// Barriers follow steps 2, 3 and 4. No block waits for another: the earlier kernels of the pass have
+// fixed where every tile's runs go.
 
 // In place of a first pass that is merged with the second: gives each slot its row in that table.
 DEVICE void link_slots(const Context& context, const Pass& pass) {

@@ -77,7 +77,7 @@ impl Plan {
         {
             return self.passes(sort, &digits, 0);
         }
-        // The last pass will write short runs, which are slow. Keys need not be among them.
+        // The last pass will write short runs, which are slow. So it writes offsets, and the keys are expanded from those.
         let offsets = self.scratch.take((sort.key_bound + 1) * sort.index_bytes);
         let to = Entries {
             keys: None,
@@ -110,7 +110,8 @@ impl Plan {
     fn lowest_first(&mut self, sort: &Sort) {
         let bits = bits_for(sort.key_bound);
         let digits = even(bits, bits.div_ceil(MAX_BITS));
-        let (indices, values) = (sort.len * sort.index_bytes, sort.len * sort.value_bytes);
+        let indices = sort.len * sort.index_bytes;
+        let values = sort.len * sort.value_bytes;
         let mut sides = [sort.to; 2];
         if digits.len() > 1 {
             sides[0].keys = sort.to.keys.or_else(|| self.scratch.take(indices));
@@ -118,8 +119,10 @@ impl Plan {
             sides[1].minors = sort.to.minors.and_then(|_| self.scratch.take(indices));
             sides[1].values = sort.to.values.and_then(|_| self.scratch.take(values));
         }
-        let (tables, mut end) = (self.scratch, 0);
-        let (mut from, mut shift) = (sort.from, 0);
+        let tables = self.scratch;
+        let mut end = 0;
+        let mut from = sort.from;
+        let mut shift = 0;
         for (pass, &bits) in digits.iter().enumerate() {
             let left = digits.len() - 1 - pass;
             let (to, sign_flip) = if left == 0 {
@@ -229,7 +232,8 @@ impl Plan {
 
     /// Where each pass puts the entries: by turns in the scratch and in the output's own arrays.
     fn sides(&mut self, sort: &Sort, levels: &[Level]) -> Vec<(Entries, Form)> {
-        let (len, word_bytes) = (sort.len, self.variant.word_bytes);
+        let len = sort.len;
+        let word_bytes = self.variant.word_bytes;
         let mut sides = vec![(sort.to, Form::Stored); levels.len()];
         if levels.len() == 1 {
             return sides;
@@ -262,7 +266,7 @@ impl Plan {
                 // More than 32 bits would be left only of more keys than any device has bytes.
                 _ => (Form::LongKeys, 4),
             };
-            // Keys only shrink, so the first use of a home needs the most room.
+            // Keys only get shorter, so the first pass that writes to a place needs the most room there.
             let home = &mut homes[left % 2];
             home.keys = home.keys.or_else(|| self.scratch.take(len * key_bytes));
             sides[number] = (*home, form);
@@ -297,7 +301,8 @@ impl Plan {
     fn first_pass(&mut self, sort: &Sort, levels: &[Level], max_slots: usize) -> Pass {
         let source = self.source(sort);
         let most = |cells: &dyn Fn(&Level) -> usize| levels.iter().map(cells).max().unwrap_or(0);
-        let (slots, position_bytes) = (self.source_tiles * max_slots, self.variant.position_bytes);
+        let slots = self.source_tiles * max_slots;
+        let position_bytes = self.variant.position_bytes;
         let groups = most(&|level| level.rows.div_ceil(GROUP) * level.width);
         let scratch = &mut self.scratch;
         Pass {

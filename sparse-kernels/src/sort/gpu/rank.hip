@@ -1,4 +1,14 @@
 // ---- The stable order of a tile's digits ----
+//
+// An entry's place in the sorted tile is the start of its wave's entries with its digit, plus its rank
+// among those.
+//
+// `rank_in_wave` finds the ranks, a wave's width of entries at a step. One ballot for each bit of the
+// digit gives a lane its peers, the lanes with the same digit. Its rank is the digit's count so far plus
+// the peers before it, and the last peer stores the new count. For the digits [2 0 2 2] and a count of
+// 5 for digit 2, the lanes of digit 2 get 5, 6 and 7, and the count becomes 8.
+//
+// `scan_counts` finds the starts, by an exclusive scan of the counts in the order digit, then wave.
 
 DEVICE u32 highest(sk::Mask lanes) {
     return sizeof(lanes) == 4 ? 31 - __clz((u32)lanes) : 63 - __clzll(lanes);

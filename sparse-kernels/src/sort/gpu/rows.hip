@@ -1,4 +1,14 @@
 // ---- The row of each entry of a CSR source ----
+//
+// A CSR source has offsets where the sort needs a row for each entry. The rows are never stored. They
+// are found again for each chunk, the CHUNK entries that one wave loads:
+//
+// 1. Once, `survey_rows` checks the offsets and notes the row of each chunk's first entry.
+// 2. `load_starts` loads the offsets of the rows that start inside a chunk.
+// 3. `find_rows` has each such row mark its first entry, and takes a running maximum of the marks.
+//
+// With the offsets [0 2 2 5 6], rows 1, 2 and 3 start at 2, 2 and 5. The marks are [0 0 2 0 0 3], and
+// the rows [0 0 2 2 2 3]. A chunk with more rows than entries uses a binary search instead.
 
 // Notes `row` for the chunks that start in it. One row may have them all, so the wave helps.
 DEVICE void note_chunks(const Context& context, const Pass& pass, Word row, Index start, Index end) {

@@ -1,4 +1,14 @@
 // ---- Third kernel of a pass: from the sums to places, and to the next pass's work ----
+//
+// A block takes a segment, and a thread a digit. The digit's length is the difference of its column's
+// sums at the two ends of the segment's table rows, and a scan of the lengths gives where each digit
+// begins. `bases` gets that beginning less the column's sum before the segment, so that a tile finds its
+// place by adding the column's sum before itself.
+//
+// For a segment at 100 whose digits have 3, 0 and 5 entries, the digits begin at 100, 103 and 103.
+// After the last pass those are the output's offsets. Before it, each is a segment of the next pass,
+// which `list_work` cuts into tiles. It reserves room in the lists with one scan of three packed counts:
+// table rows in the high 32 bits, counted segments in the next 16, and whole segments in the low 16.
 
 struct Splitting {
     u64 wave_sums[MAX_BINS / WAVE];

@@ -1,4 +1,9 @@
 // ---- What a placing block holds, and how it finds its tiles ----
+//
+// A block places many tiles, one after another, and a `Turn` describes one of them. Its first tile has
+// its own number, and it claims each further one from an atomic counter. Two turns are held at a time:
+// while the block sorts one, its last wave, the `Scout`, looks up the next and publishes it in shared
+// memory, so that no wave waits for the lookup.
 
 struct alignas(2 * sizeof(Word)) Indices {
     Word key, minor;
@@ -23,7 +28,7 @@ struct Placing {
     u32 wave_sums[WAVES];
     alignas(128) Indices indices[TILE];
     Value values[HAS_VALUES ? TILE : 16];
-    // Before its counts, a wave keeps here its marks and then its table of flips.
+    // Before its counts, a wave keeps here the marks of `find_rows` and then the table of `merge_digits`.
     alignas(16) u16 counts[WAVES][MAX_BINS];
     // Added to a place in the sorted tile, a bin's target gives the place in the output.
     Position targets[MAX_BINS];

@@ -171,8 +171,10 @@ impl Variant {
         } = *self;
         let [index, word, position] =
             [self.index_bytes, self.word_bytes, self.position_bytes].map(|bytes| 8 * bytes);
-        let (part, parts) = (8 * value_bytes.clamp(1, 4), value_bytes.div_ceil(4).max(1));
-        let (has_values, shared_bytes) = (value_bytes > 0, self.place_shared_bytes());
+        let part = 8 * value_bytes.clamp(1, 4);
+        let parts = value_bytes.div_ceil(4).max(1);
+        let has_values = value_bytes > 0;
+        let shared_bytes = self.place_shared_bytes();
         let prelude = format!(
             "typedef unsigned short u16;\n\
              typedef u{index} Index;\n\

@@ -1,4 +1,15 @@
 // ---- From a sorted tile to the output ----
+//
+// The sorted tile in shared memory is a run of entries for each digit. Entry `at`, with digit d, goes to
+// `targets[d] + at`, where
+//
+//     targets[d] = bases[segment][d] + entries with d in earlier table rows - start of d's run in the tile
+//
+// Neighbouring lanes take neighbouring entries, so each run is written with wide accesses. If the run of d
+// starts at 40 in the tile and belongs at 1000, its target is 960, and entry 43 goes to 1003.
+// A whole segment stays where it is, and needs no targets.
+//
+// Between passes the keys are written in the narrowest form that holds their remaining bits.
 
 template <Kind KIND> struct Writer : Block {
     static constexpr bool SOURCE = KIND == SOURCE_TILES, WHOLE = KIND == WHOLE_SEGMENTS;
