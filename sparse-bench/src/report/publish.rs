@@ -1,4 +1,4 @@
-//! Writes results into the manual, each between two marks in `benchmarks.md`, with a run's chart beside the page.
+//! Writes results into the manual, each between two marks in `benchmarks.md`, with a run's chart and rows beside the page.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ pub struct Options {
     /// `<!-- NAME -->` to `<!-- /NAME -->`
     #[arg(required = true)]
     files: Vec<PathBuf>,
-    /// The page; a chart goes beside it, as benchmarks-NAME.svg
+    /// The page; a run's chart and rows go beside it, as benchmarks-NAME.svg and benchmarks-NAME.tsv
     #[arg(long, default_value = "docs/benchmarks.md")]
     page: PathBuf,
 }
@@ -35,9 +35,10 @@ fn read(file: &Path) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
-fn tables(mut rows: Vec<Row>, machine: &str, chart: &str) -> String {
+fn table(rows: &[Row], machine: &str, stem: &str) -> String {
     let mut lines = vec![
-        format!("Measured on {machine}.\n\n![Each operation's ratios to its peers]({chart})\n"),
+        format!("Measured on {machine}. [Every row]({stem}.tsv).\n"),
+        format!("![Each operation's ratios to its peers]({stem}.svg)\n"),
         "| op | geomean | least | on | greatest | of copy rate |\n|---|--:|--:|---|--:|--:|"
             .to_owned(),
     ];
@@ -46,7 +47,7 @@ fn tables(mut rows: Vec<Row>, machine: &str, chart: &str) -> String {
         ratios,
         mean,
         worst,
-    } in summaries(&rows)
+    } in summaries(rows)
     {
         let (least, greatest) = (ratios[0], ratios[ratios.len() - 1]);
         let shares = || {
@@ -62,44 +63,16 @@ fn tables(mut rows: Vec<Row>, machine: &str, chart: &str) -> String {
             shares.map_or_else(String::new, |(low, high)| format!("{low:.0}–{high:.0}%"))
         ));
     }
-    lines.push("\n<details><summary>Every row</summary>\n".to_owned());
-    lines.push(
-        "| op | input | type | ours µs | peer µs | ratio | fewest MB | of copy rate | peer |"
-            .to_owned(),
-    );
-    lines.push("|---|---|---|--:|--:|--:|--:|--:|---|".to_owned());
-    let ops: Vec<String> = rows.iter().map(|row| row.op.clone()).collect();
-    rows.sort_by_key(|row| ops.iter().position(|op| *op == row.op));
-    for row @ Row {
-        op,
-        input,
-        kind,
-        ours_us,
-        peer_us,
-        peer,
-        ..
-    } in &rows
-    {
-        let figures = format!(
-            "{ours_us:.1} | {peer_us:.1} | {:.2} | {} | {}",
-            row.ratio(),
-            row.megabytes(),
-            row.share()
-        );
-        lines.push(format!(
-            "| `{op}` | {input} | {kind} | {figures} | {peer} |"
-        ));
-    }
-    lines.join("\n") + "\n\n</details>"
+    lines.join("\n")
 }
 
-/// The text for the page, and for a run of the benchmark the name and text of its chart.
-fn render(file: &Path, name: &str) -> Result<(String, Option<(String, String)>)> {
+/// The text for the page, and for a run of the benchmark the names and texts of the files that go beside it.
+fn render(file: &Path, name: &str) -> Result<(String, Vec<(String, String)>)> {
     match file.extension().and_then(|extension| extension.to_str()) {
         Some("md") => {
             let table = fs::read_to_string(file)?;
             ensure!(table.starts_with('|'), "it is not a table");
-            Ok((table.trim_end().to_owned(), None))
+            Ok((table.trim_end().to_owned(), Vec::new()))
         }
         Some("tsv") => {
             let rows = read(file)?;
@@ -108,11 +81,12 @@ fn render(file: &Path, name: &str) -> Result<(String, Option<(String, String)>)>
                 .unwrap_or_else(|| "a device that the file does not name".to_owned());
             let mut charted = summaries(&rows);
             charted.retain(|summary| summary.worst.peer != OWN_PRODUCT);
-            let chart = (
-                format!("benchmarks-{name}.svg"),
-                chart::draw(&charted, &machine),
-            );
-            Ok((tables(rows, &machine, &chart.0), Some(chart)))
+            let stem = format!("benchmarks-{name}");
+            let beside = vec![
+                (format!("{stem}.svg"), chart::draw(&charted, &machine)),
+                (format!("{stem}.tsv"), fs::read_to_string(file)?),
+            ];
+            Ok((table(&rows, &machine, &stem), beside))
         }
         _ => bail!("its name ends in neither .tsv nor .md"),
     }
@@ -135,9 +109,13 @@ pub fn run(Options { files, page }: &Options) -> Result<()> {
     for file in files {
         let failure = || format!("cannot publish {}", file.display());
         let name = file.file_stem().unwrap_or_default().to_string_lossy();
-        let (part, chart) = render(file, &name).with_context(failure)?;
+        let (part, beside) = render(file, &name).with_context(failure)?;
         text = replace(&text, &name, &part).with_context(failure)?;
-        outputs.extend(chart.map(|(name, chart)| (page.with_file_name(name), chart)));
+        outputs.extend(
+            beside
+                .into_iter()
+                .map(|(name, text)| (page.with_file_name(name), text)),
+        );
     }
     outputs.push((page.clone(), text));
     for (path, text) in outputs {
@@ -189,5 +167,7 @@ mod tests {
         );
         let chart = fs::read_to_string(folder.path().join("benchmarks-gpu.svg")).unwrap();
         assert_eq!(chart.matches("<circle").count(), 2);
+        let rows = fs::read(folder.path().join("benchmarks-gpu.tsv")).unwrap();
+        assert_eq!(rows, fs::read(gpu).unwrap());
     }
 }

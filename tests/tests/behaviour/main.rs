@@ -18,6 +18,7 @@ mod language {
     mod local_arrays;
     mod long_rows;
     mod nests;
+    mod plans;
     mod ragged;
     mod reductions;
     mod rounds;

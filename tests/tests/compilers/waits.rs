@@ -1,5 +1,6 @@
 //! AMD's machine code for blocks that wait for each other. The simulated device has no caches, and so cannot show a missing scope.
 
+use sparse_core::__private::Sort;
 use sparse_core::prelude::*;
 
 use crate::code_object::CodeObject;
@@ -22,6 +23,15 @@ fn forward(ptr: &[u32], col: &[u32], x: &mut [f32]) {
             sum += x[col[k] as usize];
         }
         x[i] -= sum;
+    }
+}
+
+#[sparse_kernel]
+fn forward_in_pairs(parent: &[u32], x: &mut [f32]) {
+    #[ordered]
+    for i in 0..parent.len() {
+        x[2 * i] += x[2 * parent[i] as usize];
+        x[2 * i + 1] += 1.0;
     }
 }
 
@@ -72,14 +82,42 @@ fn a_scan_passes_flag_and_value_in_one_word_with_no_fence() {
 
 #[test]
 #[ignore = "needs hiprtc and LLVM's tools"]
-fn a_wavefront_writes_back_before_its_flag_and_invalidates_after_its_polls() {
+fn a_wavefront_passes_one_element_of_each_iteration_with_no_fence() {
     let code = instructions(forward::KERNEL, "_wavefront");
     assert_polls_and_publishes(&code);
-    assert_eq!(at_agent_scope(&code, "buffer_inv").len(), 2);
+    assert!(at_agent_scope(&code, "buffer_wbl2").is_empty());
+}
+
+#[test]
+#[ignore = "needs hiprtc and LLVM's tools"]
+fn a_wavefront_writes_back_before_its_flag_and_invalidates_after_its_polls() {
+    let code = instructions(forward_in_pairs::KERNEL, "_wavefront");
+    assert_polls_and_publishes(&code);
+    let poll = at_agent_scope(&code, "global_load_dwordx2")[0];
     let flag = at_agent_scope(&code, "global_store_dwordx2")[0];
+    let invalidations = at_agent_scope(&code, "buffer_inv");
+    // One for each copy of the read, and one that comes with the write-back.
+    assert!(invalidations.len() >= 2 && invalidations.iter().any(|&place| place > poll));
     let write_back = *at_agent_scope(&code, "buffer_wbl2").last().unwrap();
     assert!(
         write_back < flag,
         "the flag is raised before the write-back"
     );
+}
+
+#[test]
+#[ignore = "needs hiprtc and NVRTC"]
+fn both_vendors_take_the_sort_and_nvrtc_a_wavefront() {
+    for target in ["gfx942", "sm_90"] {
+        assert!(
+            Sort::program()
+                .compile(target)
+                .unwrap()
+                .starts_with(b"\x7fELF")
+        );
+    }
+    let code = forward_in_pairs::KERNEL.variants()[0]
+        .compile("sm_90")
+        .unwrap();
+    assert!(code.starts_with(b"\x7fELF"));
 }
