@@ -249,7 +249,13 @@ impl Extractor<'_> {
             return Some(general);
         };
         let mut apart = self.waiting_loop(ordered.counted.with_body(apart), sharing, &order)?;
-        if parallel_loops(&apart) <= parallel_loops(&general) {
+        // Atomics cannot serve an array that their loop also reads.
+        let accumulated = parallel::accumulated(&apart);
+        let has_atomics = ordered
+            .shared
+            .iter()
+            .any(|shared| accumulated.contains(&shared.array));
+        if has_atomics || parallel_loops(&apart) <= parallel_loops(&general) {
             return Some(general);
         }
         parallel::each_access(&mut apart, &mut |access| ordered.point_in_place(access));
