@@ -1,7 +1,7 @@
 //! Chooses the value and index types from the files' headers, and calls generic code with them.
 
 use sparse_kernels::market::{Field, Header, Symmetry};
-use sparse_kernels::{Scalar, SparseIndex};
+use sparse_kernels::{Complex64, Scalar, SparseIndex};
 
 use crate::settings::{Precision, Settings};
 
@@ -57,6 +57,10 @@ pub fn first_not_finite<T: Scalar>(values: &[T]) -> Option<usize> {
     values
         .iter()
         .position(|value| value.is_nan() || value.is_inf())
+}
+
+pub fn widen<T: Scalar>(value: T) -> Complex64 {
+    Complex64::new(value.re().into(), value.im().into())
 }
 
 /// An index that the reader or the library has checked, and that counts from zero.

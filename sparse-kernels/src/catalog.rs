@@ -70,6 +70,7 @@ pub fn kernels() -> Vec<&'static Kernel> {
         multigrid::smoother::spectral_radius::KERNEL,
         multigrid::strength::columns_rise::KERNEL,
         multigrid::strength::find_strong::KERNEL,
+        multigrid::symmetry::asymmetry::KERNEL,
         distributed::kernels::list_foreign::KERNEL,
         distributed::kernels::split_columns::KERNEL,
         check::first_outside::KERNEL,

@@ -177,6 +177,18 @@ fn fails_and_writes_nothing_if_it_does_not_converge() {
 }
 
 #[test]
+fn writes_exactly_the_single_precision_solution_that_it_tested() {
+    let folder = Folder::with(&[("a", "array real general\n1 1\n3\n")]);
+    let x = folder.writes("solve a --precision single");
+    assert_close(
+        &x,
+        "array real general\n1 1\n",
+        &[f64::from(1.0f32 / 3.0)],
+        0.0,
+    );
+}
+
+#[test]
 fn stops_at_the_tolerance() {
     let folder = Folder::with(&[("a", &laplacian(20))]);
     let (_, report) = folder.run("solve a --tolerance 1 -o out", 0);

@@ -116,7 +116,9 @@ impl<'a, T: Scalar, I: SparseIndex> Attempts<'a, T, I> {
             failures.push(failure);
         }
 
-        let given_up = failures.iter().filter(|failure| failure.was_given_up());
+        let given_up = failures
+            .iter()
+            .filter(|failure| failure.was_given_up() && !failure.choice.is_costly());
         if let Some(failure) = best(given_up).filter(|failure| failure.residual() < PROMISING) {
             let choice = failure.choice;
             let patience = self.patience(choice).map(|steps| SECOND_TURN * steps);

@@ -73,6 +73,13 @@ pub struct Choice {
     pub preconditioner: Preconditioner,
 }
 
+impl Choice {
+    /// Whether a step costs as much as hundreds of products.
+    pub fn is_costly(self) -> bool {
+        matches!(self.method, Method::Gmres { restart } if restart > SHORT_RESTART)
+    }
+}
+
 /// The choices that the options leave, the most promising first. There is at least one.
 pub fn choices(nature: &Nature, wishes: Wishes) -> Vec<Choice> {
     use Preconditioner::{Amg, Ilu0, Jacobi, None};

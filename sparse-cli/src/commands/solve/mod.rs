@@ -17,7 +17,7 @@ use crate::files::{Input, Output};
 use crate::memory::{self, Extra};
 use crate::say;
 use crate::settings::Settings;
-use crate::types::{Float, first_not_finite, needs_wide_indices, position, with_float};
+use crate::types::{Float, first_not_finite, needs_wide_indices, position, widen, with_float};
 use attempts::Attempts;
 use choice::{MethodName, Preconditioner, Wishes};
 use nature::Nature;
@@ -151,8 +151,15 @@ fn solve<T: Scalar, I: SparseIndex>(
         let (b, mut x) = (b.slice(range.clone())?, x.slice_mut(range)?);
         attempts.solve(&label, &b, &mut x).context(name.clone())?;
     }
-    let values = stream.download(&x)?;
-    output.write_dense(&Dense { rows, cols, values })
+    // The shortest digits of a single-precision value, read as a double, are not the value that was tested.
+    let exact = stream.download(&x)?.into_iter().map(widen);
+    if size_of::<T>() == size_of::<T::Real>() {
+        let values = exact.map(|value| value.re).collect();
+        output.write_dense(&Dense { rows, cols, values })
+    } else {
+        let values = exact.collect();
+        output.write_dense(&Dense { rows, cols, values })
+    }
 }
 
 /// Refuses what no method could solve, for a reason that is plain from the entries.

@@ -8,7 +8,7 @@ use sparse_kernels::Complex64;
 use sparse_kernels::market::Triplets;
 use sparse_kernels::prelude::*;
 
-use crate::types::position;
+use crate::types::{position, widen};
 
 /// In a matrix like the Laplacian, at most this share of the weight off the diagonal has the diagonal's sign.
 const SAME_SIGN_SHARE: f64 = 0.1;
@@ -30,10 +30,6 @@ enum Signs {
     Positive,
     Negative,
     Mixed,
-}
-
-fn widen<T: Scalar>(value: T) -> Complex64 {
-    Complex64::new(value.re().into(), value.im().into())
 }
 
 impl Nature {

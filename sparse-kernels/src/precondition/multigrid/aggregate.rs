@@ -25,11 +25,17 @@ const NONE: usize = 0;
 
 /// As good as random, and different for each `i`, since each of these steps can be undone.
 #[sparse_fn]
-pub fn scramble(i: usize) -> u64 {
+fn scramble(i: usize) -> u64 {
     let mut bits = (i as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     bits ^= bits >> 32;
     bits = bits.wrapping_mul(0xd134_2543_de82_ef95);
     bits ^ (bits >> 29)
+}
+
+/// As good as random, between -0.5 and 0.5.
+#[sparse_fn]
+pub fn random(i: usize) -> f64 {
+    scramble(i) as f64 / u64::MAX as f64 - 0.5
 }
 
 /// Leaves `ROOT` or `RULED_OUT` in `priority`.

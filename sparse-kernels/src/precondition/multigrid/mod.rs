@@ -8,7 +8,8 @@
 //! F = A, with weak entries moved to the diagonal       strength.rs
 //! T[i, j] = 1 if unknown i is in aggregate j           aggregate.rs
 //! P = (I - ω D⁻¹ F) T                                  prolongation.rs
-//! the next level's A = Pᴴ A P
+//! R = Pᴴ, if A is Hermitian
+//! the next level's A = R A P
 //! ```
 
 pub(crate) mod aggregate;
@@ -16,13 +17,14 @@ pub(crate) mod coarsest;
 pub(crate) mod prolongation;
 pub(crate) mod smoother;
 pub(crate) mod strength;
+pub(crate) mod symmetry;
 
 use super::check_vectors;
 use crate::check::square;
 use crate::solver::{Operator, Refresh};
 use crate::{CsrMatrix, Operation};
 use coarsest::DenseInverse;
-use prolongation::{prolongation, terms};
+use prolongation::{prolongation, restriction, terms};
 use smoother::Smoother;
 use sparse_core::prelude::*;
 use sparse_core::{Error, Slice, SliceMut};
@@ -39,7 +41,7 @@ const TERMS_PER_ENTRY: usize = 64;
 
 /// One V-cycle of smoothed-aggregation multigrid with Chebyshev smoothing, all set up on the device.
 ///
-/// It suits matrices like the Laplacian, whose smoothest vectors are nearly constant. It is symmetric
+/// It suits diffusion, also with convection, whose smoothest vectors are nearly constant. It is symmetric
 /// and positive definite if the matrix is.
 #[derive(Debug)]
 pub struct Multigrid<T: Scalar, I: SparseIndex> {
@@ -73,9 +75,10 @@ impl<T: Scalar, I: SparseIndex> Multigrid<T, I> {
         let most_terms = a.nnz().saturating_mul(TERMS_PER_ENTRY);
         let mut levels = Vec::new();
         let mut a = strength::without_repeats(stream, a)?;
+        let is_hermitian = symmetry::is_hermitian(stream, &a)?;
         let mut degree = FINE_DEGREE;
         while a.rows() > COARSEST_ROWS {
-            let smoother = Smoother::new(stream, a, degree)?;
+            let smoother = Smoother::new(stream, a, is_hermitian, degree)?;
             let Some([prolongation, restriction, coarse]) = coarsen(stream, &smoother, most_terms)?
             else {
                 let last = Last::Smoothed(Box::new(smoother));
@@ -106,7 +109,7 @@ impl<T: Scalar, I: SparseIndex> Multigrid<T, I> {
     }
 }
 
-/// `P`, `Pᴴ` and `Pᴴ A P`, unless that would gain too little or cost too much.
+/// `P`, `R` and `R A P`, unless that would gain too little or cost too much.
 fn coarsen<T: Scalar, I: SparseIndex>(
     stream: &Stream,
     fine: &Smoother<T, I>,
@@ -123,7 +126,7 @@ fn coarsen<T: Scalar, I: SparseIndex>(
         return Ok(None);
     }
     let ap = a.product(stream, &p)?;
-    let r = p.adjoint(stream)?;
+    let r = restriction(stream, fine, &p, &tentative)?;
     if terms(stream, &r, &ap)? > most_terms {
         return Ok(None);
     }

@@ -1,5 +1,8 @@
 //! The prolongation `P = (I - ω D⁻¹ F) T`. The step of Jacobi's method rounds off the edges of the
 //! aggregates, which would otherwise give a coarse vector far too much energy.
+//!
+//! The restriction is `Pᴴ` for a Hermitian matrix. Otherwise it is `Tᴴ (I - ω A D⁻¹)`, as Sala and Tuminaro
+//! propose: with `Pᴴ`, the coarse matrices of a flow would lose the damping that upwinding gave the finest.
 
 use super::smoother::Smoother;
 use crate::CsrMatrix;
@@ -7,12 +10,14 @@ use crate::formulas::from_real;
 use sparse_core::Error;
 use sparse_core::prelude::*;
 
-/// `ω` times the spectral radius of `D⁻¹ A`.
-const DAMPING: f64 = 4.0 / 3.0;
+/// `ω` times the spectral radius of `D⁻¹ A`, for a Hermitian matrix and for another.
+const HERMITIAN_DAMPING: f64 = 4.0 / 3.0;
+const GENERAL_DAMPING: f64 = 1.0;
 
-/// The values of `I - ω D⁻¹ A`, in the pattern of `A`.
+/// The values of `I - ω D⁻¹ A`, or of `I - ω A D⁻¹` if `by_columns`, in the pattern of `A`.
 #[sparse_kernel]
 pub fn jacobi_iteration<T: Scalar, I: SparseIndex>(
+    by_columns: bool,
     omega: T,
     inverse: &[T],
     val: &[T],
@@ -23,22 +28,30 @@ pub fn jacobi_iteration<T: Scalar, I: SparseIndex>(
     for i in 0..inverse.len() {
         for k in row_ptr[i]..row_ptr[i + 1] {
             let identity = if col_ind[k] == i { T::ONE } else { T::ZERO };
-            out[k] = identity - omega * (inverse[i] * val[k]);
+            let at = if by_columns { col_ind[k] } else { i };
+            out[k] = identity - omega * (inverse[at] * val[k]);
         }
     }
 }
 
-pub fn prolongation<T: Scalar, I: SparseIndex>(
+/// Those values, in the columns `col_ind`.
+fn iteration<T: Scalar, I: SparseIndex>(
     stream: &Stream,
     fine: &Smoother<T, I>,
-    strong: Buffer<I>,
-    tentative: &CsrMatrix<T, I>,
+    by_columns: bool,
+    col_ind: Buffer<I>,
 ) -> Result<CsrMatrix<T, I>, Error> {
     let a = &fine.a;
+    let damping = if fine.is_hermitian {
+        HERMITIAN_DAMPING
+    } else {
+        GENERAL_DAMPING
+    };
     let mut values = stream.zeros(a.nnz())?;
     jacobi_iteration(
         stream,
-        from_real(DAMPING / fine.radius),
+        by_columns,
+        from_real(damping / fine.radius),
         &fine.inverse,
         a.values(),
         a.offsets(stream)?,
@@ -47,8 +60,36 @@ pub fn prolongation<T: Scalar, I: SparseIndex>(
         a.base(),
     )?;
     let row_ptr = a.row_ptr().try_clone(stream)?;
-    let iteration = CsrMatrix::from_parts(stream, a.shape(), row_ptr, strong, values, a.base());
-    iteration.product(stream, tentative)
+    Ok(CsrMatrix::from_parts(
+        stream,
+        a.shape(),
+        row_ptr,
+        col_ind,
+        values,
+        a.base(),
+    ))
+}
+
+pub fn prolongation<T: Scalar, I: SparseIndex>(
+    stream: &Stream,
+    fine: &Smoother<T, I>,
+    strong: Buffer<I>,
+    tentative: &CsrMatrix<T, I>,
+) -> Result<CsrMatrix<T, I>, Error> {
+    iteration(stream, fine, false, strong)?.product(stream, tentative)
+}
+
+pub fn restriction<T: Scalar, I: SparseIndex>(
+    stream: &Stream,
+    fine: &Smoother<T, I>,
+    prolongation: &CsrMatrix<T, I>,
+    tentative: &CsrMatrix<T, I>,
+) -> Result<CsrMatrix<T, I>, Error> {
+    if fine.is_hermitian {
+        return prolongation.adjoint(stream);
+    }
+    let iteration = iteration(stream, fine, true, fine.a.col_ind().try_clone(stream)?)?;
+    tentative.adjoint(stream)?.product(stream, &iteration)
 }
 
 #[sparse_kernel]

@@ -7,10 +7,12 @@
 //! A sweep multiplies the error's part along an eigenvalue `λ` of `D⁻¹ A` by `1 - ω λ`. With the inverse
 //! roots of a Chebyshev polynomial as weights, the product of these factors is as small as it can be
 //! over the upper part of the spectrum. Unlike Gauss-Seidel, it is made of products alone.
+//!
+//! Off the real axis such a polynomial is large, so a matrix that is not Hermitian gets equal weights.
 
 #![allow(clippy::too_many_arguments)]
 
-use super::aggregate::scramble;
+use super::aggregate::random;
 use crate::CsrMatrix;
 use crate::formulas::{from_real, times};
 use crate::precondition::diagonal::{Jacobi, diagonal_product};
@@ -23,11 +25,14 @@ use std::mem::swap;
 const POWER_STEPS: usize = 12;
 /// The power method comes from below, and a smoother amplifies what lies far above its range.
 const MARGIN: f64 = 1.1;
+/// Such an equal weight, times the spectral radius.
+const PLAIN_WEIGHT: f64 = 1.3;
 
 /// The matrix of a level, with an approximate solution `x` and the means to improve it.
 #[derive(Debug)]
 pub struct Smoother<T: Scalar, I: SparseIndex> {
     pub a: CsrMatrix<T, I>,
+    pub is_hermitian: bool,
     /// `D⁻¹`.
     pub inverse: Buffer<T>,
     /// An estimate of the spectral radius of `D⁻¹ A`.
@@ -104,8 +109,7 @@ pub fn spectral_radius<T: Scalar, I: SparseIndex>(
             sum += (inverse[i] * val[k]).abs();
         }
         bound = bound.max(sum);
-        let random = scramble(i) as f64 / u64::MAX as f64 - 0.5;
-        x[i] = T::from_parts(random as T::Real, 0.0);
+        x[i] = T::from_parts(random(i) as T::Real, 0.0);
     }
     let mut growth = T::Real::ONE;
     #[serial]
@@ -125,7 +129,12 @@ pub fn spectral_radius<T: Scalar, I: SparseIndex>(
 
 impl<T: Scalar, I: SparseIndex> Smoother<T, I> {
     /// `degree` is the number of sweeps, at least one.
-    pub fn new(stream: &Stream, a: CsrMatrix<T, I>, degree: usize) -> Result<Self, Error> {
+    pub fn new(
+        stream: &Stream,
+        a: CsrMatrix<T, I>,
+        is_hermitian: bool,
+        degree: usize,
+    ) -> Result<Self, Error> {
         let inverse = Jacobi::new(stream, &a)?.inverse;
         let mut x = stream.zeros(a.rows())?;
         let mut spare = stream.zeros(a.rows())?;
@@ -145,15 +154,19 @@ impl<T: Scalar, I: SparseIndex> Smoother<T, I> {
         let upper = (MARGIN * radius).min(bound.into()).max(1.0);
         // A higher degree can damp more of the spectrum.
         let lower = upper / (2 * degree * degree) as f64;
-        let root = |k: usize| {
+        let weight = |k: usize| {
+            if !is_hermitian {
+                return PLAIN_WEIGHT / upper;
+            }
             let angle = PI * (k as f64 + 0.5) / degree as f64;
-            (upper + lower) / 2.0 + (upper - lower) / 2.0 * angle.cos()
+            2.0 / ((upper + lower) + (upper - lower) * angle.cos())
         };
         Ok(Smoother {
             a,
+            is_hermitian,
             inverse,
             radius: radius.min(upper),
-            weights: (0..degree).map(|k| from_real(1.0 / root(k))).collect(),
+            weights: (0..degree).map(|k| from_real(weight(k))).collect(),
             x,
             spare,
         })

@@ -143,6 +143,9 @@ fn multigrid_takes_few_steps_on_a_larger_grid() -> Outcome {
     assert!(levels.len() == 3 && levels[1] < levels[0] / 5, "{levels:?}");
     assert!(steps::<f64, i32>(&rows, Zero, Method::Cg, "amg")? <= 12);
 
+    let flow = real_grid(40, 40, [-3.0, 8.0, -1.0]);
+    assert!(steps::<f64, i32>(&flow, Zero, Method::BiCgStab, "amg")? <= 8);
+
     // With no coupling there is nothing to coarsen.
     let diagonal = real_grid(150, 1, [0.0, 2.0, 0.0]);
     assert_eq!(steps::<f64, i32>(&diagonal, Zero, Method::Cg, "amg")?, 1);
