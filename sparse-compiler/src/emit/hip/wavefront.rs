@@ -1,16 +1,18 @@
 //! The members of a loop whose iterations wait for each other, as `wavefront.hip` expects them.
 
 use super::Printer;
-use crate::parallel::{Order, Wavefront};
+use crate::parallel::{Levels, Order, Wavefront};
 use crate::schedule::Nest;
-use crate::serial::{Effects, Usage};
+use crate::serial::{ArrayId, Effects, Usage};
 
 impl Printer<'_> {
     pub(super) fn waiting_members(&mut self, name: &str, nest: &Nest) {
         let effects = Effects::of(&nest.blocks().concat());
         let mut arrays = &effects.loaded | &effects.stored;
-        if let Order::Wavefront(wavefront) = &nest.outer.order {
-            arrays.extend(wavefront.flags);
+        match &nest.outer.order {
+            Order::Levels(levels) => arrays.extend([levels.mailbox]),
+            Order::Wavefront(wavefront) => arrays.extend(wavefront.flags),
+            Order::Any | Order::InTurn => {}
         }
         let mut members = Vec::new();
         for array in arrays {
@@ -29,33 +31,36 @@ impl Printer<'_> {
         ));
 
         match &nest.outer.order {
-            Order::Levels(levels) => {
-                self.add_members(&[levels.awaited]);
-                let [mailbox, ticket] =
-                    [levels.mailbox, levels.ticket].map(|array| self.names.arrays[array].clone());
-                let awaited = self.names.vars[levels.awaited].clone();
-                self.line(&format!(
-                    "DEVICE auto& own_mailbox() {{ return {mailbox}; }}"
-                ));
-                self.line(&format!(
-                    "DEVICE u32 rows_of_ticket() const {{ return {ticket}.data[0]; }}"
-                ));
-                self.line(&format!(
-                    "DEVICE usize needs() const {{ return {awaited}; }}"
-                ));
-            }
+            Order::Levels(levels) => self.level_members(levels),
             Order::Wavefront(wavefront) => self.plan_members(wavefront),
             Order::Any | Order::InTurn => {}
         }
     }
 
-    fn plan_members(&mut self, wavefront: &Wavefront) {
-        let arrays = [wavefront.sizes, wavefront.starts, wavefront.iterations];
-        let arrays = arrays
-            .map(|array| format!("{}.data", self.names.arrays[array]))
-            .join(", ");
+    fn level_members(&mut self, levels: &Levels) {
+        let needs = [levels.below, levels.near, levels.is_heavy];
+        self.add_members(&needs);
+        let needs = needs.map(|var| self.names.vars[var].clone()).join(", ");
+        let arrays = [levels.mailbox, levels.ticket, levels.pairs];
+        let [mailbox, ticket, pairs] = arrays.map(|array| self.names.arrays[array].clone());
+        self.line(&format!("DEVICE sk::Leveling leveling() {{ return {{{mailbox}, {ticket}.data, {pairs}.data}}; }}"));
         self.line(&format!(
-            "DEVICE sk::Tasks planned_tasks() const {{ return {{{arrays}}}; }}"
+            "DEVICE sk::Needs needs() const {{ return {{{needs}}}; }}"
+        ));
+    }
+
+    fn plan_members(&mut self, wavefront: &Wavefront) {
+        let (class, arrays) = match wavefront.plan {
+            Some(plan) => (
+                "PlannedTasks",
+                vec![plan.sizes, plan.starts, plan.iterations],
+            ),
+            None => ("SerialTasks", Vec::new()),
+        };
+        let data = |&array: &ArrayId| format!("{}.data", self.names.arrays[array]);
+        let arrays = Vec::from_iter(arrays.iter().map(data)).join(", ");
+        self.line(&format!(
+            "DEVICE sk::{class} tasks() const {{ return {{{arrays}}}; }}"
         ));
     }
 }
