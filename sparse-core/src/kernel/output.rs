@@ -110,7 +110,7 @@ fn add_once(notes: &Mutex<Vec<&'static str>>, line: &'static str) {
     }
 }
 
-/// Stands for an [`Output`] in a helper that the host calls, which prints and panics as plain Rust does.
+/// Stands for an `Output` in a helper that the host calls, which prints and panics as plain Rust does.
 #[derive(Clone, Copy)]
 pub struct HelperOutput;
 
