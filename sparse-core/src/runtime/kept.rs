@@ -5,9 +5,8 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, Weak};
 
-use super::memory::{Memory, Place};
-use super::stream::Queue;
-use super::{Buffer, Error, Region, Stream, lock};
+use super::memory::{Memory, Place, Region};
+use super::{Error, lock};
 
 /// Past this many, the one that was used longest ago goes.
 const MOST_ARRAYS: usize = 256;
@@ -39,43 +38,36 @@ impl Kept {
         let is_dropped = |source: &Weak<Memory>| source.strong_count() == 0;
         lock(&self.0).retain(|entry| !entry.source.as_ref().is_some_and(is_dropped));
     }
-}
 
-impl Stream {
-    /// A buffer that may have what an earlier launch with the same `source` left in it. A graph has its own.
-    pub(crate) fn kept(
+    /// The array of this name for `source`. If there is none, `allocate` makes it.
+    pub fn find(
         &self,
         name: KeptName,
         source: Option<Region<'_>>,
-    ) -> Result<Buffer<u64>, Error> {
-        let kept = match &*self.queue {
-            Queue::Gpu(queue) if !queue.is_capturing()? => &queue.kept,
-            _ => return self.uninit(name.words),
-        };
+        allocate: impl FnOnce() -> Result<Arc<Memory>, Error>,
+    ) -> Result<Arc<Memory>, Error> {
         let address = source.map_or(0, |source| source.address());
-        let found = {
-            let mut entries = lock(&kept.0);
-            let is_it = |entry: &Entry| entry.name == name && entry.address == address;
-            entries
-                .iter()
-                .position(is_it)
-                .and_then(|place| entries.remove(place))
+        let memory = self.take(name, address).map_or_else(allocate, Ok)?;
+        let is_ours = |source: &Region<'_>| match &source.memory.place {
+            Place::Device(memory) => !memory.is_borrowed(),
+            Place::Host(_) => false,
         };
-        let memory = match found {
-            Some(entry) => entry.memory,
-            None => self.allocate::<u64>(name.words)?,
-        };
-        let is_ours = |source: &Region<'_>| matches!(&source.memory.place, Place::Device(own) if !own.is_borrowed());
-        let mut entries = lock(&kept.0);
+        let source = source.filter(is_ours);
+        let mut entries = lock(&self.0);
         entries.push_front(Entry {
             name,
             address,
-            source: source
-                .filter(is_ours)
-                .map(|source| Arc::downgrade(source.memory)),
+            source: source.map(|source| Arc::downgrade(source.memory)),
             memory: memory.clone(),
         });
         entries.truncate(MOST_ARRAYS);
-        Ok(Buffer::new(memory, name.words))
+        Ok(memory)
+    }
+
+    fn take(&self, name: KeptName, address: u64) -> Option<Arc<Memory>> {
+        let mut entries = lock(&self.0);
+        let is_it = |entry: &Entry| entry.name == name && entry.address == address;
+        let place = entries.iter().position(is_it)?;
+        Some(entries.remove(place)?.memory)
     }
 }

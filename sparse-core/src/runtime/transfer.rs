@@ -2,6 +2,7 @@
 
 use std::mem::MaybeUninit;
 
+use super::kept::KeptName;
 use super::stream::Queue;
 use super::work::Command;
 use super::{Array, ArrayMut, Buffer, DeviceScalar, Error, Region, Stream, misdirected};
@@ -27,6 +28,22 @@ impl Stream {
     #[doc(hidden)]
     pub fn uninit<T: Data>(&self, len: usize) -> Result<Buffer<T>, Error> {
         Ok(Buffer::new(self.allocate::<T>(len)?, len))
+    }
+
+    /// The same for one that may have what an earlier launch with the same `source` left in it. A graph has its own.
+    pub(crate) fn kept(
+        &self,
+        name: KeptName,
+        source: Option<Region<'_>>,
+    ) -> Result<Buffer<u64>, Error> {
+        let allocate = || self.allocate::<u64>(name.words);
+        let memory = match &*self.queue {
+            Queue::Gpu(queue) if !queue.is_capturing()? => {
+                queue.kept.find(name, source, allocate)?
+            }
+            _ => allocate()?,
+        };
+        Ok(Buffer::new(memory, name.words))
     }
 
     /// Waits for the stream and gives the elements of `array`, or reports a fault.
