@@ -3,7 +3,8 @@
 use std::cell::UnsafeCell;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Cells, Source, Writable};
+use super::writable::Plain;
+use super::{Cells, Source, Target, Writable};
 use crate::Value;
 use crate::kernel::{Fault, Witness};
 
@@ -42,22 +43,37 @@ impl<T: Value> Temporary<T> {
     }
 }
 
+/// The slot of a key in a hash table, as `Lane::slot` of `lane.hip` finds it. `claim` gives a slot the word unless it has one,
+/// and tells what it has then.
+fn find_slot(slots: usize, key: usize, claim: impl Fn(usize, u64) -> Result<u64, Fault>) -> usize {
+    const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+    let word = (key as u64).wrapping_add(1);
+    let hash = (key as u64).wrapping_mul(GOLDEN_RATIO);
+    let first = ((u128::from(hash) * slots as u128) >> 64) as usize;
+    let takes = |&slot: &usize| claim(slot, word).is_ok_and(|found| found == word);
+    (first..slots).chain(0..first).find(takes).unwrap_or(key)
+}
+
 impl Cells<'_, usize> {
-    /// The slot of a key in this hash table, as `Lane::slot` of `lane.hip` finds it.
+    /// The slot of a key in this hash table, where it is added if it is new.
     pub fn slot(self, key: usize) -> usize {
-        const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
-        let slots = self.length();
-        let stored = (key as u64).wrapping_add(1);
-        let hash = (key as u64).wrapping_mul(GOLDEN_RATIO);
-        let first = ((u128::from(hash) * slots as u128) >> 64) as usize;
-        let takes = |&slot: &usize| {
-            self.cell(slot, 0).is_ok_and(|cell| {
-                match cell.compare_exchange(0, stored, Relaxed, Relaxed) {
-                    Ok(_) => true,
-                    Err(found) => found == stored,
-                }
-            })
-        };
-        (first..slots).chain(0..first).find(takes).unwrap_or(key)
+        find_slot(self.length(), key, |slot, word| {
+            let claimed = self
+                .cell(slot, 0)?
+                .compare_exchange(0, word, Relaxed, Relaxed);
+            Ok(claimed.err().unwrap_or(word))
+        })
+    }
+}
+
+impl Plain<'_, usize> {
+    /// The same in a table that one thread has to itself.
+    pub fn slot(self, key: usize) -> usize {
+        find_slot(self.length(), key, |slot, word| {
+            if self.load(slot, 0)? == 0 {
+                self.store(slot, word as usize, 0)?;
+            }
+            Ok(self.load(slot, 0)? as u64)
+        })
     }
 }
