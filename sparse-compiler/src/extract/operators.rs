@@ -21,7 +21,7 @@ use proc_macro2::Span;
 /// The tag of the value from before the loop, and of any value where tags do not number iterations.
 pub const PLAIN: i128 = 1;
 /// The tag of a value that begins a sum anew, or that a helper faulted on.
-const SPECIAL: i128 = 2;
+pub const SPECIAL: i128 = 2;
 
 impl Extractor<'_> {
     pub(super) fn pack_operators(&mut self, candidate: &mut Candidate) {
@@ -270,7 +270,7 @@ fn combine_into(
 }
 
 /// The other operand if one has no value, and else `both`.
-fn unless_empty(earlier: &Expr, later: &Expr, both: Expr) -> Expr {
+pub fn unless_empty(earlier: &Expr, later: &Expr, both: Expr) -> Expr {
     let is_empty = |operand: &Expr| operand.field(0).op_literal(Op::Eq, 0);
     is_empty(later).select(
         earlier.clone(),

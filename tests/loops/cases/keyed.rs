@@ -182,3 +182,41 @@ fn more_rows_than_guessed(rows: &usize, gap: &[usize], d: usize, state: &mut [i6
         }
     }
 }
+
+// with: keys(4 * n, 50), small(4 * n), small(50), zeros(50), zeros(4 * n)
+#[sparse_kernel]
+fn records_with_ties_and_nan<I: SparseIndex>(key: &[I], x: &[f32], best: &mut [f32], holder: &mut [I], is_record: &mut [u32]) {
+    for k in 0..key.len() {
+        let score = if k % 7 == 0 { f32::NAN } else { x[k] };
+        let so_far = best[key[k]];
+        if k % 5 != 0 && so_far <= score {
+            best[key[k]] = score;
+            holder[key[k]] = k;
+            is_record[k] = 1;
+        }
+    }
+}
+
+// with: keys(4 * n, 50), small(4 * n), 2, small(50)
+#[sparse_kernel]
+fn replaced_until_large<I: SparseIndex>(key: &[I], offer: &[i32], least: i32, held: &mut [i32]) -> usize {
+    let mut changes = 0;
+    for k in 0..key.len() {
+        if held[key[k]] >= least {
+            continue;
+        }
+        held[key[k]] = offer[k];
+        changes += 1;
+    }
+    changes
+}
+
+// with: (0..n).map(|i| i % 3).collect(), small(3), zeros(3)
+#[sparse_kernel]
+fn only_the_first_offers_exist<I: SparseIndex>(key: &[I], offer: &[u32], held: &mut [u32]) {
+    for k in 0..key.len() {
+        if held[key[k]] == 0 {
+            held[key[k]] = offer[k] | 1;
+        }
+    }
+}

@@ -1,8 +1,9 @@
 //! Updates the keyed elements, from the sorted pairs of key and event.
 //!
-//! If the events only fold values into an element, as in `seen[key] += 1`, that is one scan over all pairs, which restarts at
-//! each key. It does not mind a key that has most of the events. Otherwise the thread of a key's first pair walks its events.
+//! If the events only fold values into an element, as in `seen[key] += 1`, or choose one (`choice.rs`), that is one scan over
+//! all pairs, which restarts at each key. It does not mind a key that has most of the events. Otherwise the thread of a key's first pair walks its events.
 
+use super::choice::Following;
 use super::events::Events;
 use super::{Grouping, HALF_BITS, LOWER_HALF, refusal};
 use crate::analysis::{Kind, Touch, touches};
@@ -116,7 +117,7 @@ impl Extractor<'_> {
         Ok(self.added_loop_of(&walking, &Sharing::default()))
     }
 
-    /// `None` unless there is one array, which every event touches and only folds values into.
+    /// `None` unless there is one array, and its updates are associative.
     fn scan_groups(
         &mut self,
         grouping: &mut Grouping<'_>,
@@ -126,44 +127,30 @@ impl Extractor<'_> {
         let (&[array], span) = (&grouping.arrays[..], grouping.counted.span) else {
             return None;
         };
-        let event_body = grouping
-            .keyed
-            .inner
-            .as_ref()
-            .map_or(&grouping.counted.body, |inner| &inner.body);
-        let mut writes = touches(event_body, array);
-        writes.retain(|touch| touch.kind != Kind::Load);
-        Touch::common_fold(&writes).filter(|_| !certain_touches(event_body, array).is_empty())?;
+        let access = touches(&grouping.counted.body, array).remove(0).access;
         let element = |key: &Expr| Access {
             index: Box::new(key.clone()),
-            ..writes[0].access.clone()
+            ..access.clone()
         };
 
         let place = self.function.temporary("place", Ty::USIZE, span);
         let at = self.function.read(place, span);
-        let (mut declaration, mut body) = (Block::new(), Block::new());
-        let zero = Expr::zero(&self.function.arrays[array].value_ty(), span);
-        let name = self.function.arrays[array].name.clone();
-        let value = self.function.bind_mutable(&name, zero, &mut declaration);
+        let mut body = Block::new();
         let Pair { key, event } = self.pair(pairs, &at, &mut body);
-        let mut unknown = grouping.unknown.clone();
-        unknown.arrays.insert(array);
-        let mut steps = unknown
-            .slice(&events.one(self, grouping, &event), &|stmt| {
-                grouping.writes(stmt)
-            })
-            .ok()?;
-        (!repeats_a_loop(grouping, &steps)).then_some(())?;
-        rewrite(&mut steps, &mut |stmt, out| match stmt {
-            Stmt::Update(access, op, step) if access.array == array => {
-                out.push(Stmt::fold(&value, op, step))
-            }
-            other => out.push(other),
-        });
+        let one = events.one(self, grouping, &event);
+        let first = self.function.load(element(&key));
+        let Following {
+            declaration,
+            value,
+            restart,
+            steps,
+        } = match &grouping.choice {
+            Some(choice) => self.follow_choice(choice, &one, first)?,
+            None => self.follow_fold(grouping, array, &one, first)?,
+        };
 
         // The elements change only in a second loop, since the scan may read each several times.
         let mut finishing = body.clone();
-        let restart = Stmt::Assign(value.clone(), self.function.load(element(&key)));
         let mut scanning = vec![Stmt::when(self.is_first(pairs, &at, &key), vec![restart])];
         let mut storing = Block::new();
         let mark = grouping.temporaries.len();
@@ -215,6 +202,42 @@ impl Extractor<'_> {
             scan,
             self.added_loop_of(&finishing, &Sharing::default()),
         ]))
+    }
+
+    /// `None` unless every event touches the array, and only folds values into it. `event` is the loop's body for one.
+    fn follow_fold(
+        &mut self,
+        grouping: &Grouping<'_>,
+        array: ArrayId,
+        event: &[Stmt],
+        element: Expr,
+    ) -> Option<Following> {
+        let inner = grouping.keyed.inner.as_ref();
+        let event_body = inner.map_or(&grouping.counted.body, |inner| &inner.body);
+        let mut writes = touches(event_body, array);
+        writes.retain(|touch| touch.kind != Kind::Load);
+        Touch::common_fold(&writes).filter(|_| !certain_touches(event_body, array).is_empty())?;
+        let mut unknown = grouping.unknown.clone();
+        unknown.arrays.insert(array);
+        let mut steps = unknown.slice(event, &|stmt| grouping.writes(stmt)).ok()?;
+        (!repeats_a_loop(grouping, &steps)).then_some(())?;
+
+        let mut declaration = Block::new();
+        let name = self.function.arrays[array].name.clone();
+        let zero = Expr::zero(&element.ty, element.span);
+        let value = self.function.bind_mutable(&name, zero, &mut declaration);
+        rewrite(&mut steps, &mut |stmt, out| match stmt {
+            Stmt::Update(access, op, step) if access.array == array => {
+                out.push(Stmt::fold(&value, op, step))
+            }
+            other => out.push(other),
+        });
+        Some(Following {
+            declaration,
+            restart: Stmt::Assign(value.clone(), element),
+            value,
+            steps,
+        })
     }
 
     fn pair(&mut self, pairs: &Pairs, place: &Expr, block: &mut Block) -> Pair {

@@ -14,6 +14,7 @@
 //!
 //! A key that is out of range takes no part in the third step, and faults in the fourth.
 
+mod choice;
 mod events;
 mod groups;
 
@@ -24,6 +25,7 @@ use super::{Dependence, Extractor};
 use crate::analysis::{Keyed, Unknown, touches};
 use crate::parallel::{Node, Program, Sort, join, serial};
 use crate::serial::{Access, ArrayId, Block, Effects, Expr, For, Op, Stmt, Storage, Ty, rewrite};
+use choice::Choice;
 use events::Events;
 pub(super) use groups::NO_POSITION;
 use std::collections::BTreeMap;
@@ -37,6 +39,7 @@ struct Grouping<'a> {
     counted: &'a For,
     keyed: Keyed,
     arrays: Vec<ArrayId>,
+    choice: Option<Choice>,
     /// What the steps before the replay cannot know.
     unknown: Unknown,
     /// The length of the longest array. It is also the key of an event that has none.
@@ -118,10 +121,16 @@ impl Extractor<'_> {
         sharing: &Sharing,
     ) -> Result<Grouping<'c>, Dependence> {
         let mut arrays = sharing.arrays(|write| matches!(write, Write::Keyed));
-        // A scatter at the same key comes for nothing.
+        let choice = match (&arrays[..], Keyed::of(&counted.body, &arrays)) {
+            (&[array], Some(keyed)) => {
+                self.choice(counted, keyed.inner.map(|inner| inner.var), array)
+            }
+            _ => None,
+        };
+        // A scatter at the same key comes for nothing where the events are walked.
         for scattered in sharing.arrays(|write| matches!(write, Write::Scatter)) {
             let more = [&arrays[..], &[scattered]].concat();
-            if Keyed::of(&counted.body, &more).is_some() {
+            if choice.is_none() && Keyed::of(&counted.body, &more).is_some() {
                 arrays = more;
             }
         }
@@ -155,6 +164,7 @@ impl Extractor<'_> {
             counted,
             keyed,
             arrays,
+            choice,
             unknown,
             keys,
             met: BTreeMap::new(),
