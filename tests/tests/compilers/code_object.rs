@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::{env, fmt, fs};
 
 use sparse_core::__private::Program;
-use sparse_kernels::Variant;
+use sparse_kernels::{Error, Variant};
 
 /// What CI asks of every hiprtc. They have waves of 64 and of 32 lanes.
 pub const AMD_TARGETS: [&str; 2] = ["gfx942", "gfx1100"];
@@ -29,27 +29,29 @@ pub fn shape_of(source: &str) -> Vec<&str> {
 }
 
 impl CodeObject {
-    /// For the most common shape of arguments.
+    /// All versions, for the most common shape of arguments.
     pub fn of(variant: &Variant, target: &'static str) -> Self {
-        let is_common = |program: &&Program| program.source() == variant.source();
-        let common = variant.programs().into_iter().find(is_common);
-        Self::compile(variant, common.unwrap(), target)
+        Self::new(variant, variant.source(), target, variant.compile(target))
     }
 
     pub fn compile(variant: &Variant, program: &Program, target: &'static str) -> Self {
+        Self::new(variant, program.source(), target, program.compile(target))
+    }
+
+    fn new(
+        variant: &Variant,
+        source: &str,
+        target: &'static str,
+        compiled: Result<Vec<u8>, Error>,
+    ) -> Self {
         let name = variant.name();
-        let description = format!(
-            "{name} for {target} with {}",
-            shape_of(program.source()).join(", ")
-        );
-        let bytes = program
-            .compile(target)
-            .unwrap_or_else(|error| panic!("{description}: {error}"));
+        let description = format!("{name} for {target} with {}", shape_of(source).join(", "));
+        let bytes = compiled.unwrap_or_else(|error| panic!("{description}: {error}"));
         let has_entry = bytes.windows(name.len()).any(|at| at == name.as_bytes());
         assert!(bytes.starts_with(b"\x7fELF") && has_entry, "{description}");
         if let Some(folder) = env::var_os("CODE_OBJECTS") {
             let file = PathBuf::from(folder).join(name);
-            fs::write(file.with_extension("hip"), program.source()).unwrap();
+            fs::write(file.with_extension("hip"), source).unwrap();
             fs::write(file.with_extension(target), &bytes).unwrap();
         }
         Self {

@@ -1,7 +1,9 @@
 //! The library's kernels: that they compile, and keep their variables in registers.
 
+use std::collections::BTreeMap;
+
 use sparse_core::__private::Program;
-use sparse_kernels::{Variant, gthr, kernels};
+use sparse_kernels::{Kernel, Variant, gthr, kernels};
 
 use crate::code_object::{AMD_TARGETS, CodeObject, shape_of};
 
@@ -129,51 +131,71 @@ fn a_scan_waits_at_agent_scope_and_sleeps() {
     assert_eq!(code.misused_resources(), [""; 0]);
 }
 
-/// Every variant and every shape of every kernel. All their pairs would take hours.
-fn sweep() -> Vec<Job> {
+/// The widest types need the most registers.
+fn widest(kernel: &'static Kernel) -> &'static Variant {
+    let width =
+        |variant: &&Variant| ["c64", "f64", "i64"].map(|name| variant.name().contains(name));
+    kernel.variants().iter().max_by_key(width).unwrap()
+}
+
+/// Every version of each kernel's widest variant, and its narrowest with long even rows, of which a lane takes the most.
+fn every_kernel() -> Vec<Job> {
     let mut jobs = Vec::new();
-    for variants in kernels().into_iter().map(|kernel| kernel.variants()) {
-        for variant in variants {
-            jobs.extend(Job::new(variant, &[], MAIN_TARGET));
-            jobs.extend(Job::new(variant, &LONG_EVEN_ROWS, MAIN_TARGET));
-        }
-
-        // The widest types need the most registers.
-        let width =
-            |variant: &&Variant| ["c64", "f64", "i64"].map(|name| variant.name().contains(name));
-        let widest = variants.iter().max_by_key(width).unwrap();
-        jobs.extend(OTHER_TARGETS.map(|target| Job::new(widest, &[], target).unwrap()));
-
-        // Variants and targets take turns at the shapes. Only NVIDIA's code for complex numbers depends on alignment.
-        let complex: Vec<&Variant> = variants
-            .iter()
-            .filter(|variant| {
-                ["c32", "c64"]
-                    .iter()
-                    .any(|name| variant.name().contains(name))
-            })
-            .collect();
-        let (unaligned, aligned): (Vec<_>, Vec<_>) = (widest.programs().into_iter())
-            .map(|program| shape_of(program.source()))
-            .partition(|shape| shape.contains(&UNALIGNED));
-        let targets = ["gfx942", "gfx1100", "gfx90a"].into_iter().cycle();
-        for ((shape, variant), target) in aligned.iter().zip(variants.iter().cycle()).zip(targets) {
-            jobs.push(Job::new(variant, shape, target).unwrap());
-        }
-        for (shape, variant) in unaligned.iter().zip(complex.into_iter().cycle()) {
-            jobs.push(Job::new(variant, shape, "sm_90").unwrap());
-        }
+    for (kernel, other) in kernels().into_iter().zip(OTHER_TARGETS.into_iter().cycle()) {
+        let variant = widest(kernel);
+        let common = shape_of(variant.source());
+        let programs = variant.programs().into_iter();
+        let versions = programs.filter(|program| shape_of(program.source()) == common);
+        jobs.extend(versions.map(|program| Job {
+            variant,
+            program,
+            target: MAIN_TARGET,
+        }));
+        jobs.extend(Job::new(variant, &[], other));
+        jobs.extend(Job::new(
+            &kernel.variants()[0],
+            &LONG_EVEN_ROWS,
+            MAIN_TARGET,
+        ));
     }
     jobs
+}
+
+/// Every shape that a launch can choose, once. The kernels that can meet it, their variants and the targets take turns.
+fn every_shape() -> Vec<Job> {
+    let mut meeting: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (turn, kernel) in kernels().into_iter().enumerate() {
+        let variant = &kernel.variants()[turn % kernel.variants().len()];
+        for program in variant.programs() {
+            let shape = shape_of(program.source());
+            meeting.entry(shape).or_default().push((variant, program));
+        }
+    }
+    let job = |(turn, (shape, programs)): (usize, (Vec<&str>, Vec<_>))| {
+        let (variant, program) = programs[turn % programs.len()];
+        // Only NVIDIA's code depends on alignment.
+        let target = if shape.contains(&UNALIGNED) {
+            "sm_90"
+        } else {
+            ["gfx942", "gfx1100", "gfx90a"][turn % 3]
+        };
+        Job {
+            variant,
+            program,
+            target,
+        }
+    };
+    meeting.into_iter().enumerate().map(job).collect()
 }
 
 /// hiprtc compiles one text at a time in a process, so `SWEEP_PART=0/2` and `1/2` share the work between two.
 #[test]
 #[ignore = "needs hiprtc, NVRTC, LLVM's tools and twenty minutes"]
-fn sweep_of_variants_and_shapes() {
+fn sweep_of_kernels_and_shapes() {
     let part = std::env::var("SWEEP_PART").unwrap_or_else(|_| "0/1".to_owned());
     let (part, parts) = part.split_once('/').expect("SWEEP_PART is such as 0/2");
-    let jobs = sweep();
+    let mut jobs = every_kernel();
+    jobs.extend(every_shape());
     println!("the sweep has {} programs", jobs.len());
     let own = jobs.into_iter().skip(part.parse().unwrap());
     assert_compile_cleanly(own.step_by(parts.parse().unwrap()));
