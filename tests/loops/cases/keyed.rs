@@ -213,7 +213,7 @@ fn replaced_until_large<I: SparseIndex>(key: &[I], offer: &[i32], least: i32, he
 
 // with: (0..n).map(|i| i % 3).collect(), small(3), zeros(3)
 #[sparse_kernel]
-fn only_the_first_offers_exist<I: SparseIndex>(key: &[I], offer: &[u32], held: &mut [u32]) {
+fn only_the_first_offers_exist<I: SparseIndex>(key: &[I], offer: &[i32], held: &mut [i32]) {
     for k in 0..key.len() {
         if held[key[k]] == 0 {
             held[key[k]] = offer[k] | 1;
