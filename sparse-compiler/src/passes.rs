@@ -59,6 +59,7 @@ fn run_for_one_build(
     errors: &mut Errors,
     listing: Option<&mut Listing>,
 ) -> Result<TokenStream, Failed> {
+    // The serial device runs the body as written, and an array that the kernel fills is good again after a fault.
     let written = function.body.clone();
     let filled = analysis::filled(&function);
 

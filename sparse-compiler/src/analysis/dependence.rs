@@ -11,6 +11,7 @@
 //! | strides | `a[j * ld + i]` | the remainders by `ld` differ, or the quotients do |
 //! | injection | `a[ind[i]]` for a `#[distinct] ind`, `a[i.wrapping_add(c)]` | the arguments differ |
 //!
+//! `uses.rs` gives each index as a polynomial in atoms, which are the values that cannot be taken apart (`atoms.rs`).
 //! What a rule cannot prove may become a [`Condition`], as `m <= ld` does for `a[j * ld + i]` with `i` in `0..m`. One that
 //! could hold only for a trivial loop, as for `a[i] = a[i - 1]`, is a dependence.
 
@@ -27,7 +28,7 @@ use std::collections::BTreeSet;
 /// An array with more different accesses than this is not analysed, since every pair would be.
 const MOST_USES: usize = 64;
 /// How many strides and injections are taken off an index.
-const MOST_DEPTH: usize = 3;
+const MOST_PEELS: usize = 3;
 
 /// Which conditions a proof may leave.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -163,7 +164,7 @@ impl Prover<'_> {
                 &mut best,
                 Proof::either(self.ranges(&a, &b), self.ranges(&b, &a)),
             );
-        if !is_settled && depth < MOST_DEPTH {
+        if !is_settled && depth < MOST_PEELS {
             for stride in self.strides_of(&a.poly) {
                 if Proof::improve(&mut best, self.strides(&a, &b, &stride, depth)) {
                     break;
@@ -259,7 +260,7 @@ impl Prover<'_> {
         let (first, scale) = self.linear(&a.poly)?;
         let (second, other_scale) = self.linear(&b.poly)?;
         let same_shift = self.atoms.invariant_part(&a.poly) == self.atoms.invariant_part(&b.poly);
-        if scale != other_scale || !same_shift || depth >= MOST_DEPTH {
+        if scale != other_scale || !same_shift || depth >= MOST_PEELS {
             return None;
         }
         let (first, second) = (

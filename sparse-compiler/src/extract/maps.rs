@@ -39,7 +39,7 @@ impl Extractor<'_> {
             return;
         }
         match first_change(self.function, written) {
-            Some((changed, span)) => self.refuse(Dependence {
+            Some((changed, span)) => self.refuse(written, Dependence {
                 cause: format!(
                     "`{}` passes from one iteration to the next, as it is declared outside the loop",
                     self.map_name(changed)

@@ -2,19 +2,20 @@
 //!
 //! | file | turns | into |
 //! |---|---|---|
+//! | `candidate` | a loop as written | a parallel one, by the steps below in their order |
 //! | `interchange` | a dense loop inside one that adds into its elements | the same two the other way round |
 //! | `counting` | any range | `start..end` in `usize` |
 //! | `elements` | `y[i] += v` in a loop over `k`; `a[i + 1] = a[i] + v` | a variable that the loop carries |
 //! | `operators`, `selections` | a flag, the last value, argmax, an associative helper | one variable with one operator |
 //! | `sharing` | each carried variable and written array | what its iterations share |
 //! | `versions` | a proof with conditions | an `if` between a fast version and a safe one |
-//! | `scatter` | stores that may meet | passes in which the last store claims each element |
+//! | `scatter` | stores that may meet | passes in which the last store claims each element, in a `table` |
 //! | `keyed` | any reading and writing at one key | a sort by key, the updates of each key, and a loop without them |
 //! | `wavefront` | an `#[ordered]` loop that reads what other iterations write | a loop whose iterations wait for those |
 //! | `search` | a loop with `break` | a search for the first exit, and the iterations before it |
 //! | `nest` | a loop that is ready | a parallel loop, with its inner loops extracted in turn |
 //! | `maps` | the loops between the `let` of a map and its last use | serial code |
-//! | `rounds` | a serial loop around parallel ones | rounds |
+//! | `rounds` | a serial loop around parallel ones | rounds: one iteration at a time, with the whole device for each |
 //! | `promises` | `#[distinct]`, `#[independent]` | their checks in a debug build |
 
 mod candidate;
@@ -44,7 +45,8 @@ use crate::serial::{
 use proc_macro2::Span;
 use std::collections::{BTreeMap, BTreeSet};
 
-const OFFER: &str = "mark the loop `#[ordered]` to have its dependences honoured, or `#[serial]` to run it round by round";
+const OFFER: &str =
+    "`#[ordered]` to have its dependences honoured, or `#[serial]` to run one iteration at a time";
 /// Loops further inside a parallel one than this stay serial.
 const MOST_DEPTH: usize = 3;
 /// A loop of up to this many iterations leaves the device to the loops inside it.
@@ -164,7 +166,8 @@ impl Extractor<'_> {
         }
     }
 
-    /// A loop that has the whole device to itself.
+    /// A loop that has the whole device to itself. It becomes the first of these that its mark and its dependences allow:
+    /// a parallel loop, rounds, a wavefront. `None` leaves it to one thread, or follows the error that refuses it.
     fn device_loop(&mut self, written: &For) -> Option<Program> {
         let is_brief = written.is_brief() == Some(true);
         if written.source.mark == Some(Mark::Serial) {
@@ -187,7 +190,7 @@ impl Extractor<'_> {
         self.stays_serial(written, &dependence.cause);
         let is_marked = written.source.mark == Some(Mark::Ordered);
         if written.source.is_outermost && !is_marked && !is_brief && !dependence.is_allowed {
-            self.refuse(dependence);
+            self.refuse(written, dependence);
             return None;
         }
         // A launch for each row of a sparse matrix would be slower still than one thread.
@@ -207,7 +210,7 @@ impl Extractor<'_> {
             self.warnings.push(Warning {
                 span: dependence.span,
                 message: format!(
-                    "one thread runs `{}`, since {}: {OFFER}",
+                    "one thread runs `{}`, since {}: mark it {OFFER}",
                     written.source.header, dependence.cause
                 ),
             });
@@ -246,9 +249,10 @@ impl Extractor<'_> {
         None
     }
 
-    fn refuse(&mut self, dependence: Dependence) {
-        self.errors
-            .at(dependence.span, format!("{}: {OFFER}", dependence.cause));
+    fn refuse(&mut self, written: &For, dependence: Dependence) {
+        let (cause, header) = (dependence.cause, &written.source.header);
+        let message = format!("{cause}: mark the loop `{header}` with {OFFER}");
+        self.errors.at(dependence.span, message);
         if let Some((span, message)) = dependence.other {
             self.errors.at(span, message);
         }

@@ -73,7 +73,7 @@ impl Extractor<'_> {
         let count =
             Self::unknown_ahead(sharing).slice(body, &|stmt| is_step_of_total(stmt, sharing));
         count.map(|count| with_wrapping_steps(count, sharing)).map_err(|obstacle| Dependence {
-            cause: "the loop reads this running total, whose steps depend on a running total or on what the loop writes".to_owned(),
+            cause: "each iteration needs the total of the earlier ones, and what they add is not known until they have run".to_owned(),
             span: obstacle.wanted,
             other: Some((obstacle.cause, "the step depends on this".to_owned())),
             is_allowed: false,

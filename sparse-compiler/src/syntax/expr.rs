@@ -6,9 +6,21 @@ use super::jump::Construct;
 use super::{Lowered, Lowering};
 use crate::limits;
 use crate::serial::{Class, Expr, ExprKind, Need, Op, Prim, Ty};
-use proc_macro2::Span;
+use proc_macro2::{Span, TokenStream};
+use quote::quote_spanned;
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr as E, Lit, UnOp};
+
+/// `b"ab"` as `[b'a', b'b']`, which is both an array and a pattern.
+pub fn bytes_of(literal: &Lit) -> Option<TokenStream> {
+    let Lit::ByteStr(string) = literal else {
+        return None;
+    };
+    let span = string.span();
+    let bytes = string.value().into_iter();
+    let bytes = bytes.map(|byte| syn::LitByte::new(byte, span));
+    Some(quote_spanned!(span=> [#(#bytes),*]))
+}
 
 /// The expression without brackets, or the invisible ones that `macro_rules!` leaves.
 pub fn bare(expr: &E) -> &E {
@@ -129,7 +141,10 @@ impl Lowering<'_> {
     fn expr_by_kind(&mut self, expr: &E) -> Lowered {
         let span = start_of(expr);
         let instead = match bare(expr) {
-            E::Lit(literal) => return self.literal(&literal.lit),
+            E::Lit(literal) => match bytes_of(&literal.lit) {
+                Some(bytes) => return self.expr(&syn::parse_quote_spanned!(span=> &#bytes)),
+                None => return self.literal(&literal.lit),
+            },
             E::Unary(unary) if !matches!(unary.op, UnOp::Deref(_)) => {
                 return self.unary(unary, span);
             }
@@ -223,7 +238,7 @@ impl Lowering<'_> {
             _ => {
                 return Err(self.errors.on(
                     literal,
-                    "a literal in a kernel is a number, `true` or `false`",
+                    "a literal in a kernel is a number, `true`, `false` or bytes, as in `b'a'` and `b\"abc\"`",
                 ));
             }
         };

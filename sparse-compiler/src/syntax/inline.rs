@@ -181,6 +181,9 @@ fn parameters(item: &syn::ItemFn) -> impl Iterator<Item = &syn::PatType> {
 /// The message for the use of a plain function or type.
 pub fn not_marked(path: &syn::Path) -> String {
     let name = text::of(path);
+    if name.ends_with("array::from_fn") {
+        return "name the array's type: `let a: [T; N] = std::array::from_fn(..);`".to_owned();
+    }
     if name.starts_with("std::") || name.starts_with("core::") {
         return format!(
             "`{name}` is not in the kernel language: write its loop or its arithmetic out"

@@ -2,7 +2,7 @@
 
 use super::arithmetic::literal;
 use super::coverage::Cover;
-use super::expr::bare;
+use super::expr::{bare, bytes_of};
 use super::kind::Kind;
 use super::parts::Parts;
 use super::{Lowered, Lowering};
@@ -55,7 +55,10 @@ impl Lowering<'_> {
                 return self.test_parts(pattern, subject);
             }
             Pat::Range(range) => return self.test_range(range, subject),
-            Pat::Lit(literal) => self.literal(&literal.lit)?,
+            Pat::Lit(literal) => match bytes_of(&literal.lit) {
+                Some(bytes) => return self.test(&syn::parse_quote!(#bytes), subject),
+                None => self.literal(&literal.lit)?,
+            },
             Pat::Path(path) => self.path(path)?,
             _ => {
                 return Err(self.errors.on(

@@ -83,7 +83,10 @@ impl Lowering<'_> {
             return self.declare_for_later(&local.pat, ty);
         };
         let collecting = with_collection_named(&local.pat, &init.expr);
-        let value = self.value(collecting.as_ref().unwrap_or(&init.expr));
+        let value = match (&local.pat, element_function(&init.expr)) {
+            (Pat::Type(typed), Some(function)) => self.array_from_fn(&typed.ty, function),
+            _ => self.value(collecting.as_ref().unwrap_or(&init.expr)),
+        };
         let value = value.inspect_err(|_| self.bind_after_mistake(&local.pat))?;
         match &init.diverge {
             Some((_, otherwise)) => self.let_else(&local.pat, value, otherwise),
@@ -157,6 +160,16 @@ impl Lowering<'_> {
         self.bind_name(&item.ident, false, value, Aliases::OfStableValues);
         outcome.map(drop)
     }
+}
+
+/// The `f` of `std::array::from_fn(f)`.
+fn element_function(expr: &syn::Expr) -> Option<&syn::Expr> {
+    let syn::Expr::Call(call) = super::expr::bare(expr) else {
+        return None;
+    };
+    let name = super::text::of(&call.func);
+    let is_from_fn = name == "std::array::from_fn" || name == "core::array::from_fn";
+    (is_from_fn && call.args.len() == 1).then(|| &call.args[0])
 }
 
 pub fn never(span: proc_macro2::Span) -> Expr {

@@ -14,6 +14,8 @@ const FEW_KEYS: usize = 1 << 12;
 /// Copies pay if there are this many updates for each of their elements, and enough in all to be worth waking the threads.
 const UPDATES_FOR_EACH_COPY: usize = 4;
 const LEAST_UPDATES: usize = 1 << 15;
+/// No iteration is guessed to make more updates. A round of a few iterations reads little of its arrays.
+const LONG_INNER_LOOP: usize = 1 << 10;
 /// The most elements that all copies together may have.
 const MAX_COPIED: usize = 1 << 24;
 
@@ -29,12 +31,13 @@ pub enum Updates {
 }
 
 impl Lane {
-    /// Before a loop that accumulates into arrays of these `lengths`. The greatest of `sizes` is the guess at its updates,
-    /// and `is_light` says that it does little else.
+    /// Before a loop that accumulates into arrays of these `lengths`. If it has inner loops, its updates are guessed from the
+    /// lengths of the arrays that it `reads`. `is_light` says that it does little else.
     pub fn choose_updates(
         &self,
         lengths: &[usize],
-        sizes: &[usize],
+        iterations: usize,
+        reads: &[usize],
         is_light: bool,
         can_copy: bool,
     ) -> Updates {
@@ -43,7 +46,8 @@ impl Lane {
             .iter()
             .fold(0usize, |sum, &len| sum.saturating_add(len))
             .saturating_mul(threads);
-        let updates = sizes.iter().copied().max().unwrap_or(0);
+        let longest = reads.iter().copied().max().unwrap_or(0);
+        let updates = longest.clamp(iterations, iterations.saturating_mul(LONG_INNER_LOOP));
         let copies_pay =
             copied <= MAX_COPIED && (copied * UPDATES_FOR_EACH_COPY).max(LEAST_UPDATES) <= updates;
         let atomics_lose = threads <= FEW_THREADS || lengths.iter().any(|&len| len <= FEW_KEYS);

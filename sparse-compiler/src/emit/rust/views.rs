@@ -83,14 +83,16 @@ impl Printer<'_> {
         let folds = Vec::from_iter(folds);
         let length = |array| self.expr(&self.function.length(array, outer.span));
         let lengths = folds.iter().map(|&(array, _)| length(array));
-        let read = Effects::of(body).loaded.into_iter().map(length);
+        let effects = Effects::of(body);
+        let read = effects.loaded.into_iter().filter(|_| effects.loops);
+        let read = read.map(length);
         let count = self.expr(&outer.count());
         let is_light = is_mostly_updates(outer);
         let can_copy = folds
             .iter()
             .all(|&(array, _)| self.function.arrays[array].storage != Storage::Positions);
         sharing.before.extend(quote! {
-            let #updates = #lane.choose_updates(&[#(#lengths),*], &[#count #(, #read)*], #is_light, #can_copy);
+            let #updates = #lane.choose_updates(&[#(#lengths),*], #count, &[#(#read),*], #is_light, #can_copy);
             let #is_alone = #updates != __sk::Updates::Atomic;
         });
         for (array, fold) in folds.into_iter().filter(|_| can_copy) {

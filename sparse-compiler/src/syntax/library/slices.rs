@@ -206,6 +206,28 @@ impl Lowering<'_> {
         )
     }
 
+    /// `let a: ty = std::array::from_fn(function)`. No other place tells the length in time.
+    pub(in crate::syntax) fn array_from_fn(
+        &mut self,
+        ty: &syn::Type,
+        function: &syn::Expr,
+    ) -> Lowered {
+        let array = self.written_type(ty)?;
+        if !matches!(self.types.head(&array), Ty::Array(..)) {
+            return Err(self
+                .errors
+                .on(ty, "`from_fn` gives an array: write `[T; N]`"));
+        }
+        let function = self.function_argument(function)?;
+        let span = function.span;
+        let text = "{ let mut made = R::ZERO; for n in 0..made.len() { made[n] = f(n); } made }";
+        self.inline_text(
+            text,
+            &["f"],
+            &Call::new(vec![function], array, "from_fn", span),
+        )
+    }
+
     /// `map` of a local array.
     fn map_array(&mut self, call: &Call) -> Lowered {
         let slice = self.slice_in(Place::of(call.arguments[0].clone()))?;
