@@ -10,7 +10,7 @@ fn iterators(x: &[f32], y: &mut [f32]) {
     let backwards = x.iter().take_while(|v| **v > 0.0).rev();
     let sum = x.iter().fold(0.0, |sum| sum);
     let zeros = vec![0.0; 3];
-    let ones: [f32; 3] = std::array::from_fn(|_| 1.0);
+    let ones = std::array::from_fn(|_| 1.0);
 }
 
 #[sparse_kernel]
