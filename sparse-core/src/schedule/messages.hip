@@ -12,7 +12,7 @@ constexpr u32 NOTE_CELLS = 1 << 10;
 constexpr u64 TUPLE_CELL = 16, ARRAY_CELL = 17;
 
 // What `Status::alarm` points to, in host memory. The host provides the cells before it launches a kernel that needs them.
-struct Mailbox {
+struct Letterbox {
     u32 raised;
     u64 address;
     Cell* log;
@@ -62,7 +62,7 @@ template <class... Values> DEVICE void print(const Lane& lane, u64 origin, u32 s
     if (*(const volatile u32*)&lane.status->logged > LOG_CELLS) return;
     const u32 place = atomicAdd(&lane.status->logged, CELLS);
     if (place >= LOG_CELLS) return;
-    Cell* record = ((const Mailbox*)lane.status->alarm)->log + place;
+    Cell* record = ((const Letterbox*)lane.status->alarm)->log + place;
     *record = {origin, site, CELLS};
     if (place + CELLS <= LOG_CELLS) put_members(record + 1, tuple(values...));
 }
@@ -74,7 +74,7 @@ template <class... Values> DEVICE void check_showing(Lane& lane, bool passed, u3
     const bool is_fault = !passed && lane.ok && lane.status && !lane.is_attempt;
     if constexpr (CELLS <= NOTE_CELLS) {
         if (__builtin_expect(is_fault, 0) && atomicCAS(&lane.status->noted, 0u, CLAIMED) == 0) {
-            Cell* record = ((const Mailbox*)lane.status->alarm)->note;
+            Cell* record = ((const Letterbox*)lane.status->alarm)->note;
             *record = {0, site, CELLS};
             put_members(record + 1, tuple(values...));
             __threadfence_system();

@@ -20,7 +20,7 @@ use crate::runtime::{Error, ErrorKind, lock};
 const MAX_ORPHANS: usize = 256;
 
 /// In pinned memory: the word that a faulting thread sets, its own address, to upload, and the way to
-/// the stream's messages. It is `Mailbox` of `messages.hip`.
+/// the stream's messages. It is `Letterbox` of `messages.hip`.
 #[repr(C)]
 struct Alarm {
     raised: AtomicU32,
