@@ -76,8 +76,9 @@ template <class Loop, u32 N> struct Ragged {
     static constexpr u32 LONGEST = IS_OUTER ? SHORT_ROWS : 0;
     // Entries with large totals also load much, and four at once would not fit in registers.
     static constexpr u32 GROUP = IS_NESTED || IS_IN_TURN ? 1 : sizeof(Reductions) > 16 && HAS_PANELS && Loop::GROUP > 3 ? 3 : Loop::GROUP;
-    // Such loops are short of instructions rather than of memory, so steps in which no entry is idle get code of their own.
-    static constexpr bool HAS_FULL_STEPS = Loop::STRETCHES && Loop::RAGGED == 1 && (HAS_PANELS || IS_DENSE);
+    // Panels are short of instructions rather than of memory, so steps in which no entry is idle get code of their own.
+    // A dense inner loop, as of a sampled product, loses up to a fifth by that.
+    static constexpr bool HAS_FULL_STEPS = Loop::STRETCHES && Loop::RAGGED == 1 && HAS_PANELS;
     // Whether more code, for special cases, pays. Several loops that are ready for any row lose by it.
     static constexpr bool MAY_GROW = Loop::SMALL_ENTRIES && (Loop::RAGGED == 1 || IS_EVEN);
 
