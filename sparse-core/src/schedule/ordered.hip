@@ -6,6 +6,8 @@
 namespace sk {
 // Bytes of registers in which a lane keeps a value for each of its iterations.
 constexpr u32 KEPT_BYTES = 128;
+// NVRTC leaves a larger array of `Loop`s in memory, however few of their members are used. Some twenty arguments fill one.
+constexpr u32 MOST_GROUP_BYTES = 8 << 10;
 
 // `values[n]`, and `if (wanted) values[n] = value`, for an array in registers.
 template <class T, u32 N> DEVICE T pick(const T (&values)[N], u32 n) {
@@ -67,7 +69,8 @@ template <class Scans, u32 N> DEVICE Scans scan_in_turn(Scans (&values)[N], Scan
 
 template <class Loop, class Scans, class Reductions> struct OrderedRun {
     static constexpr u32 ROOM = KEPT_BYTES / (sizeof(Scans) > sizeof(Reductions) || Reductions::COMMUTES ? sizeof(Scans) : sizeof(Reductions));
-    static constexpr u32 MOST = ROOM >= 16 ? 16 : ROOM >= 8 ? 8 : ROOM >= 4 ? 4 : 1;
+    static constexpr u32 COPIES = MOST_GROUP_BYTES / sizeof(Loop) < ROOM ? MOST_GROUP_BYTES / sizeof(Loop) : ROOM;
+    static constexpr u32 MOST = COPIES >= 16 ? 16 : COPIES >= 8 ? 8 : COPIES >= 4 ? 4 : 1;
     // The iterations of a lane, and of the wave.
     static constexpr u32 EACH = MOST < Loop::GROUP ? MOST : Loop::GROUP;
     static constexpr u32 LENGTH = EACH * WAVE;
