@@ -17,7 +17,8 @@ struct Lane {
     bool ok;
     bool is_replay = false;        // Stores stay with the lane, because another thread makes them.
     bool streaming = false;  // Neighbouring lanes take neighbouring elements, and nobody comes back for them.
-    const Context* at_once = nullptr;  // If set, a failed check does branch, to report. Then a store need not wait either.
+    bool at_once = false;    // A failed check does branch, to report. Then a store need not wait either.
+    Context reported_in = {};  // For that report. Behind a pointer, AMD's compiler would keep it in scratch memory.
     bool may_quit = false;   // No other thread needs this one after a fault, so the code past a branching check can assume that it held.
     bool spoiled = false;    // A store has gone out, so the iteration might not fail the same way again.
     bool is_attempt = false;  // A failed check is no fault.
@@ -32,7 +33,7 @@ struct Lane {
 
     DEVICE void check(bool passed, u32 site, u64 index = 0, u64 len = 0) {
         if (at_once) {
-            if (__builtin_expect(ok && !passed, 0)) raise(*at_once, site, index, len), give_up();
+            if (__builtin_expect(ok && !passed, 0)) raise(reported_in, site, index, len), give_up();
             return;
         }
         failed_site = ok ? site : failed_site;
@@ -50,7 +51,7 @@ struct Lane {
     // Runs code that stores nothing, and gives whether it passed its checks. One that fails is no fault.
     template <class Code> DEVICE bool passes(Code code) {
         const Lane before = *this;
-        at_once = nullptr;
+        at_once = false;
         may_quit = false;
         is_attempt = true;
         code();
@@ -68,7 +69,8 @@ struct Lane {
     // From here on checks branch. The iteration has passed those so far, or has reported.
     DEVICE void check_at_once(const Context& context) {
         if (!ok) give_up();
-        at_once = &context;
+        at_once = true;
+        reported_in = context;
     }
 
     DEVICE bool failed() const { return active && !ok; }

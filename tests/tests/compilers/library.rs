@@ -73,6 +73,16 @@ fn a_sample_stays_in_registers() {
     assert_compile_cleanly(jobs.into_iter().map(Option::unwrap));
 }
 
+/// Both have a loop inside a branch, whose checks report at once.
+#[test]
+#[ignore = "needs hiprtc and LLVM's tools"]
+fn checks_that_branch_take_no_scratch() {
+    for name in ["roti_f64_i64_base1", "factor_ilu0_c64_i64_base1"] {
+        let code = CodeObject::of(named(name), MAIN_TARGET);
+        assert_eq!(code.misused_resources(), [""; 0]);
+    }
+}
+
 #[test]
 #[ignore = "needs NVRTC"]
 fn nvrtc_takes_a_sample() {
@@ -190,7 +200,7 @@ fn every_shape() -> Vec<Job> {
 
 /// hiprtc compiles one text at a time in a process, so `SWEEP_PART=0/2` and `1/2` share the work between two.
 #[test]
-#[ignore = "needs hiprtc, NVRTC, LLVM's tools and twenty minutes"]
+#[ignore = "needs hiprtc, NVRTC, LLVM's tools and ten minutes"]
 fn sweep_of_kernels_and_shapes() {
     let part = std::env::var("SWEEP_PART").unwrap_or_else(|_| "0/1".to_owned());
     let (part, parts) = part.split_once('/').expect("SWEEP_PART is such as 0/2");
