@@ -201,7 +201,9 @@ struct Lane {
         return once ? fetch<ONCE>(at) : fetch<READ_ONLY>(at);
     }
     template <class T> static DEVICE T read(const Out<T>& array, usize index, bool wanted, bool) {
-        return array.holds && array.at == index ? array.held : fetch<WRITTEN>(array.data + (wanted ? index : 0));
+        const T* at = array.data + (wanted ? index : 0);
+        if constexpr (sizeof(T) > 8) return either(array.holds && array.at == index, array.held, fetch<WRITTEN>(at));
+        else return array.holds && array.at == index ? array.held : fetch<WRITTEN>(at);
     }
 
     // Where lengths fit in 32 bits, so does an index that is wanted, and the upper half of its arithmetic falls away.
