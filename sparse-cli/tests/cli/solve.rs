@@ -189,6 +189,16 @@ fn writes_exactly_the_single_precision_solution_that_it_tested() {
 }
 
 #[test]
+fn refuses_a_solution_that_holds_only_for_the_rounded_matrix() {
+    let folder = Folder::with(&[
+        ("a", "array real general\n2 2\n1\n1\n1\n1.0000002\n"),
+        ("b", "array real general\n2 1\n0\n1\n"),
+    ]);
+    let (_, report) = folder.run("solve a b --precision single -o out", 1);
+    assert!(report.contains("solve it in double precision"), "{report}");
+}
+
+#[test]
 fn stops_at_the_tolerance() {
     let folder = Folder::with(&[("a", &laplacian(20))]);
     let (_, report) = folder.run("solve a --tolerance 1 -o out", 0);
@@ -244,12 +254,13 @@ fn refuses_values_that_do_not_fit_the_precision() {
         ("one", "array real general\n1 1\n1\n"),
         ("tiny", "array real general\n1 1\n1e-50\n"),
     ]);
-    for line in [
-        "solve one tiny",
-        "solve tiny",
-        "multiply one tiny",
-        "transpose tiny",
-    ] {
+    for line in ["solve one tiny", "solve tiny"] {
+        folder.refuses(
+            &format!("{line} --precision single"),
+            "tiny: `1e-50` does not fit single precision",
+        );
+    }
+    for line in ["multiply one tiny", "transpose tiny"] {
         folder.refuses(
             &format!("{line} --precision single"),
             "tiny:3: `1e-50` is too small for f32",

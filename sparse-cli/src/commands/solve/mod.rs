@@ -3,6 +3,7 @@
 mod attempts;
 mod choice;
 mod nature;
+mod unrounded;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -21,6 +22,7 @@ use crate::types::{Float, first_not_finite, needs_wide_indices, position, widen,
 use attempts::Attempts;
 use choice::{MethodName, Preconditioner, Wishes};
 use nature::Nature;
+use unrounded::Unrounded;
 
 /// The fewest vectors that a solver keeps beside `B` and `X`.
 const WORK_VECTORS: u128 = 5;
@@ -94,6 +96,19 @@ impl Solve {
     }
 }
 
+/// `b` holds the right-hand sides, one after another.
+struct System<T, I> {
+    a: Triplets<T, I>,
+    b: Vec<T>,
+}
+
+fn read_system<T: Scalar, I: SparseIndex>(a: Input, b: Option<Input>) -> Result<System<T, I>> {
+    let a = a.read()?;
+    let b = b.map(Input::read_dense).transpose()?;
+    let b = b.map_or_else(|| vec![T::ONE; a.rows], |b| b.values);
+    Ok(System { a, b })
+}
+
 fn solve<T: Scalar, I: SparseIndex>(
     command: &Solve,
     stream: &Stream,
@@ -118,9 +133,12 @@ fn solve<T: Scalar, I: SparseIndex>(
     };
     memory::check::<T, I>(stream, &a, extra)?;
 
-    let entries = a.read::<T, I>()?;
-    let b = b.map(Input::read_dense::<T>).transpose()?;
-    let b = b.map_or_else(|| vec![T::ONE; rows], |b| b.values);
+    let (unrounded, System { a: entries, b }) = if size_of::<T::Real>() < size_of::<f64>() {
+        let (unrounded, system) = Unrounded::read(a, b)?;
+        (Some(unrounded), system)
+    } else {
+        (None, read_system::<T, I>(a, b)?)
+    };
     check_solvable(&entries, &b).context(name.clone())?;
     let nature = Nature::of(&entries);
     if command.method == Some(MethodName::Cg) && !nature.is_hermitian {
@@ -152,12 +170,16 @@ fn solve<T: Scalar, I: SparseIndex>(
         attempts.solve(&label, &b, &mut x).context(name.clone())?;
     }
     // The shortest digits of a single-precision value, read as a double, are not the value that was tested.
-    let exact = stream.download(&x)?.into_iter().map(widen);
+    let values = Vec::from_iter(stream.download(&x)?.into_iter().map(widen));
+    if let Some(unrounded) = unrounded {
+        let by_default = f64::from(f32::EPSILON).sqrt();
+        let tolerance = command.tolerance.unwrap_or(by_default);
+        unrounded.confirm(&values, tolerance).context(name)?;
+    }
     if size_of::<T>() == size_of::<T::Real>() {
-        let values = exact.map(|value| value.re).collect();
+        let values = values.iter().map(|value| value.re).collect();
         output.write_dense(&Dense { rows, cols, values })
     } else {
-        let values = exact.collect();
         output.write_dense(&Dense { rows, cols, values })
     }
 }
