@@ -90,6 +90,7 @@ pub fn bsrmm<T: Scalar, I: SparseIndex>(
             let (i, r) = (row / dim, row % dim);
             let mut sum = T::ZERO;
             for k in ptr[i]..ptr[i + 1] {
+                assert!(col[k] < b.len(), "a column is outside the matrix");
                 #[serial]
                 for c in 0..dim {
                     sum += val[place(by_rows, dim, k, r, c)] * b[(col[k] * dim + c) * n + j];

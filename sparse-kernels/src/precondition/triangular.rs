@@ -49,9 +49,12 @@ impl<T: Scalar, I: SparseIndex> Operator<T> for SymmetricGaussSeidel<T, I> {
 
 impl<T: Scalar, I: SparseIndex> Refresh<T, I> for SymmetricGaussSeidel<T, I> {
     fn refresh(&mut self, stream: &Stream, a: &CsrMatrix<T, I>) -> Result<(), Error> {
-        self.lower.refresh(stream, a)?;
-        self.upper.refresh(stream, a)?;
-        a.diagonal_into(stream, &mut self.diagonal)
+        let new = Self::new(stream, a)?;
+        // After an error both triangles must keep their old values.
+        self.upper.check_pattern(stream, &new.upper)?;
+        self.lower.take_values(stream, &new.lower)?;
+        self.upper.take_values(stream, &new.upper)?;
+        stream.copy(&mut self.diagonal, &new.diagonal)
     }
 }
 

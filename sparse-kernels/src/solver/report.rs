@@ -34,7 +34,8 @@ pub enum Status {
     /// The allowed steps are spent.
     StepLimit,
     /// The method cannot go on, or a value is not finite or would overflow. For conjugate gradients,
-    /// the matrix or the preconditioner proved not to be positive definite. `x` holds the last good step.
+    /// the matrix or the preconditioner proved not to be positive definite. `x` holds the last finite step,
+    /// which may be worse than the first guess.
     Breakdown,
     /// A restart gained too little: rounding errors keep the residual above the tolerance, or GMRES
     /// makes no progress.
@@ -59,11 +60,13 @@ impl Status {
     fn likely_cause(self, method: Method) -> Option<&'static str> {
         Some(match (self, method) {
             (Status::Breakdown, Method::Cg) => {
-                "the matrix is not positive definite, or a value is not finite"
+                "the matrix is not positive definite, or the preconditioner is not, or a value is not finite"
             }
             (Status::Breakdown, _) => "a division by zero, or a value that is not finite",
             (Status::Stagnated, Method::Gmres { .. }) => "a restart gained too little",
-            (Status::Stagnated, _) => "the tolerance is beyond this precision",
+            (Status::Stagnated, _) => {
+                "the tolerance is beyond this precision, or the matrix is singular"
+            }
             (Status::Diverged, Method::Cg) => "the matrix is not symmetric or Hermitian",
             _ => return None,
         })

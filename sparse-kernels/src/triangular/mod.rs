@@ -91,6 +91,12 @@ impl<T: Scalar, I: SparseIndex> CsrMatrix<T, I> {
     /// Takes the values of a matrix with the same pattern, and refuses any other. Waits.
     #[track_caller]
     pub(crate) fn take_values(&mut self, stream: &Stream, new: &Self) -> Result<(), Error> {
+        self.check_pattern(stream, new)?;
+        stream.copy(&mut self.values_mut(), new.values())
+    }
+
+    #[track_caller]
+    fn check_pattern(&self, stream: &Stream, new: &Self) -> Result<(), Error> {
         let base = self.base();
         let has_same_pattern = (self.shape(), self.nnz(), base)
             == (new.shape(), new.nnz(), new.base())
@@ -101,7 +107,7 @@ impl<T: Scalar, I: SparseIndex> CsrMatrix<T, I> {
                 "refresh: the matrix has another pattern than at the setup, so set up anew",
             ));
         }
-        stream.copy(&mut self.values_mut(), new.values())
+        Ok(())
     }
 }
 
@@ -221,6 +227,11 @@ impl<T: Scalar, I: SparseIndex> Triangular<T, I> {
     pub fn refresh(&mut self, stream: &Stream, a: &CsrMatrix<T, I>) -> Result<(), Error> {
         let new = a.triangular(stream, self.triangle, self.diagonal, self.op)?;
         self.take_values(stream, &new)
+    }
+
+    #[track_caller]
+    pub(crate) fn check_pattern(&self, stream: &Stream, new: &Self) -> Result<(), Error> {
+        self.strict.check_pattern(stream, &new.strict)
     }
 
     #[track_caller]

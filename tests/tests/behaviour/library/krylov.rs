@@ -240,6 +240,20 @@ fn every_method_says_why_it_did_not_converge() -> Outcome {
 }
 
 #[test]
+fn gauss_seidel_keeps_its_values_when_a_refresh_fails() -> Outcome {
+    let s = &stream();
+    let entry = |col, value| (col, Complex64::new(value, 0.0));
+    let diagonal = vec![vec![entry(0, 1.0)], vec![entry(1, 2.0)]];
+    let upper = vec![vec![entry(0, 10.0), entry(1, 1.0)], vec![entry(1, 10.0)]];
+    let mut m = SymmetricGaussSeidel::new(s, &matrix::<f64, i32>(s, &diagonal, Zero))?;
+    assert!(m.refresh(s, &matrix(s, &upper, Zero)).is_err());
+    let (x, mut y) = (s.upload(&[1.0, 1.0])?, s.zeros(2)?);
+    m.apply(s, &x.slice(..)?, &mut y.slice_mut(..)?)?;
+    assert_eq!(s.download(&y)?, [1.0, 0.5]);
+    Ok(())
+}
+
+#[test]
 fn a_solver_is_stopped_resumed_and_refreshed() -> Outcome {
     let s = &stream();
     let rows = real_grid(12, 11, [-1.0, 4.0, -1.0]);
