@@ -1,12 +1,12 @@
 //! Filling a bundle with no GPU, by naming the variants that a program launches.
 
 use crate::runtime::{Bundle, Error, blit_program};
-use crate::schedule::{Sort, planner_program};
+use crate::schedule::planner_program;
 use crate::{Variant, offsets};
 
 impl Bundle {
     /// Adds a variant, in each version and for each shape of aligned arrays below 2³¹ elements, along
-    /// with the runtime's own programs, which graphs, [`Offsets`](crate::Offsets) and keyed updates use.
+    /// with the sorts that it needs, and the programs that graphs and [`Offsets`](crate::Offsets) use.
     ///
     /// ```no_run
     /// use sparse_core::{Bundle, prelude::*};
@@ -29,8 +29,10 @@ impl Bundle {
     /// # Errors
     /// If the folder cannot be written.
     pub fn add(&self, variant: &Variant) -> Result<(), Error> {
+        let primitives = variant.primitive_programs();
         let mut programs = variant.usual_programs();
-        programs.extend([blit_program(), planner_program(), Sort::program()]);
+        programs.extend([blit_program(), planner_program()]);
+        programs.extend(primitives.iter().map(|program| &**program));
         for helper in offsets::variants() {
             programs.extend(helper.usual_programs());
         }

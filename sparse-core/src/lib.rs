@@ -72,7 +72,10 @@ pub mod __private {
         FaultRecord, Function, GpuInfo, Job, Launch, Mode, Origin, Outcome, Program, Region, Step,
         Use, Work, cpu_threads, in_pool,
     };
-    pub use crate::schedule::{PLATFORM, Plan, Rows, Skeleton, Sort, Stage};
+    pub use crate::schedule::{
+        Bounds, Columns, GroupBy, PLATFORM, Plan, Primitive, ReduceByKey, Rows, Scatter, Skeleton,
+        Stage, Types, sort,
+    };
     pub use crate::{__sparse_if_unmarked as if_unmarked, __sparse_type_of as type_of};
     pub use crate::{
         Array, ArrayMut, Complex32, Complex64, Data, DeviceScalar, Element, Error, IndexBase,

@@ -25,7 +25,7 @@ pub use filled::{Filled, filled};
 pub use host::{HostValue, HostValues};
 pub use keyed::Keyed;
 pub use proof::{Condition, Proof};
-pub use recurrence::{Recurrence, Step, folding};
+pub use recurrence::{Recurrence, Step, folding, literal_step};
 pub use selection::{Order, Selection};
 pub use slice::Unknown;
 pub use stride::{UsualStrides, modular, stride};

@@ -136,3 +136,40 @@ impl Recurrence {
         }
     }
 }
+
+/// `var += by` or `var -= by`, for an integer and a literal.
+pub struct LiteralStep {
+    pub var: VarId,
+    /// It wraps.
+    op: Op,
+    by: Expr,
+}
+
+pub fn literal_step(stmt: &Stmt) -> Option<LiteralStep> {
+    let Stmt::Assign(target, value) = stmt else {
+        return None;
+    };
+    let (ExprKind::Op(op, operands) | ExprKind::Checked(op, operands, _)) = &value.kind else {
+        return None;
+    };
+    let op = match op.plain() {
+        Op::Add => Op::WrappingAdd,
+        Op::Sub => Op::WrappingSub,
+        _ => return None,
+    };
+    let (var, by) = (target.as_var()?, operands[1].clone());
+    let is_literal = matches!(by.kind, ExprKind::Int(_)) && by.ty.range().is_some();
+    (is_literal && operands[0].as_var() == Some(var)).then_some(LiteralStep { var, op, by })
+}
+
+impl LiteralStep {
+    /// What `first` has become after so many steps, which is a `usize`.
+    pub fn after(&self, first: Expr, steps: Expr) -> Expr {
+        let steps = steps.cast(first.ty.clone());
+        let distance = match self.by.kind {
+            ExprKind::Int(1) => steps,
+            _ => steps.op(Op::WrappingMul, self.by.clone()),
+        };
+        first.op(self.op, distance)
+    }
+}

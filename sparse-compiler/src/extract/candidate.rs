@@ -90,27 +90,34 @@ impl Extractor<'_> {
         let mut candidate = Candidate::new(self.function, written.clone(), depth);
         elements::promote(self.function, &mut candidate);
         let mut carrying = candidate.clone();
-        if elements::carry(self.function, &mut carrying)
-            && let Ok(program) = self.finish(carrying)
-        {
+        let carrying = elements::carry(self.function, &mut carrying).then_some(carrying);
+        if let Some(Ok(program)) = carrying.clone().map(|own| self.finish(own)) {
             return Ok(program);
         }
         let dependence = match self.finish(candidate.clone()) {
             Ok(program) => return Ok(program),
             Err(dependence) => dependence,
         };
-        let mut regrouped = candidate.clone();
-        if self.regroup_updates(&mut regrouped)
-            && let Ok(program) = self.finish(regrouped)
-        {
-            return Ok(program);
+        let forms = Vec::from_iter([candidate].into_iter().chain(carrying));
+        for mut regrouped in forms.clone() {
+            if self.regroup_updates(&mut regrouped)
+                && let Ok(program) = self.finish(regrouped)
+            {
+                return Ok(program);
+            }
         }
         if depth > 0 {
             return Err(dependence);
         }
-        candidate.may_group = true;
-        self.finish(candidate)
-            .map_err(|other| if other.is_allowed { other } else { dependence })
+        let mut limit = None;
+        for mut grouped in forms {
+            grouped.may_group = true;
+            match self.finish(grouped) {
+                Ok(program) => return Ok(program),
+                Err(other) => limit = limit.or(other.is_allowed.then_some(other)),
+            }
+        }
+        Err(limit.unwrap_or(dependence))
     }
 
     /// Makes accumulations of stores such as `a[e] = a[e] - u + v`, where iterations share elements. Tells whether there was any.

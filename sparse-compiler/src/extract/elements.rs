@@ -145,7 +145,8 @@ pub fn store_last(function: &mut Function, body: &mut Block, array: ArrayId) {
 pub fn certain_touches(body: &[Stmt], array: ArrayId) -> Vec<Kind> {
     let mut kinds = Vec::new();
     for stmt in body {
-        kinds.extend(certain_loads(stmt, array).iter().map(|_| Kind::Load));
+        let loads = certain_loads(stmt).into_iter();
+        kinds.extend(loads.filter(|load| load.array == array).map(|_| Kind::Load));
         match stmt {
             Stmt::Store(access, _) if access.array == array => kinds.push(Kind::Store),
             Stmt::Update(access, op, _) if access.array == array => kinds.push(Kind::Update(*op)),
@@ -166,12 +167,14 @@ fn is_first_certain(candidate: &Candidate, array: ArrayId) -> bool {
         .is_some_and(|stmt| stmt.blocks().is_empty())
 }
 
-fn certain_loads(stmt: &Stmt, array: ArrayId) -> Vec<&Access> {
+/// The loads that each run of the statement makes, apart from those of its blocks.
+pub fn certain_loads(stmt: &Stmt) -> Vec<&Access> {
     let mut loads = Vec::new();
     for expr in stmt.exprs() {
-        expr.each_certain(&mut |node| match &node.kind {
-            ExprKind::Load(access) if access.array == array => loads.push(access),
-            _ => {}
+        expr.each_certain(&mut |node| {
+            if let ExprKind::Load(access) = &node.kind {
+                loads.push(access);
+            }
         });
     }
     loads
@@ -229,7 +232,8 @@ fn carry_array(function: &mut Function, candidate: &mut Candidate, array: ArrayI
         .any(|touch| is_previous(&touch.access));
     let mut loads = written.body[..=place]
         .iter()
-        .flat_map(|stmt| certain_loads(stmt, array));
+        .flat_map(certain_loads)
+        .filter(|load| load.array == array);
     let load = loads
         .find(|access| is_previous(access))
         .filter(|_| !is_read_later)?;

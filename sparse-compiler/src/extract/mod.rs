@@ -9,12 +9,12 @@
 //! | `operators`, `selections` | a flag, the last value, argmax, an associative helper | one variable with one operator |
 //! | `sharing` | each carried variable and written array | what its iterations share |
 //! | `versions` | a proof with conditions | an `if` between a fast version and a safe one |
-//! | `scatter` | stores that may meet | passes in which the last store claims each element, in a `table` |
+//! | `scatter` | stores that may meet | a sort by window of their target, or passes in which the last store claims each element in a `table` |
 //! | `keyed` | any reading and writing at one key | a sort by key, the updates of each key, and a loop without them |
 //! | `wavefront` | an `#[ordered]` loop that reads what other iterations write | a loop whose iterations wait for those |
 //! | `search` | a loop with `break` | a search for the first exit, and the iterations before it |
 //! | `nest` | a loop that is ready | a parallel loop, with its inner loops extracted in turn |
-//! | `maps` | the loops between the `let` of a map and its last use | serial code |
+//! | `maps` | the insertions into a map | events that a primitive reduces by key, or else serial code |
 //! | `rounds` | a serial loop around parallel ones | rounds: one iteration at a time, with the whole device for each |
 //! | `promises` | `#[distinct]`, `#[independent]` | their checks in a debug build |
 
@@ -33,6 +33,7 @@ mod search;
 mod selections;
 mod sharing;
 mod table;
+mod temporaries;
 mod versions;
 mod wavefront;
 
@@ -87,10 +88,12 @@ struct Extractor<'a> {
     /// Whether the code at hand stands in an `#[ordered]` loop, whose sums must have the same bits on every run.
     is_ordered: bool,
     is_in_wavefront: bool,
+    /// Whether it seldom runs, so that its launches count for more than its speed.
+    is_fallback: bool,
     /// The parallel loops around the code at hand, without their bodies.
     around: Vec<For>,
-    /// The scattered arrays in which at most one iteration of the inner loop at hand stores each element.
-    claimed: BTreeSet<ArrayId>,
+    /// The arrays in which at most one iteration of the inner loop at hand stores each element, though no proof shows it.
+    owned_by_entries: BTreeSet<ArrayId>,
 }
 
 pub fn kernel(function: &mut Function, errors: &mut Errors) -> Result<Extraction, Failed> {
@@ -107,8 +110,9 @@ pub fn kernel(function: &mut Function, errors: &mut Errors) -> Result<Extraction
         warnings: Vec::new(),
         is_ordered: false,
         is_in_wavefront: false,
+        is_fallback: false,
         around: Vec::new(),
-        claimed: BTreeSet::new(),
+        owned_by_entries: BTreeSet::new(),
     };
     let program = extractor.block(body, 0);
     extractor.errors.check()?;

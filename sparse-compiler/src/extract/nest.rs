@@ -2,14 +2,29 @@
 
 use super::counting::iterations_before;
 use super::sharing::{Sharing, Write};
+use super::temporaries::allocating;
 use super::{Dependence, Extractor};
-use crate::analysis::{Proof, Unknown};
+use crate::analysis::Unknown;
 use crate::parallel::{self, Combiner, Loop, Node, Order, Program, Scan, has_loop, join};
 use crate::serial::{
-    Array, ArrayId, Block, Expr, ExprKind, For, Stmt, Ty, VarId, replace, visit_exprs_mut,
+    ArrayId, Block, Expr, ExprKind, For, Stmt, Ty, VarId, replace, visit_exprs_mut,
 };
+use crate::simplify::close_counting_loops;
 
 impl Extractor<'_> {
+    /// For an outermost loop whose inner iterations are known to keep to their own elements of `owned`.
+    pub(super) fn nest_owning_entries(
+        &mut self,
+        counted: For,
+        sharing: &Sharing,
+        owned: impl IntoIterator<Item = ArrayId>,
+    ) -> Result<Program, Dependence> {
+        self.owned_by_entries.extend(owned);
+        let program = self.nest(counted, sharing, 0);
+        self.owned_by_entries.clear();
+        program
+    }
+
     /// `counted` counts upwards in `usize`, and has no scatter.
     pub(super) fn nest(
         &mut self,
@@ -72,12 +87,14 @@ impl Extractor<'_> {
     fn count_of(&self, body: &[Stmt], sharing: &Sharing) -> Result<Block, Dependence> {
         let count =
             Self::unknown_ahead(sharing).slice(body, &|stmt| is_step_of_total(stmt, sharing));
-        count.map(|count| with_wrapping_steps(count, sharing)).map_err(|obstacle| Dependence {
+        let mut count = count.map_err(|obstacle| Dependence {
             cause: "each iteration needs the total of the earlier ones, and what they add is not known until they have run".to_owned(),
             span: obstacle.wanted,
             other: Some((obstacle.cause, "the step depends on this".to_owned())),
             is_allowed: false,
-        })
+        })?;
+        close_counting_loops(self.function, &mut count);
+        Ok(with_wrapping_steps(count, sharing))
     }
 
     /// Three loops in place of a scan, so that its inner loops can be parallel too: the first counts for each row, the second
@@ -102,7 +119,7 @@ impl Extractor<'_> {
             let Combiner::Fold(fold) = total.operator else {
                 return None;
             };
-            if !matches!(declared.ty, Ty::Prim(_) | Ty::Param(_) | Ty::RealOf(_)) {
+            if !declared.ty.is_number() {
                 return None;
             }
             let array =
@@ -124,13 +141,7 @@ impl Extractor<'_> {
             self.own_copy(&mut body, total.var, stored);
             arrays.push(array);
         }
-        let owned = Sharing {
-            writes: arrays
-                .iter()
-                .map(|&array| (array, Write::Owned(Proof::default())))
-                .collect(),
-            ..Sharing::default()
-        };
+        let owned = Sharing::owning(&arrays);
         let scanned = Sharing {
             totals: scan.totals.clone(),
             ..owned.clone()
@@ -145,13 +156,10 @@ impl Extractor<'_> {
                 .ok()?,
             self.nest(counted.with_body(body), &rest, 0).ok()?,
         ]);
-        Some(arrays.into_iter().fold(program, |body, array| {
-            vec![Node::Alloc {
-                array,
-                len: rows.clone(),
-                body,
-            }]
-        }))
+        Some(allocating(
+            arrays.into_iter().map(|array| (array, rows.clone())),
+            program,
+        ))
     }
 
     /// Has the body use a variable of its own, which starts as `initial`, in place of `var`.
@@ -162,11 +170,6 @@ impl Extractor<'_> {
         replace(body, var, &copy);
         body.splice(..0, declaration);
         copy
-    }
-
-    pub(super) fn temporary_array(&mut self, name: &str, element: Ty) -> ArrayId {
-        self.function.arrays.push(Array::temporary(name, element));
-        self.function.arrays.len() - 1
     }
 
     /// A loop over `0..end` that the compiler adds. `body` is given its variable.

@@ -105,6 +105,7 @@ impl Extractor<'_> {
             later,
             body,
             result,
+            is_lopsided: false,
         });
         self.combiners.insert(self.function.operators.len() - 1);
         self.function.operators.len() - 1

@@ -219,6 +219,7 @@ impl Extractor<'_> {
                     .select(later, earlier)
             },
         );
+        self.function.operators[operator].is_lopsided = true;
         candidate.numbered.push(operator);
         Layout {
             vars,

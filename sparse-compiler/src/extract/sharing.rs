@@ -37,6 +37,15 @@ pub struct Sharing {
 }
 
 impl Sharing {
+    /// For a pass that writes only these arrays, each iteration at its own elements.
+    pub fn owning(arrays: &[ArrayId]) -> Self {
+        let owned = |&array: &ArrayId| (array, Write::Owned(Proof::default()));
+        Self {
+            writes: arrays.iter().map(owned).collect(),
+            ..Self::default()
+        }
+    }
+
     pub fn arrays(&self, test: impl Fn(&Write) -> bool) -> Vec<ArrayId> {
         let found = self.writes.iter().filter(|(_, write)| test(write));
         found.map(|(&array, _)| array).collect()
@@ -206,7 +215,7 @@ impl Extractor<'_> {
             }
             (Ok(proof), _) => Ok(Write::Owned(proof)),
             (Err(_), _) if is_promised => Ok(Write::Independent),
-            (Err(_), _) if candidate.depth == 1 && self.claimed.contains(&array) => {
+            (Err(_), _) if candidate.depth == 1 && self.owned_by_entries.contains(&array) => {
                 Ok(Write::Owned(Proof::default()))
             }
             (Err(_), Some(shared)) if candidate.depth == 0 || !matches!(shared, Write::Scatter) => {

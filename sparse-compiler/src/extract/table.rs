@@ -5,7 +5,8 @@
 
 use super::Extractor;
 use super::sharing::Sharing;
-use crate::parallel::{Node, Program, join};
+use super::temporaries::allocating;
+use crate::parallel::{Program, join};
 use crate::serial::{Access, ArrayId, Block, Expr, ExprKind, Op, Stmt, Ty};
 
 pub struct Table {
@@ -95,8 +96,6 @@ impl Extractor<'_> {
             .iter()
             .map(|&column| (column, table.slots.clone()));
         let arrays = columns.chain([(table.keys, table.hashed_slots.clone())]);
-        arrays.fold(join([clear, body]), |body, (array, len)| {
-            vec![Node::Alloc { array, len, body }]
-        })
+        allocating(arrays, join([clear, body]))
     }
 }

@@ -8,8 +8,13 @@ use super::sharing::{Sharing, Write};
 use super::{Dependence, Extractor};
 use crate::analysis::{Condition, Effort, Unknown};
 use crate::checks::forbid_overflow_in_indices;
-use crate::parallel::{Node, Program, Reduction, join, serial};
-use crate::serial::{Block, Effects, Expr, ExprKind, Fold, Op, Stmt, rewrite};
+use crate::parallel::{self, Node, Program, Reduction, join, serial};
+use crate::serial::{Block, Effects, Expr, ExprKind, Fold, For, Op, Stmt, Ty, rewrite};
+
+/// Random keys rise this often in a row once in 5,040 loops.
+const PROBES: i128 = 6;
+/// A shorter loop than this loses little by being tried in vain.
+const LONG_LOOP: i128 = 1 << 16;
 
 impl Extractor<'_> {
     pub(super) fn versions(&mut self, candidate: &Candidate) -> Result<Program, Dependence> {
@@ -70,7 +75,10 @@ impl Extractor<'_> {
                 passed
             }
         };
-        let fast_version = self.version(candidate, body, fast)?;
+        let fast_version = match (self.version(candidate, body, fast), &safe) {
+            (Err(_), Ok(safe)) => return self.version(candidate, body, safe),
+            (fast_version, _) => fast_version?,
+        };
         let safe_version = match safe
             .as_ref()
             .map(|safe| self.version(candidate, body, safe))
@@ -82,10 +90,17 @@ impl Extractor<'_> {
                 serial(vec![Stmt::For(Box::new(alone))])
             }
         };
-        let optimistic = match safe {
-            Ok(safe) if !inspection.is_empty() => self.optimistic(candidate, fast, &safe, &passed),
-            _ => None,
-        };
+        let mut optimistic = None;
+        if let Ok(safe) = safe
+            && !inspection.is_empty()
+        {
+            optimistic = self.optimistic(candidate, fast, &safe, &passed);
+            inspection = after_probe(
+                self.probe(candidate, &conditions, &passed),
+                &passed,
+                inspection,
+            );
+        }
         let narrow = join([
             inspection,
             vec![Node::If(passed, fast_version, safe_version)],
@@ -117,7 +132,13 @@ impl Extractor<'_> {
         {
             return self.group_by_key(candidate, counted, sharing);
         }
-        let program = self.scatter_or_nest(counted.clone(), sharing, candidate.depth)?;
+        let mut program = self.scatter_or_nest(counted.clone(), sharing, candidate.depth)?;
+        if candidate.depth == 0
+            && let Some(wide) = self.maps_in_batches(&counted, sharing)
+        {
+            let narrow = program;
+            program = vec![Node::Either { wide, narrow }];
+        }
         self.check_independent(candidate, counted, sharing, program)
     }
 
@@ -177,7 +198,19 @@ impl Extractor<'_> {
         };
         let is_unsure =
             |stmt: &Stmt| matches!(stmt, Stmt::Store(access, _) if unsure.contains(&access.array));
-        let stores = unknown.slice(body, &is_unsure).ok()?;
+        // A loop that does nothing else need not be tried if its first keys meet.
+        let does_more = unsure.len() < fast.writes.len()
+            || !fast.reductions.is_empty()
+            || Effects::of(body).prints;
+        let probe = if does_more {
+            None
+        } else {
+            self.probe(candidate, &fast.proof().conditions, passed)
+        };
+        let stores = match probe {
+            Some(_) => body.clone(),
+            None => unknown.slice(body, &is_unsure).ok()?,
+        };
         let scatters = Sharing {
             writes: unsure
                 .iter()
@@ -196,10 +229,52 @@ impl Extractor<'_> {
                 &testing,
             )
             .ok()?;
+        let first = after_probe(probe, passed, first);
         Some(join([
             first,
             vec![Node::If(passed.clone().negation(), again, Program::new())],
         ]))
+    }
+
+    /// Tests the first few iterations of a long loop. `None` if the conditions need its body.
+    fn probe(
+        &mut self,
+        candidate: &Candidate,
+        conditions: &[Condition],
+        passed: &Expr,
+    ) -> Option<Stmt> {
+        let (counting, span) = (&candidate.counting, candidate.written.span);
+        let needs_body = |condition: &Condition| matches!(condition, Condition::Access(..));
+        if conditions.iter().any(needs_body) {
+            return None;
+        }
+        let var = self.function.temporary("probe", Ty::USIZE, span);
+        let iteration = counting
+            .start
+            .clone()
+            .op(Op::WrappingAdd, self.function.read(var, span));
+        let tests = candidate.counted(with_tests(&[], conditions, passed)).body;
+        let body = [vec![Stmt::Let(counting.var, Some(iteration))], tests].concat();
+        let probe = For::plain(
+            var,
+            Expr::usize(0, span),
+            Expr::usize(PROBES, span),
+            body,
+            span,
+        );
+        let is_long = parallel::count(&counting.start, &counting.end).op_literal(Op::Ge, LONG_LOOP);
+        Some(Stmt::when(is_long, vec![Stmt::For(Box::new(probe))]))
+    }
+}
+
+/// The program, unless the probe has cleared `passed`.
+fn after_probe(probe: Option<Stmt>, passed: &Expr, program: Program) -> Program {
+    match probe {
+        Some(probe) => vec![
+            Node::Serial(vec![probe]),
+            Node::If(passed.clone(), program, Program::new()),
+        ],
+        None => program,
     }
 }
 

@@ -6,8 +6,11 @@
 //!
 //! A `let` is in scope for the rest of its program. No `break` or `continue` leaves a [`Node::Serial`].
 
+mod primitive;
 pub mod print;
 pub mod verify;
+
+pub use primitive::{Columns, Merge, Operation, Primitive, ReduceByKey};
 
 use crate::serial::{
     Access, ArrayId, Block, Expr, ExprKind, Fold, For, Op, OperatorId, Source, Stmt, VarId,
@@ -32,7 +35,7 @@ pub enum Node {
         body: Program,
     },
     /// Only the wide side of an `Either` has one.
-    Sort(Sort),
+    Primitive(Box<Primitive>),
     /// Two programs with one meaning. `wide` makes extra passes over the data to keep thousands of threads busy, which does
     /// not pay for a few.
     Either {
@@ -124,8 +127,8 @@ pub struct Levels {
     pub mailbox: ArrayId,
     /// Its one element says how many iterations a wave takes at once: 1 or 32.
     pub ticket: ArrayId,
-    /// Gets a pair for each iteration, whose key is twice its level, plus one if it `is_heavy`.
-    pub pairs: ArrayId,
+    /// Gets twice each iteration's level, plus one if it `is_heavy`.
+    pub keys: ArrayId,
     /// Variables of the body: the greatest level that it needs of other tickets, and a bit for each iteration of its own.
     pub below: VarId,
     pub near: VarId,
@@ -166,18 +169,6 @@ impl Order {
     }
 }
 
-/// A stable sort of pairs, each a `usize` with a key in its upper half. All three arrays are temporary.
-#[derive(Clone)]
-pub struct Sort {
-    /// They have any values afterwards.
-    pub pairs: ArrayId,
-    pub sorted: ArrayId,
-    /// Its one element says how many pairs there are.
-    pub count: ArrayId,
-    /// The host can compute it.
-    pub greatest_key: Expr,
-}
-
 /// `while proceed { body }`, where only the body's own statements change the variable `proceed`.
 #[derive(Clone)]
 pub struct Rounds {
@@ -195,10 +186,16 @@ impl From<Loop> for Node {
     }
 }
 
+impl From<Primitive> for Node {
+    fn from(primitive: Primitive) -> Self {
+        Self::Primitive(Box::new(primitive))
+    }
+}
+
 impl Node {
     pub fn programs(&self) -> Vec<&Program> {
         match self {
-            Self::Serial(_) | Self::Sort(_) => Vec::new(),
+            Self::Serial(_) | Self::Primitive(_) => Vec::new(),
             Self::Loop(inner) => vec![&inner.body],
             Self::Rounds(rounds) => vec![&rounds.body],
             Self::Alloc { body, .. } => vec![body],
@@ -212,7 +209,7 @@ impl Node {
 
     pub fn programs_mut(&mut self) -> Vec<&mut Program> {
         match self {
-            Self::Serial(_) | Self::Sort(_) => Vec::new(),
+            Self::Serial(_) | Self::Primitive(_) => Vec::new(),
             Self::Loop(inner) => vec![&mut inner.body],
             Self::Rounds(rounds) => vec![&mut rounds.body],
             Self::Alloc { body, .. } => vec![body],
@@ -389,14 +386,14 @@ pub fn has_loop(program: &[Node]) -> bool {
     !outermost_loops(program).is_empty()
 }
 
-/// The program as one thread runs it. Of an [`Node::Either`] it takes the narrow side. A [`Node::Sort`] leaves no
+/// The program as one thread runs it. Of an [`Node::Either`] it takes the narrow side. A [`Node::Primitive`] leaves no
 /// statements, so code that has one is only good for looking at.
 pub fn serialize(program: &[Node]) -> Block {
     let mut block = Block::new();
     for node in program {
         match node {
             Node::Serial(statements) => block.extend_from_slice(statements),
-            Node::Sort(sort) => block.push(Stmt::Discard(sort.greatest_key.clone())),
+            Node::Primitive(own) => block.extend(own.bounds().map(Expr::clone).map(Stmt::Discard)),
             Node::Loop(inner) => block.push(Stmt::For(Box::new(inner.to_serial()))),
             Node::If(condition, then, otherwise) => {
                 block.push(Stmt::If(

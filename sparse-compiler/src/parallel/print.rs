@@ -1,7 +1,7 @@
 //! The parallel IR as text.
 
-use super::{Combiner, Loop, Node, Order, Reduction};
-use crate::serial::{Function, print};
+use super::{Columns, Combiner, Loop, Node, Operation, Order, Reduction};
+use crate::serial::{ArrayId, Function, print};
 
 pub fn program(function: &Function, program: &[Node], depth: usize) -> String {
     program
@@ -36,14 +36,35 @@ fn node(function: &Function, node: &Node, depth: usize) -> String {
             let name = &function.arrays[*array].name;
             format!("{indent}alloc {name}[{}];\n", expr(len)) + &program(function, body, depth)
         }
-        Node::Sort(sort) => {
-            let [pairs, sorted] =
-                [sort.pairs, sort.sorted].map(|array| &function.arrays[array].name);
-            format!("{indent}sort {pairs} into {sorted};\n")
-        }
+        Node::Primitive(own) => format!("{indent}{};\n", operation(function, &own.operation)),
         Node::Either { wide, narrow } => {
             braced("either wide".to_owned(), wide) + &braced("or narrow".to_owned(), narrow)
         }
+    }
+}
+
+fn operation(function: &Function, operation: &Operation) -> String {
+    let name = |array: ArrayId| &function.arrays[array].name;
+    let side = |columns: Columns| {
+        let named = columns.named().into_iter();
+        let present = named.filter_map(|(role, array)| Some(format!("{role}: {}", name(array?))));
+        Vec::from_iter(present).join(", ")
+    };
+    match *operation {
+        Operation::GroupBy { from, to } => format!("group ({}) into ({})", side(from), side(to)),
+        Operation::Scatter {
+            keys,
+            values,
+            target,
+        } => {
+            format!(
+                "scatter {} to {} by {}",
+                name(values),
+                name(target),
+                name(keys)
+            )
+        }
+        Operation::ReduceByKey(own) => format!("reduce each row of {} by key", name(own.keys[0])),
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::{levels, windows};
 use crate::analysis::Definitions;
-use crate::checks::{hoist_ranges, shift};
-use crate::parallel::{self, Loop, Node, Program, serial, serialize};
+use crate::checks::{hoist_invariant_loads, hoist_ranges, shift};
+use crate::parallel::{self, Loop, Node, Order, Program, serial, serialize};
 use crate::serial::{
     Access, ArrayId, Effects, Expr, ExprKind, Function, Op, Stmt, Storage, VarId, accesses, nodes,
     uses_list, visit, visit_exprs,
@@ -35,14 +35,11 @@ pub struct Lookup {
 pub fn program(function: &mut Function, program: Program) -> Program {
     let mut program = parallel::choose(program, false);
     parallel::rewrite_outermost(&mut program, &mut unswitch);
-    // An inner loop takes more threads only when it is long, which is too rare to pay for atomics in all rows.
-    levels::keep(function, &mut program, &mut |inner| {
-        inner
-            .own
-            .accumulated
-            .iter()
-            .all(|array| inner.outermost.accumulated.contains(array))
+    parallel::rewrite_outermost(&mut program, &mut |mut outer| {
+        keep_updates_in_turn(&mut outer.body, &outer.accumulated);
+        vec![outer.into()]
     });
+    levels::keep(function, &mut program, &mut |_| true);
     parallel::rewrite_outermost(&mut program, &mut |mut outer| {
         outer.windows = windows::find(&outer);
         vec![outer.into()]
@@ -63,11 +60,28 @@ pub fn program(function: &mut Function, program: Program) -> Program {
             may_spread
                 && inner.level == 2
                 && inner.own.scan.is_none()
+                && inner.own.order.is_any()
                 && inner.own.to_serial().is_brief() == Some(false)
         });
         vec![outer.into()]
     });
+    parallel::each_block(&mut program, &mut |block| {
+        hoist_invariant_loads(function, block)
+    });
     program
+}
+
+/// An inner loop takes more threads only when it is long, which is too rare to pay for atomics in all rows. So one that
+/// accumulates into any array but the `shared` ones runs in turn.
+fn keep_updates_in_turn(body: &mut Program, shared: &[ArrayId]) {
+    parallel::rewrite_outermost(body, &mut |mut inner| {
+        if !inner.accumulated.iter().all(|array| shared.contains(array)) {
+            inner.accumulated.retain(|array| shared.contains(array));
+            inner.order = Order::InTurn;
+        }
+        keep_updates_in_turn(&mut inner.body, shared);
+        vec![inner.into()]
+    });
 }
 
 /// Takes an `if` that is the whole body, and the same in all iterations, out of the loop.

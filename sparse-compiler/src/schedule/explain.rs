@@ -2,7 +2,7 @@
 
 use super::{Entry, Nest, Plan, Row, SerialLoops, Skeleton, Stage, Step};
 use crate::location::Location;
-use crate::parallel::Reason;
+use crate::parallel::{Operation, Reason};
 use crate::serial::{Function, Stmt, accesses, print};
 use proc_macro2::Span;
 
@@ -100,7 +100,18 @@ impl Explanation<'_> {
                     self.about(depth, header, *span, &format!("runs round by round{waits}"));
                     self.steps(body, depth + 1);
                 }
-                Step::Sort { .. } => self.line(depth, "A radix sort orders them by key."),
+                Step::Primitive(number, _) => {
+                    let words = match self.plan.primitives[*number].operation {
+                        Operation::GroupBy { .. } => "A radix sort groups the updates by key.",
+                        Operation::Scatter { .. } => {
+                            "A radix sort groups the stores by window, where the last to each element is made."
+                        }
+                        Operation::ReduceByKey(_) => {
+                            "Each row's insertions are sorted and reduced by key, in their order."
+                        }
+                    };
+                    self.line(depth, words);
+                }
                 Step::Alloc { .. } => {}
             }
         }

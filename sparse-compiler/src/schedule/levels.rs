@@ -7,7 +7,6 @@ use crate::simplify::expand_updates;
 
 /// A loop inside a parallel one.
 pub struct Inner<'a> {
-    pub outermost: &'a Loop,
     /// The parallel loop that it stands in directly.
     pub around: &'a Loop,
     pub own: &'a Loop,
@@ -54,27 +53,15 @@ fn keep_in(function: &mut Function, outer: &mut Loop, wanted: Wanted<'_>) {
 
 /// Makes serial statements of the loops inside `outer` that are not wanted.
 pub fn serialize_unwanted(outer: &mut Loop, wanted: Wanted<'_>) {
-    outer.body = with_inner_loops(&outer.body, [outer, outer], 2, wanted);
+    outer.body = with_inner_loops(&outer.body, outer, 2, wanted);
 }
 
-fn with_inner_loops(
-    body: &[Node],
-    [outermost, around]: [&Loop; 2],
-    level: usize,
-    wanted: Wanted<'_>,
-) -> Program {
+fn with_inner_loops(body: &[Node], around: &Loop, level: usize, wanted: Wanted<'_>) -> Program {
     let mut kept = Program::new();
     for node in body {
         let node = match node {
-            Node::Loop(own)
-                if wanted(&Inner {
-                    outermost,
-                    around,
-                    own,
-                    level,
-                }) =>
-            {
-                let body = with_inner_loops(&own.body, [outermost, own], level + 1, wanted);
+            Node::Loop(own) if wanted(&Inner { around, own, level }) => {
+                let body = with_inner_loops(&own.body, own, level + 1, wanted);
                 Loop {
                     body,
                     ..(**own).clone()
@@ -82,8 +69,8 @@ fn with_inner_loops(
                 .into()
             }
             Node::If(condition, then, otherwise) => {
-                let [then, otherwise] = [then, otherwise]
-                    .map(|branch| with_inner_loops(branch, [outermost, around], level, wanted));
+                let [then, otherwise] =
+                    [then, otherwise].map(|branch| with_inner_loops(branch, around, level, wanted));
                 if parallel::has_loop(&then) || parallel::has_loop(&otherwise) {
                     Node::If(condition.clone(), then, otherwise)
                 } else {

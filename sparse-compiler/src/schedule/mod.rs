@@ -4,6 +4,7 @@
 mod collapse;
 pub mod cpu;
 mod explain;
+mod induction;
 mod jam;
 mod levels;
 mod nest;
@@ -35,6 +36,7 @@ pub type SerialLoops = BTreeMap<VarId, String>;
 /// The grids of a GPU.
 pub fn gpu(function: &mut Function, program: Program, serial_loops: &mut SerialLoops) -> Plan {
     let mut program = parallel::choose(program, true);
+    induction::remove_scans(function, &mut program);
     wide::add_versions(function, &mut program);
     collapse::dense_nests(function, &mut program);
     levels::keep(function, &mut program, &mut |inner| {

@@ -10,15 +10,20 @@ use super::nest::Nest;
 use super::predicate::{Guard, append_guarded, branches};
 use super::state;
 use crate::analysis::{HostValue, HostValues};
-use crate::parallel::{self, Loop, Node, Program, Rounds, Sort, serialize};
+use crate::parallel::{self, Loop, Node, Primitive, Program, Rounds, serialize};
 use crate::serial::{
-    Array, ArrayId, Block, Effects, Expr, Function, Prim, Stmt, Ty, VarId, uses_list, visit,
+    Array, ArrayId, Block, Effects, Expr, ExprKind, For, Function, Prim, Stmt, Ty, VarId,
+    uses_list, visit,
 };
 use proc_macro2::Span;
 use std::ops::Range;
 
+/// Each thread of a grid may run a loop of this many iterations for itself.
+const TINY_LOOP: i128 = 8;
+
 pub struct Plan {
     pub stages: Vec<Stage>,
+    pub primitives: Vec<Primitive>,
     pub steps: Vec<Step>,
     /// The variables that pass from one block of a stage to another, or to a later stage.
     pub state: Vec<VarId>,
@@ -46,10 +51,8 @@ pub enum Step {
         array: ArrayId,
         len: HostValue,
     },
-    Sort {
-        sort: Sort,
-        greatest_key: HostValue,
-    },
+    /// The plan's primitive with this number, and its `bounds()`.
+    Primitive(usize, Box<[HostValue; 3]>),
 }
 
 /// A parallel loop with the serial statements that ride along with it, or serial statements alone.
@@ -134,6 +137,7 @@ pub fn arrange(function: &mut Function, program: Program) -> Plan {
         function,
         host,
         stages: Vec::new(),
+        primitives: Vec::new(),
         temporaries: Vec::new(),
         versions: 0,
         place: Place::default(),
@@ -142,6 +146,7 @@ pub fn arrange(function: &mut Function, program: Program) -> Plan {
     builder.add(program, &mut sequence);
     builder.flush(&mut sequence);
     let mut stages = builder.stages;
+    let primitives = builder.primitives;
     let mut temporaries = builder.temporaries;
     let arena = stages.iter().any(Stage::has_maps).then(|| {
         function
@@ -153,6 +158,7 @@ pub fn arrange(function: &mut Function, program: Program) -> Plan {
     Plan {
         state: state::pass_variables(&mut stages),
         stages,
+        primitives,
         steps: sequence.steps,
         temporaries,
         arena,
@@ -178,6 +184,7 @@ struct Builder<'a> {
     function: &'a mut Function,
     host: HostValues,
     stages: Vec<Stage>,
+    primitives: Vec<Primitive>,
     temporaries: Vec<ArrayId>,
     versions: usize,
     place: Place,
@@ -192,14 +199,7 @@ impl Builder<'_> {
                     self.add_branches(condition, [then, otherwise], sequence)
                 }
                 Node::Rounds(rounds) => self.add_rounds(*rounds, sequence),
-                Node::Sort(sort) => {
-                    self.flush(sequence);
-                    let greatest_key = self
-                        .host
-                        .value(self.function, &sort.greatest_key)
-                        .expect("the host knows lengths");
-                    sequence.steps.push(Step::Sort { sort, greatest_key });
-                }
+                Node::Primitive(primitive) => self.add_primitive(*primitive, sequence),
                 Node::Alloc { array, len, body } => {
                     let len = self
                         .host
@@ -208,8 +208,11 @@ impl Builder<'_> {
                     if !self.temporaries.contains(&array) {
                         self.temporaries.push(array);
                     }
-                    // It goes first, so that the last stage so far stays the last step.
-                    sequence.steps.insert(0, Step::Alloc { array, len });
+                    // It goes ahead of the stages, so that the last one so far stays the last step. Its length may be that
+                    // of an earlier array.
+                    let is_alloc = |step: &&Step| matches!(step, Step::Alloc { .. });
+                    let earlier = sequence.steps.iter().take_while(is_alloc).count();
+                    sequence.steps.insert(earlier, Step::Alloc { array, len });
                     self.add(body, sequence);
                 }
                 other => append_guarded(
@@ -246,6 +249,28 @@ impl Builder<'_> {
             ..Stage::default()
         };
         self.push(stage, sequence);
+    }
+
+    fn add_primitive(&mut self, primitive: Primitive, sequence: &mut Sequence) {
+        if let Some(guard) = &self.place.guard {
+            let zero = Expr::usize(0, guard.span);
+            let count = self
+                .function
+                .access(primitive.count, zero.clone(), guard.span);
+            let call_off = vec![Stmt::Store(count, zero)];
+            sequence
+                .pending
+                .push(Stmt::when(guard.clone().negation(), call_off));
+        }
+        self.flush(sequence);
+        let known = |bound| self.host.value(self.function, bound);
+        let bounds = primitive
+            .bounds()
+            .map(|bound| known(bound).expect("the host knows bounds"));
+        sequence
+            .steps
+            .push(Step::Primitive(self.primitives.len(), Box::new(bounds)));
+        self.primitives.push(primitive);
     }
 
     fn add_branches(&mut self, condition: Expr, programs: [Program; 2], sequence: &mut Sequence) {
@@ -409,6 +434,22 @@ fn has_long_loop(block: &[Stmt]) -> bool {
     found
 }
 
+fn has_only_tiny_loops(block: &[Stmt]) -> bool {
+    let is_tiny = |inner: &For| match (&inner.start.kind, &inner.end.kind) {
+        (ExprKind::Int(start), ExprKind::Int(end)) => {
+            end - start <= TINY_LOOP && !Effects::of(&inner.body).loops
+        }
+        _ => false,
+    };
+    let mut all_are = true;
+    visit(block, &mut |stmt| match stmt {
+        Stmt::For(inner) => all_are &= is_tiny(inner),
+        Stmt::While(..) => all_are = false,
+        _ => {}
+    });
+    all_are
+}
+
 /// Whether the statements give the same variables in each thread of the loop's grid, whenever that thread starts.
 fn every_thread_can_run(statements: &[Stmt], outer: &Loop) -> bool {
     let effects = Effects::of(statements);
@@ -429,7 +470,7 @@ fn every_thread_can_run(statements: &[Stmt], outer: &Loop) -> bool {
             reads.any(|(_, expr)| effects.assigned_outside().any(|var| expr.reads(var)));
     });
     !effects.writes()
-        && !effects.loops
+        && has_only_tiny_loops(statements)
         && !uses_list(statements)
         && effects.loaded.is_disjoint(&written)
         && (saves_last || !reads_what_it_changes)

@@ -184,6 +184,8 @@ pub struct Operator {
     pub later: VarId,
     pub body: Block,
     pub result: Expr,
+    /// Whether that is a choice whose condition is seldom true in a long reduction.
+    pub is_lopsided: bool,
 }
 
 /// A place in the source where a fault can happen, or that prints.

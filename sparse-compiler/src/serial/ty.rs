@@ -64,6 +64,15 @@ impl Prim {
         })
     }
 
+    /// The type of its parts, if it is complex.
+    pub fn real(self) -> Self {
+        match self {
+            Self::C32 => Self::F32,
+            Self::C64 => Self::F64,
+            other => other,
+        }
+    }
+
     pub fn bytes(self) -> u64 {
         match self {
             Self::I8 | Self::U8 | Self::Bool => 1,
@@ -183,11 +192,15 @@ impl Ty {
     /// The type of its parts, or of its absolute value.
     pub fn real(&self, generics: &[Generic]) -> Self {
         match *self {
-            Self::Prim(Prim::C32) => Self::Prim(Prim::F32),
-            Self::Prim(Prim::C64) => Self::Prim(Prim::F64),
+            Self::Prim(prim) => Self::Prim(prim.real()),
             Self::Param(param) if generics[param].bound == Bound::Scalar => Self::RealOf(param),
             _ => self.clone(),
         }
+    }
+
+    /// Whether it is a single number or `bool` in every variant, and the compiler knows which.
+    pub fn is_number(&self) -> bool {
+        matches!(self, Self::Prim(_) | Self::Param(_) | Self::RealOf(_))
     }
 
     /// Whether it is complex in some variant.

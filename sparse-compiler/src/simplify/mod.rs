@@ -1,12 +1,14 @@
 //! Brings the many ways of writing one thing to the single form that the analyses look for. The meaning stays.
 
 mod conditionals;
+mod counts;
 mod jumps;
 mod last_round;
 mod offsets;
 mod positions;
 mod steps;
 
+pub use counts::close_counting_loops;
 pub use jumps::{remove_continues, replace_breaks};
 pub use offsets::check_rows;
 pub use steps::{expand_updates, regroup_updates};

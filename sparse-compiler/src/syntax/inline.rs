@@ -163,6 +163,7 @@ impl Lowering<'_> {
             later,
             body,
             result: result?,
+            is_lopsided: false,
         });
         self.operator_ids.push(id.clone());
         let operator = self.function.operators.len() - 1;

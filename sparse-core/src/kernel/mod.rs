@@ -32,7 +32,7 @@ pub use witness::{Hole, Witness, tie};
 use std::fmt;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use crate::schedule::Stage;
+use crate::schedule::{Primitive, Stage, Types};
 
 /// A kernel's HIP text and its variants: `name::KERNEL`.
 pub struct Kernel(Description);
@@ -57,6 +57,8 @@ pub struct Description {
     pub stages: &'static [Stage],
     /// For each stage, the tests at the launch that lead to it and then its loops, a line for each.
     pub stage_explanations: &'static [&'static str],
+    /// The hand-written steps between the stages.
+    pub primitives: &'static [Primitive],
     /// The checks and prints, by the numbers that the code gives them.
     pub sites: &'static [Site],
     /// Whether the HIP text prints. Its arguments then end with the number of its origin.
@@ -71,6 +73,8 @@ pub struct Row {
     pub name: &'static str,
     /// The HIP that defines the type parameters and `BASE`.
     pub typedefs: &'static str,
+    /// For each primitive.
+    pub types: &'static [Types],
     /// Defines the types and constants that only rustc knows, if the kernel has any.
     pub link: Option<Host>,
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::{Description, Host, Links, Site, Task};
 use crate::IndexBase;
 use crate::runtime::{Device, Error, ErrorKind, FaultRecord, Function, Origin, Program};
-use crate::schedule::{self, Shape, Stage};
+use crate::schedule::{self, Plan, Primitive, Shape, Stage, Types};
 
 /// A kernel for one choice of types and index base.
 pub struct Variant {
@@ -66,6 +66,19 @@ impl Variant {
         self.programs_for(|shape| shape.is_usual())
     }
 
+    /// Those of its primitives, for every kind of GPU.
+    #[doc(hidden)]
+    pub fn primitive_programs(&self) -> Vec<Arc<Program>> {
+        let primitives = (0..self.kernel.primitives.len()).map(|number| self.primitive(number));
+        let programs = primitives.flat_map(|(primitive, types)| primitive.programs(types, None));
+        programs.collect()
+    }
+
+    pub(crate) fn primitive(&self, number: usize) -> (&Primitive, &Types) {
+        let types = self.kernel.rows[self.row].types;
+        (&self.kernel.primitives[number], &types[number])
+    }
+
     fn programs_for(&self, is_wanted: fn(&Shape) -> bool) -> Vec<&Program> {
         let stages = self.kernel.stages.iter();
         let versions: BTreeSet<_> = stages.map(|stage| self.version_of(stage)).collect();
@@ -80,6 +93,30 @@ impl Variant {
             );
         }
         programs
+    }
+
+    /// Compiles a plan's programs side by side, if it has primitives. The sort takes longer than most kernels.
+    pub(crate) fn compile_for(
+        &self,
+        device: &Device,
+        shape: Shape,
+        plan: &Plan,
+    ) -> Result<(), Error> {
+        let gpu = device.gpu();
+        let of_primitive = |number| {
+            let (primitive, types) = self.primitive(number);
+            primitive.programs(types, gpu.as_ref())
+        };
+        let primitives = Vec::from_iter(plan.primitives().flat_map(of_primitive));
+        if primitives.is_empty() {
+            return Ok(());
+        }
+        let stages = plan
+            .launches()
+            .map(|planned| &self.kernel.stages[planned.stage]);
+        let own = stages.map(|stage| self.program(shape, self.version_of(stage)));
+        let all = Vec::from_iter(own.chain(primitives.iter().map(|program| &**program)));
+        Program::compile_together(&all, device)
     }
 
     /// Entry `entry` of a stage. Only that stage's version is compiled for it.

@@ -1,15 +1,21 @@
 //! From HIP text to functions that a GPU can launch, at their first use.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::io::{self, Write};
+use std::panic::resume_unwind;
 use std::ptr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Once, PoisonError, RwLock};
+use std::thread;
 use std::time::Instant;
 
 use super::gpu::Gpu;
 use super::jit::Compiler;
 use super::{Bundle, Device, Error, Function, lock, profile};
+
+/// That of a main thread on Linux, which the compilers are written for.
+const COMPILER_STACK: usize = 8 << 20;
 
 /// One HIP text, compiled once a process for each target and loaded once for each device.
 pub struct Program {
@@ -44,10 +50,34 @@ impl Program {
         }
     }
 
+    /// The process's one program of this name and `prelude`. `source` makes the whole text of that, at the first call.
+    pub(crate) fn shared(
+        name: &'static str,
+        prelude: String,
+        source: impl FnOnce(&str) -> String,
+        entries: &[&str],
+    ) -> Arc<Program> {
+        static PROGRAMS: Mutex<BTreeMap<(&str, String), Arc<Program>>> =
+            Mutex::new(BTreeMap::new());
+        let new = |(_, prelude): &(&str, String)| {
+            let entries = entries.iter().map(|&entry| entry.to_owned());
+            Arc::new(Program::new(name, source(prelude), entries.collect()))
+        };
+        lock(&PROGRAMS)
+            .entry((name, prelude))
+            .or_insert_with_key(new)
+            .clone()
+    }
+
     /// Says that the text compiles only for GPUs whose waves have this many lanes.
-    pub fn for_lanes(mut self, lanes: u32) -> Program {
+    pub(crate) fn for_lanes(mut self, lanes: u32) -> Program {
         self.lanes = Some(lanes);
         self
+    }
+
+    /// The size of a wave, if the text is for one size only.
+    pub fn lanes(&self) -> Option<u32> {
+        self.lanes
     }
 
     /// Adds the text to the bundle that `SPARSE_RECORD` names, if there is one.
@@ -82,6 +112,38 @@ impl Program {
             Some(function) => Ok(function),
             None => self.load(gpu, entry),
         }
+    }
+
+    /// Compiles those of the programs that `device` has not loaded, each on a thread of its own.
+    pub(crate) fn compile_together(programs: &[&Program], device: &Device) -> Result<(), Error> {
+        let Some(gpu) = device.gpu else { return Ok(()) };
+        let is_missing = |program: &&Program| program.loaded(gpu, 0).is_none();
+        let mut missing = Vec::from_iter(programs.iter().copied().filter(is_missing));
+        missing.sort_unstable_by_key(|&program| ptr::from_ref(program));
+        missing.dedup_by_key(|program| ptr::from_ref(*program));
+        if missing.len() < 2 || Bundle::in_use()?.is_some() {
+            return Ok(());
+        }
+        let start = Instant::now();
+        let (compiler, target) = gpu.compiler.clone()?;
+        let outcome = thread::scope(|scope| {
+            let spawn = |place: usize| {
+                let (program, target) = (missing[place], &target);
+                let compile = move || program.code(&mut lock(&program.compiled), compiler, target);
+                // A program that gets no thread is compiled when it is loaded.
+                let thread = thread::Builder::new().stack_size(COMPILER_STACK);
+                thread.spawn_scoped(scope, compile).ok()
+            };
+            let threads = Vec::from_iter((0..missing.len()).filter_map(spawn));
+            let mut outcomes = threads.into_iter().map(|thread| thread.join());
+            outcomes.try_for_each(|outcome| {
+                outcome
+                    .unwrap_or_else(|panic| resume_unwind(panic))
+                    .map(drop)
+            })
+        });
+        profile::note_compiling(start.elapsed());
+        outcome
     }
 
     /// The code object for `target`, such as `gfx942` or `sm_90`. No GPU is needed.

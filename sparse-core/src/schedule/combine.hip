@@ -29,12 +29,16 @@ template <auto array> DEVICE auto& hot_of_wave() {
 
 // Every lane of the wave calls this and the next three.
 template <auto array, class Loop, u32 N> DEVICE Key find_repeated_key(const Loop (&group)[N], u32 searches) {
-    const Key other = shuffle(key_of(group[0].*array), (lane_id() + 1 + searches * 7 % (WAVE - 1)) % WAVE);
-    bool is_repeated = false;
-    // A key that only neighbouring lanes have is a run.
-    UNROLL for (u32 n = N > 1 ? 1 : 0; n < N; n++) is_repeated |= key_of(group[n].*array) == other;
-    const Mask finders = ballot(is_repeated && other != NO_KEY);
-    return finders == 0 ? NO_KEY : shuffle(other, lowest(finders));
+    const Key own = key_of(group[0].*array);
+    const Key other = shuffle(own, (lane_id() + 1 + searches * 7 % (WAVE - 1)) % WAVE);
+    Key repeated = NO_KEY;
+    // A key that only neighbouring lanes have is a run. One that every other lane has would escape an odd distance.
+    UNROLL for (u32 n = N > 1 ? 1 : 0; n < N; n++) {
+        const Key later = key_of(group[n].*array);
+        if (later != NO_KEY && (later == other || (n > 0 && later == own))) repeated = later;
+    }
+    const Mask finders = ballot(repeated != NO_KEY);
+    return finders == 0 ? NO_KEY : shuffle(repeated, lowest(finders));
 }
 
 template <auto array, class Loop, u32 N> DEVICE void keep_hot_total(Loop (&group)[N]) {

@@ -27,6 +27,10 @@ const MOST_STRETCHES: u64 = 1 << 23;
 const NESTED_TILE_BYTES: u64 = 64 << 10;
 /// A map that accumulates has blocks for this many turns of the device. With one, the slowest processor would hold up the rest.
 const ACCUMULATING_TURNS: u64 = 8;
+/// Blocks that store many tiles each drift apart, which costs the memory up to 7%. Where a map has few blocks, it gets further
+/// turns of the device for each time this many tiles in a block.
+const STORING_TILES: u64 = 8;
+const MOST_STORING_TURNS: u64 = 8;
 /// The tiles of a scan hold about this many numbers in all. Past that, a tile has several batches.
 const MAX_LINKED_NUMBERS: u64 = 1 << 17;
 /// `MAX_TASKS` of `deferred.hip`, and the bytes of one.
@@ -107,6 +111,7 @@ impl Grid {
 
 /// The steps of a call, and the bytes of scratch that they share.
 pub(crate) fn grids(call: &Staging<'_>, plan: &Plan) -> Result<(Vec<Step>, usize), Error> {
+    call.variant.compile_for(call.device, call.shape, plan)?;
     let state = plan.state * SLOT;
     let mut scratch = state;
     let mut steps = Vec::with_capacity(plan.steps.len());
@@ -124,7 +129,10 @@ pub(crate) fn grids(call: &Staging<'_>, plan: &Plan) -> Result<(Vec<Step>, usize
                 builder.build()?;
                 scratch = scratch.max(builder.taken);
             }
-            plan::Step::Sort(sort) => scratch = scratch.max(sort.grids(call, state, &mut steps)?),
+            plan::Step::Primitive(number, bounds) => {
+                let (primitive, types) = call.variant.primitive(*number);
+                scratch = scratch.max(primitive.grids(call, types, *bounds, state, &mut steps)?);
+            }
             plan::Step::BeginRounds(count) => enclosing.push((*count, std::mem::take(&mut steps))),
             plan::Step::EndRounds => {
                 let (count, outer) = enclosing.pop().expect("rounds end after they begin");
@@ -190,15 +198,20 @@ impl Builder<'_> {
         // `MAP_BLOCK` of `map.hip`.
         let is_wide = self.call.shape.streams() && stage.group > 1 && !stage.closes && !accumulates;
         let threads = if is_wide { 2 * BLOCK } else { BLOCK };
-        let mut blocks = self.blocks(grid.count.div_ceil(threads * grid.span));
+        let tiles = grid.count.div_ceil(threads * grid.span);
+        let mut blocks = self.blocks(tiles);
         if stage.closes || accumulates || self.may_be_idle() {
             // Blocks with equal shares that all run at once also end together.
-            let has_turns = accumulates
-                && !stage.closes
-                && !self.may_be_idle()
-                && !self.call.shape.has_few_keys();
-            let turns = if has_turns { ACCUMULATING_TURNS } else { 1 };
-            blocks = blocks.min((turns * self.resident_blocks()? * BLOCK).div_ceil(threads));
+            let resident = (self.resident_blocks()? * BLOCK).div_ceil(threads);
+            let has_turns = !stage.closes && !self.may_be_idle() && !self.call.shape.has_few_keys();
+            blocks = if accumulates && has_turns {
+                blocks.min(ACCUMULATING_TURNS * resident)
+            } else if stage.stores && !accumulates {
+                let turns = (tiles / (resident * STORING_TILES)).clamp(1, MOST_STORING_TURNS);
+                tiles.clamp(1, turns * resident)
+            } else {
+                blocks.min(resident)
+            };
         }
         grid.partials = self.take(blocks * self.planned.folds);
         self.launch(0, blocks, threads, grid)

@@ -230,6 +230,17 @@ struct Lane {
     }
 };
 
+// `is_taken ? taken : usual`. On NVIDIA it is a branch, which costs less than choosing each word of a wide value.
+template <class T> DEVICE T seldom(bool is_taken, T taken, T usual) {
+#ifdef __CUDACC_RTC__
+    if (!__builtin_expect(is_taken, 0)) return usual;
+    asm volatile("");
+    return taken;
+#else
+    return is_taken ? taken : usual;
+#endif
+}
+
 // The base of an operator that the compiler made. It has a function `apply`, and all zeros are its identity.
 template <class Own> struct Operator {
     template <class T> static DEVICE T identity() { return {}; }

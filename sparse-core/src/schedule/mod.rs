@@ -3,22 +3,26 @@
 mod arena;
 mod grids;
 mod plan;
+mod primitives;
 mod shape;
-mod sort;
+pub mod sort;
 mod stage;
 mod tiles;
 
 pub(crate) use arena::Arena;
 pub(crate) use grids::{Staging, grids};
 pub use plan::Plan;
+pub use primitives::{Bounds, Columns, GroupBy, Primitive, ReduceByKey, Scatter, Types};
 pub(crate) use shape::Shape;
-pub use sort::Sort;
 pub use stage::{Rows, Skeleton, Stage};
 pub(crate) use tiles::{RowLengths, TILE_SIZE, planner_program};
 
 /// The HIP prelude that hides the differences between hiprtc and NVRTC.
 pub const PLATFORM: &str = include_str!("platform.hip");
 
+const NUMBERS: &str = include_str!("numbers.hip");
+const COMPLEX: &str = include_str!("complex.hip");
+const PEERS: &str = include_str!("peers.hip");
 const TILES: &str = include_str!("tiles.hip");
 
 /// The files that a kernel's `text` needs before it. The rest are left out, since compilers take their time over each.
@@ -32,11 +36,8 @@ pub(crate) fn prelude(text: &str, stages: &[Stage]) -> impl Iterator<Item = &'st
     let has_maps = stages.iter().any(|stage| stage.has_maps);
     let files = [
         (PLATFORM, true),
-        (include_str!("numbers.hip"), true),
-        (
-            include_str!("complex.hip"),
-            text.contains("c32") || text.contains("c64"),
-        ),
+        (NUMBERS, true),
+        (COMPLEX, text.contains("c32") || text.contains("c64")),
         (include_str!("half.hip"), text.contains("f16")),
         (include_str!("locals.hip"), true),
         (include_str!("memory.hip"), true),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::Sort;
+use super::Bounds;
 use crate::kernel::Witness;
 
 /// The stages that a call launches, and the memory that they need.
@@ -21,7 +21,8 @@ pub struct Plan {
 
 pub(crate) enum Step {
     Launch(Planned),
-    Sort(Sort),
+    /// The kernel's primitive with this number.
+    Primitive(usize, Bounds),
     /// The steps up to the matching end are repeated this often, or for as long as the device says.
     BeginRounds(Option<usize>),
     EndRounds,
@@ -81,9 +82,9 @@ impl Plan {
         }));
     }
 
-    /// Adds a sort.
-    pub fn sort(&mut self, sort: Sort) {
-        self.steps.push(Step::Sort(sort));
+    /// Adds the kernel's primitive with this number.
+    pub fn primitive(&mut self, number: usize, bounds: Bounds) {
+        self.steps.push(Step::Primitive(number, bounds));
     }
 
     /// Begins the stages of one round.
@@ -134,10 +135,18 @@ impl Plan {
             .expect("one has just been added")
     }
 
+    /// The numbers of the primitives that launch anything.
+    pub(crate) fn primitives(&self) -> impl Iterator<Item = usize> {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Primitive(number, bounds) if bounds.entries > 0 => Some(*number),
+            _ => None,
+        })
+    }
+
     pub(crate) fn launches(&self) -> impl Iterator<Item = &Planned> + Clone {
         self.steps.iter().filter_map(|step| match step {
             Step::Launch(planned) => Some(planned),
-            Step::Sort(_) | Step::BeginRounds(_) | Step::EndRounds => None,
+            Step::Primitive(..) | Step::BeginRounds(_) | Step::EndRounds => None,
         })
     }
 }

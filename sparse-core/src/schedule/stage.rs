@@ -13,6 +13,8 @@ pub struct Stage {
     pub group: u64,
     /// Whether its last thread to end has work left to do.
     pub closes: bool,
+    /// Whether its loop stores.
+    pub stores: bool,
     /// Whether the device may find that the loop is not to run.
     pub is_guarded: bool,
     /// Whether it has maps or sets. Its last entry then clears the arena, which is the kernel's last parameter.

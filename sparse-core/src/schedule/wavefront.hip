@@ -62,7 +62,7 @@ template <class Loop, class Arguments> DEVICE void wavefront(Context context, Ca
 struct Leveling {
     Mailbox<u32>& mailbox;
     const u32* rows_of_ticket;
-    u64* pairs;
+    u32* keys;
 };
 struct Needs {
     usize below, near;
@@ -115,7 +115,7 @@ template <class Loop, class Arguments> DEVICE void levels(Context context, Call<
                 const u32 found = settle_levels(level, needs, rows);
                 if (found != level && !stop) {
                     leveling.mailbox.publish(own.lane, number + 1, found);
-                    leveling.pairs[number] = u64(2 * found + needs.is_heavy) << 32 | number;
+                    leveling.keys[number] = 2 * found + needs.is_heavy;
                 }
                 level = found;
             } else {

@@ -2,13 +2,14 @@
 
 use std::marker::PhantomData;
 use std::panic::Location;
+use std::sync::LazyLock;
 
-use sparse_core::__private::{Mode, Region, Use};
-use sparse_core::{Array, ArrayMut, Error, ErrorKind, SparseIndex, Stream};
+use sparse_core::__private::sort::{Entries, Place, Scratch, Sort};
+use sparse_core::__private::{GpuInfo, Mode, Origin, Region, Use, Work};
+use sparse_core::{Array, ArrayMut, Device, Error, ErrorKind, SparseIndex, Stream};
 
-use super::fault::{Axis, Operation, Site};
-use super::job::{Entries, Place, Scratch, Sort};
-use super::{Payload, Shape, cpu, gpu};
+use super::fault::{self, Axis, Operation, Site};
+use super::{Payload, Shape, cpu};
 
 type Checked = Result<Option<Place>, Error>;
 
@@ -207,7 +208,11 @@ impl<'a, I: SparseIndex> Call<'a, I> {
                 operation: self.operation,
                 keys,
                 base,
-            },
+            }
+            .code(),
+            base: base.first(),
+            count: None,
+            window_of: None,
         }
     }
 
@@ -257,7 +262,7 @@ impl<'a, I: SparseIndex> Call<'a, I> {
     #[track_caller]
     fn submit(&self, stream: &Stream, sorts: Vec<Sort>, scratch: Scratch) -> Result<(), Error> {
         let work = match stream.device().gpu() {
-            Some(info) => gpu::work(stream.device(), &info, &sorts, scratch)?,
+            Some(info) => gpu_work(stream.device(), &info, &sorts, scratch)?,
             // SAFETY: the stream runs the work only while it holds `uses`, as below.
             None => unsafe { cpu::work(sorts, scratch) },
         };
@@ -265,4 +270,24 @@ impl<'a, I: SparseIndex> Call<'a, I> {
         // output came from a `&mut` borrow. Both back ends check an index before they rely on it.
         unsafe { stream.submit(self.operation.name(), Location::caller(), &self.uses, work) }
     }
+}
+
+/// The launches for `sorts`, in order, which share the scratch that `reserved` leaves.
+fn gpu_work(
+    device: &Device,
+    gpu: &GpuInfo,
+    sorts: &[Sort],
+    reserved: Scratch,
+) -> Result<Work, Error> {
+    static ORIGIN: LazyLock<Origin> = LazyLock::new(|| Origin::register(fault::describe));
+    let mut steps = Vec::new();
+    let mut scratch_bytes = 0;
+    for sort in sorts {
+        scratch_bytes = scratch_bytes.max(sort.launches(device, gpu, reserved, &mut steps)?);
+    }
+    Ok(Work::Gpu {
+        steps,
+        scratch_bytes,
+        origin: *ORIGIN,
+    })
 }

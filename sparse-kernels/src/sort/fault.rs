@@ -60,11 +60,13 @@ impl Site {
     pub fn code(self) -> u32 {
         u32::from_le_bytes([0, self.operation as u8, self.keys as u8, self.base as u8])
     }
+}
 
-    /// The error for a stored `value` that breaks `limit`.
-    pub fn error(self, cause: Cause, value: i64, limit: usize) -> Error {
+impl Cause {
+    /// The error for a stored `value` that breaks `limit`, at the site with this code.
+    pub fn error(self, site: u32, value: i64, limit: usize) -> Error {
         describe(FaultRecord {
-            site: self.code() + cause as u32,
+            site: site + self as u32,
             index: value as u64,
             len: limit as u64,
         })

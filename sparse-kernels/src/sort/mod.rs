@@ -7,18 +7,16 @@
 mod call;
 mod cpu;
 mod fault;
-mod gpu;
-mod job;
 mod payload;
 mod shape;
 #[cfg(test)]
 mod tests;
 
+use sparse_core::__private::sort::Entries;
 use sparse_core::{Array, ArrayMut, Error, IndexBase, SparseIndex, Stream};
 
 use call::Call;
 use fault::{Axis, Operation};
-use job::Entries;
 pub use payload::Payload;
 pub use shape::Shape;
 

@@ -15,6 +15,8 @@ mod language {
     mod graphs;
     #[cfg(feature = "half")]
     mod halves;
+    mod large_maps;
+    mod large_scatters;
     mod local_arrays;
     mod long_rows;
     mod nests;

@@ -9,4 +9,5 @@ mod code_object;
 mod library;
 mod messages;
 mod methods;
+mod primitives;
 mod waits;

@@ -1,6 +1,5 @@
 //! AMD's machine code for blocks that wait for each other. The simulated device has no caches, and so cannot show a missing scope.
 
-use sparse_core::__private::Sort;
 use sparse_core::prelude::*;
 
 use crate::code_object::CodeObject;
@@ -106,16 +105,8 @@ fn a_wavefront_writes_back_before_its_flag_and_invalidates_after_its_polls() {
 }
 
 #[test]
-#[ignore = "needs hiprtc and NVRTC"]
-fn both_vendors_take_the_sort_and_nvrtc_a_wavefront() {
-    for target in ["gfx942", "sm_90"] {
-        assert!(
-            Sort::program()
-                .compile(target)
-                .unwrap()
-                .starts_with(b"\x7fELF")
-        );
-    }
+#[ignore = "needs NVRTC"]
+fn nvrtc_takes_a_wavefront() {
     let code = forward_in_pairs::KERNEL.variants()[0]
         .compile("sm_90")
         .unwrap();

@@ -127,7 +127,7 @@ impl Printer<'_> {
         }
     }
 
-    fn list(&self, exprs: &[Expr]) -> String {
+    pub(super) fn list(&self, exprs: &[Expr]) -> String {
         exprs
             .iter()
             .map(|expr| self.expr(expr))

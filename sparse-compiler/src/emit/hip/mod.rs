@@ -12,7 +12,7 @@ pub use names::Names;
 pub use stage::entries;
 
 use crate::schedule::Plan;
-use crate::serial::{ArrayId, Effects, Function, OperatorId, Param, Storage, VarId};
+use crate::serial::{ArrayId, Effects, ExprKind, Function, OperatorId, Param, Storage, VarId};
 
 struct Printer<'a> {
     function: &'a Function,
@@ -115,7 +115,13 @@ impl Printer<'_> {
             |printer| {
                 printer.braced(&head, "", |printer| {
                     printer.block(&operator.body);
-                    printer.line(&format!("return {};", printer.expr(&operator.result)));
+                    let result = match &operator.result.kind {
+                        ExprKind::Select(parts) if operator.is_lopsided => {
+                            format!("sk::seldom({})", printer.list(&parts[..]))
+                        }
+                        _ => printer.expr(&operator.result),
+                    };
+                    printer.line(&format!("return {result};"));
                 });
             },
         );

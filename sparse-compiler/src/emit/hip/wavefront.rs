@@ -41,9 +41,11 @@ impl Printer<'_> {
         let needs = [levels.below, levels.near, levels.is_heavy];
         self.add_members(&needs);
         let needs = needs.map(|var| self.names.vars[var].clone()).join(", ");
-        let arrays = [levels.mailbox, levels.ticket, levels.pairs];
-        let [mailbox, ticket, pairs] = arrays.map(|array| self.names.arrays[array].clone());
-        self.line(&format!("DEVICE sk::Leveling leveling() {{ return {{{mailbox}, {ticket}.data, {pairs}.data}}; }}"));
+        let arrays = [levels.mailbox, levels.ticket, levels.keys];
+        let [mailbox, ticket, keys] = arrays.map(|array| self.names.arrays[array].clone());
+        self.line(&format!(
+            "DEVICE sk::Leveling leveling() {{ return {{{mailbox}, {ticket}.data, {keys}.data}}; }}"
+        ));
         self.line(&format!(
             "DEVICE sk::Needs needs() const {{ return {{{needs}}}; }}"
         ));

@@ -53,13 +53,17 @@ pub fn kernel(function: &Function, compiled: &Compiled) -> TokenStream {
         quote!(&[#(#members),*])
     });
     let (rows, sites, host) = (
-        printer.rows(&names, !linking.is_empty() && !has_const_parameters),
+        printer.rows(plan, &names, !linking.is_empty() && !has_const_parameters),
         printer.sites(),
         printer.host(compiled, &linking),
     );
     let stages = (1..)
         .zip(&plan.stages)
         .map(|(number, stage)| printer.stage(plan, number, stage));
+    let primitives = plan
+        .primitives
+        .iter()
+        .map(|own| printer.primitive(plan, own));
     let warnings = compiled.warnings.iter().map(warning);
     let stage_explanations = &compiled.stage_explanations;
     let prints = Effects::of(&plan.code()).prints;
@@ -75,6 +79,7 @@ pub fn kernel(function: &Function, compiled: &Compiled) -> TokenStream {
             has_const_parameters: #has_const_parameters,
             stages: &[#(#stages),*],
             stage_explanations: &[#(#stage_explanations),*],
+            primitives: &[#(#primitives),*],
             sites: #name::__SITES,
             prints: #prints,
             variants: || &__VARIANTS,
@@ -98,7 +103,7 @@ fn warning(Warning { span, message }: &Warning) -> TokenStream {
 
 impl Printer<'_> {
     /// One for each choice of types and base.
-    fn rows(&self, names: &Names, links: bool) -> Vec<TokenStream> {
+    fn rows(&self, plan: &Plan, names: &Names, links: bool) -> Vec<TokenStream> {
         let choices = self.function.generics.iter().fold(
             vec![Vec::new()],
             |choices: Vec<Vec<Prim>>, generic| {
@@ -132,6 +137,11 @@ impl Printer<'_> {
                 typedefs.chain(base.map(|base| format!("constexpr usize BASE = {base};"))),
             )
             .join(" ");
+            let of_primitives = Vec::from_iter(
+                plan.primitives
+                    .iter()
+                    .map(|own| self.primitive_types(own, types)),
+            );
             let (name, kernel, types) = (
                 Vec::from_iter(parts).join("_"),
                 &self.function.syntax.ident,
@@ -142,7 +152,7 @@ impl Printer<'_> {
             } else {
                 quote!(None)
             };
-            quote!(__sk::Row { name: #name, typedefs: #typedefs, link: ::core::option::Option::#link })
+            quote!(__sk::Row { name: #name, typedefs: #typedefs, types: &[#(#of_primitives),*], link: ::core::option::Option::#link })
         };
         choices
             .iter()
@@ -156,7 +166,7 @@ impl Printer<'_> {
         let skeleton = stage
             .nest
             .as_ref()
-            .map_or(quote!(Once), |nest| self.skeleton(nest));
+            .map_or(quote!(Once), |nest| self.skeleton(plan, nest));
         let group = stage.nest.as_ref().map_or(1, |nest| nest.group);
         let (version, closes, is_guarded) = (stage.version, stage.closes(), stage.guard.is_some());
         let mut accumulated = BTreeSet::new();
@@ -165,6 +175,10 @@ impl Printer<'_> {
                 accumulated.insert(plan.position(self.function, access.array));
             }
         });
+        let stores = stage
+            .nest
+            .iter()
+            .any(|nest| Effects::of(&nest.blocks().concat()).writes());
         let has_maps = stage.has_maps();
         quote!(__sk::Stage {
             entries: &[#(#entries),*],
@@ -172,29 +186,25 @@ impl Printer<'_> {
             version: #version,
             group: #group,
             closes: #closes,
+            stores: #stores,
             is_guarded: #is_guarded,
             has_maps: #has_maps,
             accumulated: &[#(#accumulated),*],
         })
     }
 
-    fn skeleton(&self, nest: &Nest) -> TokenStream {
+    fn skeleton(&self, plan: &Plan, nest: &Nest) -> TokenStream {
         let rows = match &nest.skeleton {
             Skeleton::Map(_) => return quote!(Map),
             Skeleton::Scan { .. } => return quote!(Scan),
             Skeleton::Rows(rows) => rows,
         };
-        let parameter = |array| {
-            self.function
-                .params
-                .iter()
-                .position(|param| *param == Param::Array(array))
-        };
+        let position = |array| plan.position(self.function, array);
         let offsets = rows
             .offsets
-            .and_then(parameter)
+            .map(position)
             .map_or(quote!(None), |position| quote!(Some(#position)));
-        let per_entry = rows.per_entry.iter().copied().filter_map(parameter);
+        let per_entry = rows.per_entry.iter().copied().map(position);
         let (is_alone, skips_checks, splits) = (rows.is_alone, rows.skips_checks, rows.splits);
         let deferred_loops = if rows.defers {
             rows.row.loops.len() as u64

@@ -17,6 +17,7 @@ mod marked;
 mod message;
 mod parts;
 mod plan;
+mod primitive;
 mod run;
 mod stmt;
 mod ty;

@@ -73,11 +73,9 @@ impl Printer<'_> {
                 let body = self.steps(gpu, body);
                 quote!(#plan.begin_rounds(#count); #body #plan.end_rounds();)
             }
-            Step::Sort { sort, greatest_key } => {
-                let [pairs, sorted, count] = [sort.pairs, sort.sorted, sort.count]
-                    .map(|array| gpu.position(self.function, array));
-                let greatest_key = self.host_value(greatest_key);
-                quote!(#plan.sort(__sk::Sort { pairs: #pairs, sorted: #sorted, count: #count, greatest_key: #greatest_key });)
+            Step::Primitive(number, bounds) => {
+                let [entries, keys, minors] = bounds.each_ref().map(|bound| self.host_value(bound));
+                quote!(#plan.primitive(#number, __sk::Bounds { entries: #entries, keys: #keys, minors: #minors });)
             }
             Step::Alloc { array, len } => {
                 let position = gpu.position(self.function, *array);
@@ -123,7 +121,7 @@ impl Printer<'_> {
     }
 }
 
-fn optional(value: Option<TokenStream>) -> TokenStream {
+pub(super) fn optional(value: Option<TokenStream>) -> TokenStream {
     match value {
         Some(value) => quote!(::core::option::Option::Some(#value)),
         None => quote!(::core::option::Option::None),

@@ -54,7 +54,7 @@ impl Printer<'_> {
                 quote!(let mut #memory = __sk::Temporary::new(#element, #len)?; #owner #body)
             }
             Node::Either { narrow, .. } => self.program(narrow),
-            Node::Sort(_) => unreachable!("the CPU takes the narrow side"),
+            Node::Primitive(_) => unreachable!("the CPU takes the narrow side"),
         }
     }
 

@@ -1,19 +1,22 @@
 //! Numbers the events of a keyed loop in their serial order, and finds an event again from its number.
 
-use super::{Grouping, HALF_BITS, LOWER_HALF, refusal};
-use crate::analysis::{Definitions, Proof, Unknown, stride};
+use super::{Grouping, LIMIT, refusal};
+use crate::analysis::{Definitions, Unknown, stride};
 use crate::extract::counting::iterations_before;
 use crate::extract::nest::pass;
-use crate::extract::sharing::{Sharing, Write};
+use crate::extract::sharing::Sharing;
 use crate::extract::{Dependence, Extractor};
 use crate::parallel::{self, Program, Reason, Reduction, join, serial};
-use crate::serial::{ArrayId, Block, Expr, Fold, For, Op, Stmt, Ty, accesses, rewrite};
+use crate::serial::{ArrayId, Block, Cause, Expr, Fold, For, Op, Stmt, Ty, accesses, rewrite};
+use std::collections::BTreeSet;
 
 pub struct Events {
     /// How many there are.
     pub total: Expr,
     /// How many there is room for, which the host knows. With more, one thread runs the loop.
     pub capacity: Expr,
+    /// What names the capacity.
+    pub sizing: Block,
     /// What computes the total.
     pub counting: Program,
     rows: Option<Rows>,
@@ -49,10 +52,11 @@ impl Events {
                 parallel::count(&counted.start, &counted.end),
                 &mut counting,
             );
-            let capacity = iterations.map(room_for).ok_or_else(unbounded)?;
+            let (capacity, sizing) = room_for(extractor, iterations.ok_or_else(unbounded)?);
             return Ok(Self {
                 total,
                 capacity,
+                sizing,
                 counting: serial(counting),
                 rows: None,
             });
@@ -63,15 +67,15 @@ impl Events {
         let in_all_rows = |each: &Expr| {
             let each = definitions
                 .invariant(each, counted.var)?
-                .op_literal(Op::Min, LOWER_HALF);
-            Some(each.op(
-                Op::WrappingMul,
-                count.clone().op_literal(Op::Min, LOWER_HALF),
-            ))
+                .op_literal(Op::Min, LIMIT);
+            Some(each.op(Op::WrappingMul, count.clone().op_literal(Op::Min, LIMIT)))
         };
-        let capacity = most_iterations(extractor, &inner, &in_all_rows)
-            .map(room_for)
-            .ok_or_else(unbounded)?;
+        let events = most_iterations(extractor, &inner, &in_all_rows).ok_or_else(unbounded)?;
+        let are_few = count.clone().op_literal(Op::Lt, LIMIT);
+        let (capacity, sizing) = room_for(
+            extractor,
+            are_few.select(events, Expr::usize(0, counted.span)),
+        );
         let rows = Rows {
             count,
             starts: extractor.temporary_array("first_event", Ty::USIZE),
@@ -86,7 +90,7 @@ impl Events {
         let has_room = parallel::count(&counted.start, &counted.end).op(Op::Le, rows.count.clone());
         let too_many = serial(vec![Stmt::Assign(
             total.clone(),
-            Expr::usize(LOWER_HALF, counted.span),
+            Expr::usize(LIMIT, counted.span),
         )]);
         let counting = count_rows(extractor, grouping, &inner, rows.starts, &total)?;
         let counting = if extractor.host.knows(extractor.function, &has_room) {
@@ -98,6 +102,7 @@ impl Events {
         Ok(Self {
             total,
             capacity,
+            sizing,
             counting,
             rows: Some(rows),
         })
@@ -143,36 +148,27 @@ impl Events {
         with_inner(&counted.body, inner, &block)
     }
 
-    /// Writes each event's pair.
+    /// Writes each event's key.
     pub fn record(
         &self,
         extractor: &mut Extractor<'_>,
         grouping: &Grouping<'_>,
-        pairs: ArrayId,
+        keys: ArrayId,
     ) -> Result<Program, Dependence> {
         let counted = grouping.counted;
         let of_event = self.rows.as_ref().map(|rows| rows.of_event);
         let body = self.with_event(extractor, grouping, |this, event, rest| {
             let key = grouping.keyed.key.clone();
             let has_key = key.clone().op(Op::Lt, grouping.keys.clone()).holds();
-            let pair = has_key
-                .select(key, grouping.keys.clone())
-                .op_literal(Op::Shl, HALF_BITS)
-                .op(Op::BitOr, event.clone());
-            let mut stores = vec![Stmt::Store(
-                this.function.access(pairs, event.clone(), event.span),
-                pair,
-            )];
+            let key = has_key.select(key, grouping.keys.clone());
+            let mut stores = vec![this.set_entry(keys, event.clone(), key)];
             if let Some(of_event) = of_event {
-                let row = this.function.read(counted.var, event.span);
-                stores.push(Stmt::Store(
-                    this.function.access(of_event, event.clone(), event.span),
-                    row,
-                ));
+                let row = iterations_before(this.function, counted.var, &counted.start);
+                stores.push(this.set_entry(of_event, event.clone(), row));
             }
             [stores, rest].concat()
         });
-        let written = Vec::from_iter([pairs].into_iter().chain(of_event));
+        let written = Vec::from_iter([keys].into_iter().chain(of_event));
         let body = slice_ahead(
             grouping,
             &body,
@@ -180,7 +176,7 @@ impl Events {
         )?;
         let mut program = extractor.nest(
             pass(counted, "recording of the keys", body),
-            &owning(&written),
+            &Sharing::owning(&written),
             0,
         )?;
         if let Some(parallel::Node::Loop(recording)) = program.first_mut() {
@@ -211,7 +207,11 @@ impl Events {
             return [vec![iteration], counted.body.clone()].concat();
         };
         let row = function.access(rows.of_event, event.clone(), event.span);
-        let row = Stmt::Let(counted.var, Some(function.load(row)));
+        let row = function.load(row).cast(Ty::USIZE);
+        let row = Stmt::Let(
+            counted.var,
+            Some(counted.start.clone().op(Op::WrappingAdd, row)),
+        );
         let first = function.access(
             rows.starts,
             iterations_before(function, counted.var, &counted.start),
@@ -222,25 +222,31 @@ impl Events {
             inner.var,
             Some(inner.start.clone().op(Op::WrappingAdd, earlier)),
         );
-        [
-            vec![row],
-            with_inner(
-                &counted.body,
-                inner,
-                &[vec![entry], inner.body.clone()].concat(),
-            ),
-        ]
-        .concat()
+        let mut body = with_inner(
+            &counted.body,
+            inner,
+            &[vec![entry], inner.body.clone()].concat(),
+        );
+        // The recording has checked the offsets, and loading them again for each event would be slow.
+        body.retain(|stmt| !matches!(stmt, Stmt::Check(.., site) if function.sites[*site].cause == Cause::FallingOffsets));
+        [vec![row], body].concat()
     }
 }
 
-/// The capacity for at most this many events. If pairs cannot number them all, there is no use in any room.
-fn room_for(events: Expr) -> Expr {
+/// The capacity for at most this many events, and its `let`. If 32 bits cannot number them all, there is no use in any room.
+fn room_for(extractor: &mut Extractor<'_>, events: Expr) -> (Expr, Block) {
+    let mut sizing = Block::new();
     let none = Expr::usize(0, events.span);
-    events
+    let events = extractor
+        .function
+        .simplify("most_events", events, &mut sizing);
+    let room = events
         .clone()
-        .op_literal(Op::Lt, LOWER_HALF)
-        .select(events, none)
+        .op_literal(Op::Lt, LIMIT)
+        .select(events, none);
+    let room = extractor.function.bind("capacity", room, &mut sizing);
+    extractor.host.learn(extractor.function, &sizing);
+    (room, sizing)
 }
 
 /// A guess that the host can make: what `from_count` makes of the loop's own count, or the length of an array that it runs along.
@@ -258,8 +264,9 @@ fn most_iterations(
             let along = accesses(&counted.body).into_iter().filter(|access| {
                 stride(&definitions.resolve(&access.index), counted.var) == Some(1)
             });
-            along
-                .map(|access| function.length(access.array, counted.span))
+            BTreeSet::from_iter(along.map(|access| access.array))
+                .into_iter()
+                .map(|array| function.length(array, counted.span))
                 .reduce(|a, b| a.op(Op::Max, b))
         })
 }
@@ -274,7 +281,7 @@ fn count_rows(
 ) -> Result<Program, Dependence> {
     let counted = grouping.counted;
     // The limit keeps the total from wrapping, and is itself too many.
-    let events = parallel::count(&inner.start, &inner.end).op_literal(Op::Min, LOWER_HALF + 1);
+    let events = parallel::count(&inner.start, &inner.end).op_literal(Op::Min, LIMIT + 1);
     let steps = with_inner(
         &counted.body,
         inner,
@@ -292,7 +299,7 @@ fn count_rows(
     );
     let sharing = Sharing {
         totals: Vec::from_iter(total.as_var().map(|var| Reduction::by(Fold::Sum, var))),
-        ..owning(&[starts])
+        ..Sharing::owning(&[starts])
     };
     extractor.nest(
         pass(
@@ -327,14 +334,4 @@ fn with_inner(body: &[Stmt], inner: &For, replacement: &[Stmt]) -> Block {
         other => out.push(other),
     });
     body
-}
-
-fn owning(arrays: &[ArrayId]) -> Sharing {
-    let writes = arrays
-        .iter()
-        .map(|&array| (array, Write::Owned(Proof::default())));
-    Sharing {
-        writes: writes.collect(),
-        ..Sharing::default()
-    }
 }

@@ -5,7 +5,7 @@
 
 use super::choice::Following;
 use super::events::Events;
-use super::{Grouping, HALF_BITS, LOWER_HALF, refusal};
+use super::{Grouping, refusal};
 use crate::analysis::{Kind, Touch, touches};
 use crate::extract::elements::certain_touches;
 use crate::extract::nest::pass;
@@ -21,7 +21,8 @@ pub const NO_POSITION: i128 = u64::MAX as i128;
 
 /// The sorted pairs.
 struct Pairs {
-    array: ArrayId,
+    keys: ArrayId,
+    events: ArrayId,
     count: Expr,
 }
 
@@ -36,11 +37,12 @@ impl Extractor<'_> {
         &mut self,
         grouping: &mut Grouping<'_>,
         events: &Events,
-        sorted: ArrayId,
+        [keys, numbers]: [ArrayId; 2],
     ) -> Result<Program, Dependence> {
         let mut count = Block::new();
         let pairs = Pairs {
-            array: sorted,
+            keys,
+            events: numbers,
             count: self
                 .function
                 .simplify("pairs", events.total.clone(), &mut count),
@@ -232,6 +234,8 @@ impl Extractor<'_> {
             }
             other => out.push(other),
         });
+        // The key is known here, so what only computed it can go.
+        let steps = unknown.slice(&steps, &|stmt| stmt.assigns(&value)).ok()?;
         Some(Following {
             declaration,
             restart: Stmt::Assign(value.clone(), element),
@@ -241,24 +245,16 @@ impl Extractor<'_> {
     }
 
     fn pair(&mut self, pairs: &Pairs, place: &Expr, block: &mut Block) -> Pair {
-        let access = self.function.access(pairs.array, place.clone(), place.span);
-        let pair = self
-            .function
-            .bind("pair", self.function.load(access), block);
+        let key = self.key_at(pairs, place.clone());
+        let event = self.entry(pairs.events, place.clone());
         Pair {
-            key: self
-                .function
-                .bind("key", pair.clone().op_literal(Op::Shr, HALF_BITS), block),
-            event: self
-                .function
-                .bind("event", pair.op_literal(Op::BitAnd, LOWER_HALF), block),
+            key: self.function.bind("key", key, block),
+            event: self.function.bind("event", event, block),
         }
     }
 
     fn key_at(&mut self, pairs: &Pairs, place: Expr) -> Expr {
-        let span = place.span;
-        let access = self.function.access(pairs.array, place, span);
-        self.function.load(access).op_literal(Op::Shr, HALF_BITS)
+        self.entry(pairs.keys, place)
     }
 
     fn is_first(&mut self, pairs: &Pairs, place: &Expr, key: &Expr) -> Expr {

@@ -6,33 +6,36 @@
 //!
 //! becomes four steps:
 //!
-//! 1. *Record* each event, here an iteration, as a pair of its key and its number (`events.rs`).
-//! 2. *Sort* the pairs by key. The sort is stable, so each key's events stay in their order.
+//! 1. *Record* the key of each event, which here is an iteration (`events.rs`).
+//! 2. *Group* the events by key. The sort is stable, so each key's events stay in their order.
 //! 3. *Update* each key's elements by its events, and keep for each event the values that it met (`groups.rs`).
 //! 4. *Replay* the loop on those values in place of the arrays: `rank[i] = seen_met[i]`. No iteration depends on another
 //!    through them now, so it is extracted like any other loop, with its scans and scatters.
 //!
 //! A key that is out of range takes no part in the third step, and faults in the fourth.
+//!
+//! Where the update only steps a counter, as here, a shorter way is tried first (`counters.rs`).
 
 mod choice;
+mod counters;
 mod events;
 mod groups;
 
 use super::candidate::Candidate;
 use super::elements::replace_loads;
 use super::sharing::{Sharing, Write};
+use super::temporaries::allocating;
 use super::{Dependence, Extractor};
 use crate::analysis::{Keyed, Unknown, touches};
-use crate::parallel::{Node, Program, Sort, join, serial};
+use crate::parallel::{Node, Primitive, Program, join, serial};
 use crate::serial::{Access, ArrayId, Block, Effects, Expr, For, Op, Stmt, Storage, Ty, rewrite};
 use choice::Choice;
 use events::Events;
 pub(super) use groups::NO_POSITION;
 use std::collections::BTreeMap;
 
-/// A pair has the key in its upper half. No real key is this great.
-const HALF_BITS: i128 = 32;
-const LOWER_HALF: i128 = (1 << HALF_BITS) - 1;
+/// Keys and events are numbered in 32 bits, and are below this.
+const LIMIT: i128 = u32::MAX as i128;
 
 /// What the four steps share.
 struct Grouping<'a> {
@@ -61,41 +64,42 @@ impl Extractor<'_> {
         let span = counted.span;
         let mut grouping = self.grouping(&counted, sharing)?;
         let events = Events::new(self, &mut grouping)?;
-        let [pairs, sorted] = ["pairs", "sorted"].map(|name| grouping.temporary(self, name, None));
+        let [keys, sorted, numbers] = ["keys", "sorted_keys", "sorted_events"]
+            .map(|name| grouping.temporary(self, name, None));
         let count = self.temporary_array("events", Ty::USIZE);
 
-        let record = events.record(self, &grouping, pairs)?;
-        let sort = Node::Sort(Sort {
-            pairs,
-            sorted,
+        let record = events.record(self, &grouping, keys)?;
+        let key_bound = grouping
+            .keys
+            .clone()
+            .op_literal(Op::Min, LIMIT)
+            .op_literal(Op::WrappingAdd, 1);
+        let sort = Primitive::sort(
+            [keys, sorted, numbers],
             count,
-            greatest_key: grouping.keys.clone(),
-        });
-        let update = self.update_groups(&mut grouping, &events, sorted)?;
-        let replay = self.replay(candidate, &grouping, &events)?;
+            events.capacity.clone(),
+            key_bound,
+        );
+        let update = self.update_groups(&mut grouping, &events, [sorted, numbers])?;
+        let shortcut = self.sort_by_counters(&grouping, sharing, &events.capacity);
+        self.is_fallback = shortcut.is_some();
+        let replay = self.replay(candidate, &grouping, &events);
+        self.is_fallback = false;
+        let replay = replay?;
 
         let mut choice = Block::new();
         let has_room = events.total.clone().op(Op::Le, events.capacity.clone());
         let fits = self.function.bind(
             "fits",
-            has_room.op(
-                Op::And,
-                grouping.keys.clone().op_literal(Op::Lt, LOWER_HALF),
-            ),
+            has_room.op(Op::And, grouping.keys.clone().op_literal(Op::Lt, LIMIT)),
             &mut choice,
         );
-        let sorted_events = fits
-            .clone()
-            .select(events.total.clone(), Expr::usize(0, span));
-        choice.push(Stmt::Store(
-            self.function.access(count, Expr::usize(0, span), span),
-            sorted_events,
-        ));
+        choice.push(self.set_count(count, events.total.clone()));
         let mut alone = counted.clone();
         alone.source.header.clear();
         let steps = Node::If(
             fits,
-            join([record, vec![sort], update, replay]),
+            join([record, vec![sort.into()], update, replay]),
             serial(vec![Stmt::For(Box::new(alone))]),
         );
 
@@ -108,9 +112,14 @@ impl Extractor<'_> {
         );
         lengths.extend(events.row_array());
         let body = join([events.counting, serial(choice), vec![steps]]);
-        let wide = lengths.into_iter().fold(body, |body, (array, len)| {
-            vec![Node::Alloc { array, len, body }]
-        });
+        let mut wide = allocating(lengths, body);
+        if let Some((shortcut, is_done)) = shortcut {
+            wide = join([
+                shortcut,
+                vec![Node::If(is_done.negation(), wide, Program::new())],
+            ]);
+        }
+        let wide = join([serial(events.sizing), wide]);
         let narrow = serial(vec![Stmt::For(Box::new(counted))]);
         Ok(vec![Node::Either { wide, narrow }])
     }
@@ -275,7 +284,7 @@ impl Extractor<'_> {
 }
 
 impl Grouping<'_> {
-    /// An array with an element for each event: a `usize`, or a value of the array `like`.
+    /// An array with an element for each event: a `u32`, or a value of the array `like`.
     fn temporary(
         &mut self,
         extractor: &mut Extractor<'_>,
@@ -284,7 +293,7 @@ impl Grouping<'_> {
     ) -> ArrayId {
         let (name, element) = match like.map(|array| &extractor.function.arrays[array]) {
             Some(declared) => (format!("{}_{name}", declared.name), declared.value_ty()),
-            None => (name.to_owned(), Ty::USIZE),
+            None => (name.to_owned(), Ty::U32),
         };
         let array = extractor.temporary_array(&name, element);
         self.temporaries.push(array);

@@ -26,6 +26,7 @@ use super::candidate::Candidate;
 use super::counting::iterations_before;
 use super::elements;
 use super::sharing::{Sharing, Write};
+use super::temporaries::allocating;
 use crate::analysis::{Proof, Unknown};
 use crate::checks::forbid_overflow_in_indices;
 use crate::parallel::{
@@ -109,8 +110,7 @@ impl Extractor<'_> {
             running = vec![Node::If(steps.has_one_writer, running, alone.clone())];
         }
         let steps = join([as_preparation(steps.preparation), running]);
-        let allocate = |body, (array, len)| vec![Node::Alloc { array, len, body }];
-        let steps = ordered.arrays.into_iter().fold(steps, allocate);
+        let steps = allocating(ordered.arrays, steps);
         let fits = count.op_literal(Op::Le, MOST_ITERATIONS);
         let wide = vec![Node::If(fits, steps, alone)];
         Some(join([
@@ -134,7 +134,7 @@ impl Extractor<'_> {
                 sharing.reductions.push(reduction);
                 continue;
             }
-            matches!(declared.ty, Ty::Prim(_) | Ty::Param(_) | Ty::RealOf(_)).then_some(())?;
+            declared.ty.is_number().then_some(())?;
             let (name, len) = (format!("{}_term", declared.name), ordered.count.clone());
             let terms = ordered.temporary(self, &name, declared.ty.clone(), Usage::Plain, len);
             sharing.writes.insert(terms, Write::Owned(Proof::default()));

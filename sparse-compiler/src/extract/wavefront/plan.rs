@@ -13,18 +13,15 @@
 
 use super::survey::{Survey, TASK};
 use super::{Ordered, reducing};
-use crate::analysis::Proof;
 use crate::extract::Extractor;
-use crate::extract::sharing::{Sharing, Write};
-use crate::parallel::{Node, Program, Reduction, Sort, Tasks, join, serial};
+use crate::extract::sharing::Sharing;
+use crate::parallel::{Node, Primitive, Program, Reduction, Tasks, join, serial};
 use crate::serial::{ArrayId, Block, Expr, Fold, For, Op, Stmt, Ty, Usage, VarId};
 
 /// Twice a level must fit in a `u32`, and a level that is missing takes its upper half.
 pub const MOST_ITERATIONS: i128 = 1 << 30;
 /// The heavy iterations of a level are shared out among about this many tasks.
 const TASKS_IN_LEVEL: i128 = 2048;
-/// A pair has its key in the upper half.
-const HALF_BITS: i128 = 32;
 
 pub struct Plan {
     sizes: ArrayId,
@@ -130,36 +127,35 @@ impl Plan {
     ) -> Option<Program> {
         let (count, span) = (ordered.count.clone(), ordered.counted.span);
         let number = |value| Expr::usize(value, span);
-        let mut plain =
-            |name, len| ordered.temporary(extractor, name, Ty::USIZE, Usage::Plain, len);
-        let sort = Sort {
-            pairs: plain("pairs", count.clone()),
-            sorted: plain("sorted", count.clone()),
-            count: plain("pair_count", number(1)),
-            greatest_key: count
-                .clone()
-                .op_literal(Op::WrappingMul, 2)
-                .op_literal(Op::BitOr, 1),
-        };
-        let mut before = Block::new();
+        let mut plain = |name, ty, len| ordered.temporary(extractor, name, ty, Usage::Plain, len);
+        let [keys, sorted] =
+            ["level_keys", "sorted_keys"].map(|name| plain(name, Ty::U32, count.clone()));
+        let to_sort = plain("to_sort", Ty::USIZE, number(1));
+        // No level is above the number of iterations.
+        let key_bound = count
+            .clone()
+            .op_literal(Op::WrappingAdd, 1)
+            .op_literal(Op::WrappingMul, 2);
+        let sort = Primitive::sort(
+            [keys, sorted, self.iterations],
+            to_sort,
+            count.clone(),
+            key_bound,
+        );
         let is_stale = survey.is_planned.clone().negation();
-        let pairs = is_stale.clone().select(count, number(0));
-        before.push(Stmt::Store(
-            extractor.function.access(sort.count, number(0), span),
-            pairs,
-        ));
+        let before = vec![extractor.set_count(to_sort, count)];
 
         let flags = [&survey.reads_old, &survey.reads_own];
         let clearing =
             Block::from(flags.map(|flag| Stmt::Assign(flag.clone(), Expr::bool(false, span))));
         let claiming = extractor.find_writers(ordered)?;
-        let finding = extractor.find_levels(ordered, survey, sort.pairs)?;
-        let cutting = self.cut_tasks(extractor, ordered, sort.sorted)?;
+        let finding = extractor.find_levels(ordered, survey, keys)?;
+        let cutting = self.cut_tasks(extractor, ordered, sorted)?;
         let steps = join([
             claiming,
             serial(clearing),
             finding,
-            vec![Node::Sort(sort)],
+            vec![sort.into()],
             cutting,
         ]);
         Some(join([
@@ -180,11 +176,7 @@ impl Plan {
         let last = extractor.entry(sorted, count.clone().op_literal(Op::WrappingSub, 1));
         let function = &mut *extractor.function;
         let mut before = Block::new();
-        let levels = function.bind(
-            "levels",
-            last.op_literal(Op::Shr, HALF_BITS + 1),
-            &mut before,
-        );
+        let levels = function.bind("levels", last.op_literal(Op::Shr, 1), &mut before);
         let all_tasks = levels.clone().op_literal(Op::WrappingMul, TASKS_IN_LEVEL);
         let share = function.apply(count.clone(), Op::Div, all_tasks);
         let share = share.op_literal(Op::Max, 1).op_literal(Op::Min, TASK);
@@ -198,34 +190,30 @@ impl Plan {
             .clone()
             .op_literal(Op::Max, 1)
             .op_literal(Op::WrappingSub, 1);
-        let [pair, previous] = [("pair", place.clone()), ("previous", below)].map(|(name, at)| {
+        let [key, previous] = [("key", place.clone()), ("previous", below)].map(|(name, at)| {
             let value = extractor.entry(sorted, at);
             extractor.function.bind(name, value, &mut body)
         });
-        let key = pair.clone().op_literal(Op::Shr, HALF_BITS);
         let is_heavy = key.clone().op_literal(Op::BitAnd, 1).op_literal(Op::Ne, 0);
         let most = is_heavy.select(heavy_task, number(TASK));
         let is_full = extractor
             .function
             .apply(place.clone(), Op::Rem, most)
             .op_literal(Op::Eq, 0);
-        let is_new_level = key.op(Op::Ne, previous.op_literal(Op::Shr, HALF_BITS));
+        let is_new_level = key.op(Op::Ne, previous);
         let beginning = vec![
             extractor.set_entry(self.starts, tasks.clone(), place.clone()),
             Stmt::fold(&tasks, Op::WrappingAdd, number(1)),
         ];
-        let iteration = pair.cast(Ty::U32).cast(Ty::USIZE);
+        let iteration = extractor.entry(self.iterations, place);
         let task = tasks.clone().op_literal(Op::WrappingSub, 1);
         body.extend([
             Stmt::when(is_full.op(Op::BitOr, is_new_level), beginning),
-            extractor.set_entry(self.iterations, place, iteration.clone()),
             extractor.set_entry(self.task, iteration, task),
         ]);
-        let owned = |array| (array, Write::Owned(Proof::default()));
         let sharing = Sharing {
             totals: vec![Reduction::by(Fold::Sum, tasks.as_var()?)],
-            writes: [self.starts, self.iterations, self.task].map(owned).into(),
-            ..Sharing::default()
+            ..Sharing::owning(&[self.starts, self.task])
         };
         let cutting = extractor.over_places(ordered, "tasks", var, body, &sharing)?;
         let after = vec![
@@ -255,20 +243,5 @@ impl Extractor<'_> {
         let mut places = For::plain(var, Expr::usize(0, span), count, body, span);
         places.source.header = format!("{purpose} for `{}`", ordered.counted.source.header);
         Some(join([serial(before), self.nest(places, sharing, 0).ok()?]))
-    }
-
-    /// An element of one of the plan's arrays, as a `usize`.
-    pub(super) fn entry(&mut self, array: ArrayId, index: Expr) -> Expr {
-        let span = index.span;
-        let access = self.function.access(array, index, span);
-        self.function.load(access).cast(Ty::USIZE)
-    }
-
-    pub(super) fn set_entry(&mut self, array: ArrayId, index: Expr, value: Expr) -> Stmt {
-        let span = index.span;
-        Stmt::Store(
-            self.function.access(array, index, span),
-            value.cast(Ty::U32),
-        )
     }
 }

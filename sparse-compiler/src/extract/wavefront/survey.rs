@@ -73,12 +73,12 @@ impl Extractor<'_> {
             .ok()
     }
 
-    /// Fills `pairs` as [`Levels`] says. Heavy iterations get a wave each, so that they can wait in the middle of their work.
+    /// Fills `keys` as [`Levels`] says. Heavy iterations get a wave each, so that they can wait in the middle of their work.
     pub(super) fn find_levels(
         &mut self,
         ordered: &mut Ordered,
         survey: &Survey,
-        pairs: ArrayId,
+        keys: ArrayId,
     ) -> Option<Program> {
         let span = ordered.counted.span;
         let number = |value| Expr::usize(value, span);
@@ -133,7 +133,7 @@ impl Extractor<'_> {
         let order = Order::Levels(Levels {
             mailbox,
             ticket,
-            pairs,
+            keys,
             below: below.as_var()?,
             near: near.as_var()?,
             is_heavy: is_heavy.as_var()?,

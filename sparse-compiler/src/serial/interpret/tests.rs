@@ -112,6 +112,7 @@ fn an_operator_takes_the_earlier_value_first() {
         later,
         body: Vec::new(),
         result: (function.read(earlier, span)).op(Op::Sub, function.read(later, span)),
+        is_lopsided: false,
     });
     visit_exprs_mut(&mut function.body, &mut |expr| {
         if let ExprKind::Op(_, both) = &expr.kind {

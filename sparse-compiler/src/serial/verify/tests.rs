@@ -84,6 +84,7 @@ fn an_operator_keeps_to_its_own_variables() {
             later,
             body: Vec::new(),
             result,
+            is_lopsided: false,
         });
     };
     assert_refused(

@@ -111,8 +111,8 @@ pub const METHODS: &[Method] = methods! {
     wrapping_abs(x) if Signed = op(Op::Abs);
     wrapping_div(x, y) if Integer = text { if y < T::ZERO && y == !T::ZERO { x.wrapping_neg() } else { x / y } };
     wrapping_rem(x, y) if Integer = text { if y < T::ZERO && y == !T::ZERO { T::ZERO } else { x % y } };
-    wrapping_shl(x, count) if Integer = op(Op::Shl);
-    wrapping_shr(x, count) if Integer = op(Op::Shr);
+    wrapping_shl(x, count) if Integer = text { let count: u32 = count; x << count };
+    wrapping_shr(x, count) if Integer = text { let count: u32 = count; x >> count };
     wrapping_pow(x, exponent) if Integer = text { x.pow(exponent) };
     wrapping_add_signed(x, y) if Unsigned = text { x.wrapping_add(y as T) };
     overflowing_add(x, y) if Integer = text { let sum = x.wrapping_add(y); (sum, (sum < x) != (y < T::ZERO)) };

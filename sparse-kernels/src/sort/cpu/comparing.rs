@@ -28,7 +28,7 @@ pub(super) fn sort<I: Number>(
                 Minors::None => None,
                 Minors::Indices(minors) => Some(minors[entry]),
                 Minors::Offsets(offsets) => {
-                    Some(I::new(input.row_of(offsets, entry) + input.sort.base()))
+                    Some(I::new(input.row_of(offsets, entry) + input.sort.base))
                 }
             };
             // SAFETY: each `at` comes up once, and the arrays have an element for each entry.

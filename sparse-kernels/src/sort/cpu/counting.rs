@@ -80,7 +80,7 @@ impl<C: Number> Run<C> {
     fn count<I: Number>(&mut self, input: &Input<I>) -> Result<(), Error> {
         self.cursors = zeros(self.keys.len())?;
         let counts = &mut self.cursors[..];
-        let lowest = self.keys.start + input.sort.base();
+        let lowest = self.keys.start + input.sort.base;
         for &key in &input.keys[self.entries.clone()] {
             let Some(count) = counts.get_mut(key.get().wrapping_sub(lowest)) else {
                 return Err(input.bad_key(key));
@@ -99,7 +99,7 @@ impl<C: Number> Run<C> {
         output: Output<I>,
         values: Values,
     ) {
-        let base = input.sort.base();
+        let base = input.sort.base;
         let keys = input.keys;
         let entries = self.entries.clone();
         let cursors = &mut self.cursors[..];
@@ -140,7 +140,7 @@ type Part<'a, C> = (usize, &'a mut [C]);
 
 /// Turns the counts into places, by key and then by run, and writes the keys or their offsets.
 fn assign_places<I: Number, C: Number>(input: &Input<I>, output: Output<I>, runs: &mut [Run<C>]) {
-    let base = input.sort.base();
+    let base = input.sort.base;
     let bound = input.sort.key_bound;
     let mut blocks: Vec<Vec<Part<C>>> = (0..bound.div_ceil(GRAIN)).map(|_| Vec::new()).collect();
     for run in runs {

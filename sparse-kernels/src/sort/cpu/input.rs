@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use sparse_core::Error;
 
 use crate::sort::fault::Cause;
-use crate::sort::job::Sort;
+use sparse_core::__private::sort::Sort;
 
 /// The fewest entries, or keys, that are worth a thread.
 pub(super) const GRAIN: usize = 1 << 14;
@@ -56,7 +56,7 @@ pub(super) struct Input<'a, I> {
 impl<I: Number> Input<'_, I> {
     /// The range that `indices` span, counted from zero, or an error if it reaches past `bound`.
     fn span(&self, indices: &[I], bound: usize, cause: Cause) -> Result<Range<usize>, Error> {
-        let base = self.sort.base();
+        let base = self.sort.base;
         let positions = indices.iter().map(|index| index.minus(base));
         let widen = |(low, high): (I, I), index: I| (low.min(index), high.max(index));
         let (low, high) = positions.fold((I::new(usize::MAX), I::default()), widen);
@@ -66,7 +66,7 @@ impl<I: Number> Input<'_, I> {
             Ok(low.get()..high.get() + 1)
         } else {
             let stored = I::new(high.get().wrapping_add(base));
-            Err(self.sort.site.error(cause, stored.signed(), bound))
+            Err(cause.error(self.sort.site, stored.signed(), bound))
         }
     }
 
@@ -76,9 +76,7 @@ impl<I: Number> Input<'_, I> {
     }
 
     pub fn bad_key(&self, key: I) -> Error {
-        self.sort
-            .site
-            .error(Cause::BadKey, key.signed(), self.sort.key_bound)
+        Cause::BadKey.error(self.sort.site, key.signed(), self.sort.key_bound)
     }
 
     pub fn check_minors(&self) -> Result<(), Error> {
@@ -99,7 +97,7 @@ impl<I: Number> Input<'_, I> {
             minor_bound: rows,
             ..
         } = *self.sort;
-        let base = self.sort.base();
+        let base = self.sort.base;
         let falls = |pair: &[I]| pair[1].signed() < pair[0].signed();
         let first_fall = |chunk: usize| {
             let first = chunk * GRAIN;
@@ -110,11 +108,11 @@ impl<I: Number> Input<'_, I> {
         };
         let chunks = (0..rows.div_ceil(GRAIN)).into_par_iter();
         if offsets[0].get() != base {
-            Err(site.error(Cause::BadFirstOffset, offsets[0].signed(), base))
+            Err(Cause::BadFirstOffset.error(site, offsets[0].signed(), base))
         } else if let Some(row) = chunks.find_map_first(first_fall) {
-            Err(site.error(Cause::FallingOffset, row as i64 + 1, 0))
+            Err(Cause::FallingOffset.error(site, row as i64 + 1, 0))
         } else if offsets[rows].get() != len + base {
-            Err(site.error(Cause::BadLastOffset, offsets[rows].signed(), len + base))
+            Err(Cause::BadLastOffset.error(site, offsets[rows].signed(), len + base))
         } else {
             Ok(())
         }
@@ -122,6 +120,6 @@ impl<I: Number> Input<'_, I> {
 
     /// The row, counted from zero, in which checked `offsets` put an entry.
     pub fn row_of(&self, offsets: &[I], entry: usize) -> usize {
-        offsets.partition_point(|offset| offset.get() <= entry + self.sort.base()) - 1
+        offsets.partition_point(|offset| offset.get() <= entry + self.sort.base) - 1
     }
 }

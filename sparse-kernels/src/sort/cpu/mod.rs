@@ -13,9 +13,9 @@ use std::sync::Arc;
 use sparse_core::__private::{Job, Work};
 use sparse_core::Error;
 
-use super::job::{Place, Scratch, Sort};
 use input::{Input, Minors, Number};
 use output::{Column, Output};
+use sparse_core::__private::sort::{Place, Scratch, Sort};
 use temporary::zeros;
 use values::Values;
 

@@ -1,6 +1,6 @@
 //! What travels with the entries. Only the loops that move values are compiled for each width.
 
-use crate::sort::job::Sort;
+use sparse_core::__private::sort::Sort;
 
 /// Evaluates an expression with a value's width in bytes as a constant.
 macro_rules! for_width {
@@ -39,7 +39,7 @@ impl Values {
             bytes: sort.value_bytes,
             from,
             to,
-            base: sort.base(),
+            base: sort.base,
             sign_flip: u64::from(sort.sign_flip) << 32,
         }
     }
