@@ -153,7 +153,8 @@ impl Generator {
             None => self.array(ty, length, fill),
         };
         if let Subscript::Through(permutation) = subscript {
-            match self.one_in(3) {
+            // A loop of rounds may be parallel too, and its iterations are not independent.
+            match self.one_in(3) && !self.place.in_rounds {
                 true => self.declared(name).attribute = "#[independent] ",
                 false => self.declared(permutation).attribute = "#[distinct] ",
             }

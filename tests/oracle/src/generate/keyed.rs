@@ -1,13 +1,14 @@
-//! Real dependences that still run in parallel: updates at a key, and reads of what other iterations write.
+//! Real dependences that still run in parallel: updates at a key, maps, and reads of what other iterations write.
 
 use super::Generator;
 use crate::parts::*;
 
 impl Generator {
     pub(super) fn dependent_theme(&mut self) -> Vec<Statement> {
-        match self.random.u8(..3) {
-            0 => self.keyed(),
-            1 => self.ragged_loop(),
+        match self.random.u8(..7) {
+            0 | 1 => self.keyed(),
+            2 | 3 => self.ragged_loop(),
+            4 => self.map(),
             _ => self.wavefront(),
         }
     }
@@ -25,7 +26,15 @@ impl Generator {
             .at(key.clone());
         let shown = self.reveal(ty, state.clone());
         let operator = self.pick(&["+", "-", "^", "min", "max"]);
-        let fold = state.clone().assign(operator, x.clone());
+        let fold = if self.one_in(3) {
+            format!(
+                "{state} {}= {};",
+                self.pick(&["+", "-"]),
+                self.pick(&[1, 1, 3])
+            )
+        } else {
+            state.clone().assign(operator, x.clone())
+        };
         let update = match self.random.u8(..7) {
             0 => vec![shown, fold],
             1 => vec![fold, shown],
@@ -57,6 +66,49 @@ impl Generator {
             statements.extend(update);
         }
         statements
+    }
+
+    /// Fills a map from a row's entries, or from the rows that they name, and shows a digest of it.
+    fn map(&mut self) -> Vec<Statement> {
+        self.doubt();
+        let (ty, row) = (self.integer_element(), self.owner().1);
+        let [map, entry, further, digest] = [(); 4].map(|()| self.unique_name());
+        let offsets = self.offsets();
+        let columns = self.positions(Extent::Entries, Fill::Below(Extent::Rows));
+        let values = self.array(ty, Extent::Entries.plus(0), Fill::Any);
+        let is_product = self.one_in(3);
+        let last = if is_product { &further } else { &entry };
+        let (column, value) = (format!("{columns}[{last}]"), format!("{values}[{last}]"));
+        let key = self.pick(&[column.clone(), format!("{column} % 5"), value.clone()]);
+        let mut insertion = match self.random.u8(..5) {
+            0 => format!("{map}.insert({key}, {value});"),
+            1 => format!("{map}.entry({key}).or_insert({value});"),
+            _ => {
+                let (first, operator) = (self.pick(&[0, 1]), self.pick(&["+", "-", "^", "*"]));
+                format!("*{map}.entry({key}).or_insert({first} as {ty}) {operator}= {value};")
+            }
+        };
+        if self.one_in(3) {
+            insertion = format!("if {value} & 1 == 0 {{\n{insertion}\n}}");
+        }
+        if is_product {
+            // Rows may be long, and the plain Rust must end soon.
+            let first = format!("{offsets}[{columns}[{entry}]]");
+            let past = format!("{offsets}[{columns}[{entry}] + 1].min({first} + 40)");
+            insertion = format!("for {further} in {first}..{past} {{\n{insertion}\n}}");
+        }
+        let [key, value] = [(); 2].map(|()| self.unique_name());
+        let step = self.pick(&[
+            format!("{digest} += {key} as {ty} ^ {value};"),
+            format!("{digest} = {digest} * 3 + {key} as {ty} + {value};"),
+        ]);
+        vec![
+            format!("let mut {map} = std::collections::BTreeMap::new();"),
+            format!("for {entry} in {offsets}[{row}]..{offsets}[{row} + 1] {{\n{insertion}\n}}"),
+            format!("let mut {digest}: {ty} = {map}.len() as {ty};"),
+            format!("for ({key}, {value}) in {map} {{\n{step}\n}}"),
+            self.reveal(ty, digest.read()),
+        ]
     }
 
     /// Writes one element of an array from others, which earlier or later rows write.
