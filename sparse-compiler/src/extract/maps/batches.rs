@@ -11,7 +11,8 @@
 //! The host cannot know how many batches it takes, and should not wait to learn that. So it launches as many as nearly any loop needs, and
 //! those past the last do nothing. Rows that are left after them, or from one on that no batch has room for, keep each map in one thread.
 
-use super::phases::{Entries, Event, Map};
+use super::entries::Entries;
+use super::phases::{Event, Map};
 use crate::analysis::{Definitions, Unknown};
 use crate::extract::Extractor;
 use crate::extract::counting::iterations_before;
@@ -20,11 +21,11 @@ use crate::extract::nest::pass;
 use crate::extract::sharing::Sharing;
 use crate::extract::temporaries::allocating;
 use crate::parallel::{
-    self, Merge, Node, Operation, Primitive, Program, ReduceByKey, Reduction, Rounds, join, serial,
+    self, Node, Operation, Primitive, Program, ReduceByKey, Reduction, Rounds, join, serial,
 };
 use crate::serial::{
-    Access, ArrayId, Block, Cause, Effects, Expr, ExprKind, Fold, For, Op, Stmt, Storage, Ty,
-    VarId, accesses, visit, visit_mut,
+    ArrayId, Block, Cause, Effects, Expr, ExprKind, Fold, For, Op, Stmt, Storage, Ty, VarId,
+    accesses, visit, visit_mut,
 };
 use crate::simplify::close_counting_loops;
 use proc_macro2::Span;
@@ -480,24 +481,12 @@ impl Extractor<'_> {
                 self.function.bind(name, value, &mut opening)
             });
         let values = arrays.values.unwrap_or(arrays.keys)[0];
-        let [keys, values] =
+        let [first_key, first_value] =
             [arrays.keys[0], values].map(|array| self.function.access(array, place.clone(), span));
-        let function = &*self.function;
-        let at_rank = |first: &Access, rank: Expr| {
-            function.load(Access {
-                index: Box::new(place.clone().op(Op::Add, rank)),
-                ..first.clone()
-            })
-        };
         let entries = Entries {
             count,
-            key: &|rank| at_rank(&keys, rank),
-            value: &|rank| match (&map.initial, map.merge) {
-                (Some(initial), Merge::Fold(fold)) => {
-                    initial.clone().op(fold.op(), at_rank(&values, rank))
-                }
-                _ => at_rank(&values, rank),
-            },
+            first_key,
+            first_value,
         };
         // The recording has met the faults of such a loop.
         let is_spent = |stmt: &Stmt| {
@@ -508,7 +497,7 @@ impl Extractor<'_> {
                 && effects.used.is_disjoint(&unknown.vars)
                 && !written.any(|array| effects.loaded.contains(array))
         };
-        let body = map.afterwards(&counted.body, &is_spent, &opening, &entries)?;
+        let body = map.afterwards(self.function, &counted.body, &is_spent, &opening, &entries)?;
         self.scatter_or_nest(counted.with_body(batch.only(batches, body)), sharing, 0)
             .ok()
     }

@@ -4,6 +4,7 @@
 //! Any other stays with the thread of its iteration (`one_thread.rs`).
 
 mod batches;
+mod entries;
 mod one_thread;
 mod phases;
 

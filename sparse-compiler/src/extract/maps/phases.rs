@@ -1,4 +1,4 @@
-//! Finds an iteration's map if that is first only filled, and then only read in the order of its keys.
+//! Finds an iteration's map if that is first only filled, and then only read.
 //!
 //! `serial/list.rs` has what a map is made of. An insertion is the statements that follow one search for a key:
 //!
@@ -11,6 +11,7 @@
 //! They are followed twice, for a new key and for a known one. Here both add `v`, so the insertion is an *event* with the key
 //! `key` and the value `v`, and a key's values merge by a sum that starts from `0.0`.
 
+use super::entries::{Entries, is_search};
 use crate::analysis::{Definitions, folding, identical};
 use crate::parallel::Merge;
 use crate::serial::{
@@ -36,14 +37,6 @@ pub struct Event {
     pub value: Option<Expr>,
     merge: Merge,
     initial: Option<Expr>,
-}
-
-/// The map as its reading phase sees it.
-pub struct Entries<'a> {
-    pub count: Expr,
-    /// The key and the value of the entry with some rank.
-    pub key: &'a dyn Fn(Expr) -> Expr,
-    pub value: &'a dyn Fn(Expr) -> Expr,
 }
 
 /// What an insertion does for a new key, or for a known one.
@@ -96,11 +89,11 @@ impl Map {
                     .into_iter()
                     .all(|(own, first)| identical(own, first))
         };
-        let declared = Effects::of(body);
+        let effects = Effects::of(body);
         let is_fixed = |initial: &Expr| {
             !initial.may_fault()
-                && !declared.disturbs(initial)
-                && !declared.declared.iter().any(|&var| initial.reads(var))
+                && !effects.disturbs(initial)
+                && !effects.declared.iter().any(|&var| initial.reads(var))
         };
         let is_number = |list: VarId| function.vars[list].ty.members()[0].is_number();
         let fits = events.iter().all(is_alike)
@@ -126,10 +119,11 @@ impl Map {
     /// declares.
     pub fn afterwards(
         &self,
+        function: &mut Function,
         body: &[Stmt],
         is_spent: &dyn Fn(&Stmt) -> bool,
         opening: &[Stmt],
-        entries: &Entries<'_>,
+        entries: &Entries,
     ) -> Option<Block> {
         let afterwards = self.in_own_block(body, true, &mut |filling, reading| {
             let mut filling = self.replace_insertions(filling, &mut |_| Block::new())?;
@@ -142,7 +136,7 @@ impl Map {
                 [
                     filling,
                     opening.to_vec(),
-                    self.replace_reads(reading, entries)?,
+                    self.replace_reads(function, reading, entries)?,
                 ]
                 .concat(),
             )
@@ -332,7 +326,12 @@ impl Map {
     }
 
     /// With the entries sorted, an entry's rank is its slot.
-    fn replace_reads(&self, reading: &[Stmt], entries: &Entries<'_>) -> Option<Block> {
+    fn replace_reads(
+        &self,
+        function: &mut Function,
+        reading: &[Stmt],
+        entries: &Entries,
+    ) -> Option<Block> {
         let mut block = reading.to_vec();
         let mut copies = BTreeMap::new();
         let mut changes_map = false;
@@ -345,6 +344,7 @@ impl Map {
             Stmt::Discard(value) if is_list_element(value) => {}
             _ => out.push(stmt),
         });
+        entries.replace_searches(function, &mut block);
         let original = |list: &Expr| {
             let var = list.as_var()?;
             copies.get(&var).copied().unwrap_or(Some(var))
@@ -357,12 +357,16 @@ impl Map {
                     entries.count.clone()
                 }
                 ExprKind::Element(parts, _) if original(&parts[0]) == Some(self.keys) => {
-                    (entries.key)(parts[1].clone())
+                    entries.key(function, parts[1].clone())
                 }
                 ExprKind::Element(parts, _)
                     if parts[0].ty.is_list() && original(&parts[0]) == self.values =>
                 {
-                    (entries.value)(parts[1].clone())
+                    let merged = entries.value(function, parts[1].clone());
+                    match (&self.initial, self.merge) {
+                        (Some(initial), Merge::Fold(fold)) => initial.clone().op(fold.op(), merged),
+                        _ => merged,
+                    }
                 }
                 ExprKind::Cast(slot) if expr.ty == Ty::USIZE && is_list_element(slot) => {
                     slot.children()[1].clone()
@@ -397,10 +401,6 @@ fn rounds_alike(update: &Expr, initial: &Expr, is_old: &dyn Fn(&Expr) -> bool) -
         Some(Fold::Product) | None => false,
         Some(_) => true,
     }
-}
-
-fn is_search(expr: &Expr) -> bool {
-    matches!(expr.kind, ExprKind::Op(Op::List(ListOp::Find), _))
 }
 
 fn is_list_element(expr: &Expr) -> bool {

@@ -102,10 +102,15 @@ impl Generator {
             format!("{digest} += {key} as {ty} ^ {value};"),
             format!("{digest} = {digest} * 3 + {key} as {ty} + {value};"),
         ]);
+        let wanted = self.pick(&[0, 1, 3]);
+        let first = self.pick(&[
+            format!("{map}.len() as {ty}"),
+            format!("{map}.get(&{wanted}).copied().unwrap_or(5)"),
+        ]);
         vec![
             format!("let mut {map} = std::collections::BTreeMap::new();"),
             format!("for {entry} in {offsets}[{row}]..{offsets}[{row} + 1] {{\n{insertion}\n}}"),
-            format!("let mut {digest}: {ty} = {map}.len() as {ty};"),
+            format!("let mut {digest}: {ty} = {first};"),
             format!("for ({key}, {value}) in {map} {{\n{step}\n}}"),
             self.reveal(ty, digest.read()),
         ]
