@@ -47,7 +47,9 @@ impl CodeObject {
         let name = variant.name();
         let description = format!("{name} for {target} with {}", shape_of(source).join(", "));
         let bytes = compiled.unwrap_or_else(|error| panic!("{description}: {error}"));
-        let has_entry = bytes.windows(name.len()).any(|at| at == name.as_bytes());
+        // A primitive's entries are not named for the kernel.
+        let has_entry =
+            !source.contains(name) || bytes.windows(name.len()).any(|at| at == name.as_bytes());
         assert!(bytes.starts_with(b"\x7fELF") && has_entry, "{description}");
         if let Some(folder) = env::var_os("CODE_OBJECTS") {
             let file = PathBuf::from(folder).join(name);

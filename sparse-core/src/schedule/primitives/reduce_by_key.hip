@@ -94,12 +94,14 @@ struct Tile {
         len = count;
         steps = (len + BLOCK - 1) / BLOCK;
         Key keys[ITEMS];
+        // AMD's compiler would keep an array of complex doubles in scratch memory.
+        constexpr bool LOADS_AHEAD = HAS_VALUES && sizeof(Value) <= 8;
         Value values[ITEMS];
         const Key first = events.keys[begin];
         UNROLL for (u32 n = 0; n < ITEMS; n++) {
             const u32 at = n * BLOCK + threadIdx.x, from = begin + (at < len ? at : 0);
             keys[n] = events.keys[from];
-            if (HAS_VALUES) values[n] = events.values[from];
+            if constexpr (LOADS_AHEAD) values[n] = events.values[from];
         }
         __syncthreads();
         Bits<Key> differing = 0;
@@ -107,7 +109,8 @@ struct Tile {
             const u32 at = n * BLOCK + threadIdx.x;
             shared.order[at] = at;
             shared.keys[at] = keys[n];
-            if (HAS_VALUES) shared.values[at] = values[n];
+            if constexpr (LOADS_AHEAD) shared.values[at] = values[n];
+            else if (HAS_VALUES && at < len) shared.values[at] = events.values[begin + at];
             differing |= keys[n] ^ first;
         }
         return in_any_thread(differing);
@@ -173,7 +176,7 @@ struct Tile {
         const u32 first = threadIdx.x * ITEMS;
         u32 row = 0;
         UNROLL for (u32 reach = BLOCK / 2; reach > 0; reach /= 2) if (row + reach < rows && shared.row_starts[row + reach] <= first) row += reach;
-        ROLLED for (u32 at = first; at < min(first + ITEMS, len); at++) {
+        ROLLED for (u32 at = first; at < sk::min(first + ITEMS, len); at++) {
             ROLLED while (shared.row_starts[row + 1] <= at) row++;
             shared.row[at] = row;
         }
@@ -185,7 +188,7 @@ struct Tile {
         Mask heads[ITEMS];
         u32 total = 0;
         UNROLL for (u32 step = 0; step < ITEMS; step++) if (step < steps) {
-            const u32 at = place(step), below = max(at, 1u) - 1;
+            const u32 at = place(step), below = sk::max(at, 1u) - 1;
             const bool is_new_key = shared.keys[shared.order[at]] != shared.keys[shared.order[below]];
             heads[step] = sk::ballot(at < len && (at == 0 || is_new_key || (has_rows && shared.row[at] != shared.row[below])));
             total += count(heads[step]);
@@ -226,7 +229,7 @@ DEVICE void move_long_row(Tile& tile, Events from, Events to, u32 begin, u32 end
     __syncthreads();
     u32 next = begin + tile.sum_before(shared.targets[threadIdx.x]);
     ROLLED for (u32 first = begin; first < end; first += TILE) {
-        tile.load(from, first, min(TILE, end - first));
+        tile.load(from, first, sk::min(TILE, end - first));
         const Tile::Run run = tile.sort([&](u32 event) { return byte_of(shared.keys[event], shift); });
         shared.targets[threadIdx.x] = next - run.start;
         next += run.len;
@@ -257,7 +260,7 @@ DEVICE u32 reduce_long_row(Tile& tile, Events own, Events spare, u32 begin, u32 
     }
     u32 next = begin;
     ROLLED for (u32 first = begin; first < end; first += TILE) {
-        tile.load(from, first, min(TILE, end - first));
+        tile.load(from, first, sk::min(TILE, end - first));
         const bool runs_on = next > begin && own.keys[next - 1] == tile.shared.keys[0];
         const u32 heads = tile.find_heads(false);
         tile.reduce(own, next - runs_on, heads, runs_on);
@@ -320,7 +323,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) reduce_by_key(Context contex
                 size = shared.counts[own_end] - earlier;
             }
         }
-        if (threadIdx.x < max(taken, 1u)) job.places[first_row + own] = place, job.sizes[first_row + own] = size;
-        first += max(taken, 1u);
+        if (threadIdx.x < sk::max(taken, 1u)) job.places[first_row + own] = place, job.sizes[first_row + own] = size;
+        first += sk::max(taken, 1u);
     }
 }
