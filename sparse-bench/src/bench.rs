@@ -38,10 +38,6 @@ impl Bench {
         })
     }
 
-    pub fn on_cpu(&self) -> bool {
-        self.stream.device().backend() == Backend::Cpu
-    }
-
     /// The device's microseconds for one call.
     pub fn time(&self, mut launch: impl FnMut(&Stream) -> Result<(), Error>) -> Result<f64> {
         self.time_span(Span::Device(1), &mut || Ok(launch(&self.stream)?))

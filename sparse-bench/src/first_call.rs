@@ -16,10 +16,11 @@ pub struct Options {
     child: bool,
 }
 
-const STEPS: [&str; 3] = [
+const STEPS: [&str; 4] = [
     "opening the device",
     "first `gthr`",
     "then the first `csrmv`",
+    "then the first transpose",
 ];
 
 pub fn run(options: &Options) -> Result<()> {
@@ -34,10 +35,10 @@ pub fn run(options: &Options) -> Result<()> {
             .args(["first-call", "--child"])
             .env("SPARSE_CACHE_DIR", cache.path())
             .env("CUDA_CACHE_DISABLE", "1");
-        let runs = [figures::<3>(&mut child)?, figures(&mut child)?];
+        let runs = [figures::<4>(&mut child)?, figures(&mut child)?];
         Ok(std::array::from_fn(|n| runs[n % 2][n / 2]))
     };
-    let millis = medians::<6>(3, both)?;
+    let millis = medians::<8>(3, both)?;
     println!(
         "| {} | compiled, ms | from the disk cache, ms |\n|---|--:|--:|",
         Device::best()?
@@ -79,8 +80,11 @@ fn first_calls() -> Result<()> {
         BASE,
     )?;
     lap(&stream)?;
+    let a = CsrMatrix::from_buffers(&stream, (1, 2), row_ptr, ind, x, BASE)?;
+    let transposed = a.transpose(&stream)?;
+    lap(&stream)?;
     ensure!(
-        stream.download(&product)? == [34.0],
+        stream.download(&product)? == [34.0] && stream.download(transposed.values())? == [3.0, 5.0],
         "the first calls gave a wrong result"
     );
     Ok(())

@@ -223,6 +223,10 @@ mod tests {
     use crate::peers::{Output, Race, Task, address};
 
     fn sweep(arguments: &[&str]) -> (Vec<Row>, usize) {
+        sweep_on(&Device::cpu().unwrap(), arguments)
+    }
+
+    fn sweep_on(device: &Device, arguments: &[&str]) -> (Vec<Row>, usize) {
         let cli = Cli::parse_from(
             ["sparse-bench", "--samples", "1", "--shrink", "32768"]
                 .iter()
@@ -233,7 +237,7 @@ mod tests {
             rows.push(row);
             Ok(())
         };
-        let failures = run(&Device::cpu().unwrap(), &cli.selection, &mut keep).unwrap();
+        let failures = run(device, &cli.selection, &mut keep).unwrap();
         (rows, failures)
     }
 
@@ -261,6 +265,16 @@ mod tests {
             );
         }
         assert_eq!(rows[0].peer, "unchecked rayon loop");
+    }
+
+    #[test]
+    #[ignore = "needs an AMD GPU and rocSPARSE"]
+    fn rocsparse_agrees() {
+        let ops = "gather,scatter,spmv,coomv,trisolve,csr_transpose,csr_to_coo,coo_to_csr";
+        let arguments = ["--ops", ops, "--types", "f64", "--inputs", "sorted,uniform"];
+        let (rows, failures) = sweep_on(&Device::best().unwrap(), &arguments);
+        assert_eq!((rows.len(), failures), (8, 0));
+        assert!(rows.iter().all(|row| row.peer.starts_with("rocsparse_")));
     }
 
     #[test]

@@ -3,8 +3,8 @@
 use anyhow::{Result, ensure};
 use sparse_kernels::prelude::*;
 
-use super::Measured;
 use super::matrix::{Matrix, Product};
+use super::measured::Measured;
 use crate::bench::BASE;
 use crate::inputs::patterns::Pattern;
 use crate::peers::{Timing, close};

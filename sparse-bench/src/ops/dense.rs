@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use sparse_kernels::prelude::*;
 
-use super::Measured;
+use super::measured::Measured;
 use crate::bench::Bench;
 use crate::inputs::random::bits;
 use crate::peers::{Output, Race, Task, address};

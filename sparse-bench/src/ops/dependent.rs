@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use anyhow::Result;
 use sparse_kernels::prelude::*;
 
-use super::Measured;
 use super::matrix::Matrix;
+use super::measured::Measured;
 use crate::bench::BASE;
 use crate::clock::Span;
 use crate::inputs::patterns::Pattern;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use sparse_kernels::prelude::*;
 use sparse_kernels::{coo_permute, coo_to_csr, csr_to_coo, csrmv};
 
-use super::Measured;
+use super::measured::Measured;
 use crate::bench::{BASE, Bench};
 use crate::inputs::patterns::Pattern;
 use crate::inputs::random::permutation;

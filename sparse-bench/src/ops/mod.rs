@@ -5,6 +5,7 @@ mod custom;
 mod dense;
 mod dependent;
 mod matrix;
+mod measured;
 mod nests;
 mod poisson;
 mod solver;
@@ -19,9 +20,9 @@ use sparse_kernels::prelude::*;
 
 use crate::bench::Bench;
 use crate::inputs::{Data, Family, Input, Size};
-use crate::peers::Timing;
 use crate::types::{Number, ValueType};
 use matrix::Matrix;
+pub use measured::Measured;
 use vector::Vector;
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
@@ -127,24 +128,6 @@ impl Op {
     }
 }
 
-pub struct Measured {
-    pub micros: f64,
-    /// The fewest bytes that the operation must read and write.
-    pub bytes: usize,
-    pub peer: Option<Timing>,
-}
-
-impl Measured {
-    /// Of that many rounds, the one with the median ratio, or the median time if there is no peer.
-    pub fn median(rounds: u16, mut measure: impl FnMut() -> Result<Self>) -> Result<Self> {
-        let mut all = (0..rounds).map(|_| measure()).collect::<Result<Vec<_>>>()?;
-        let ratio =
-            |round: &Self| round.peer.as_ref().map_or(1.0, |peer| peer.micros) / round.micros;
-        all.sort_by(|a, b| ratio(a).total_cmp(&ratio(b)));
-        Ok(all.swap_remove((all.len() - 1) / 2))
-    }
-}
-
 /// An input's indices on the device, shared by all operations and value types.
 pub enum Loaded<'a, I: SparseIndex> {
     Vector(Vector<'a, I>),
@@ -205,29 +188,5 @@ impl<'a, I: SparseIndex> Loaded<'a, I> {
             (Self::Matrix(a), Op::Poisson) => poisson::time(a),
             _ => bail!("not an input of this operation"),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_median_round_keeps_both_of_its_times() {
-        let mut rounds = [(1.0, 9.0), (8.0, 16.0), (4.0, 2.0)].into_iter();
-        let next = || {
-            let (micros, theirs) = rounds.next().unwrap();
-            let peer = Some(Timing {
-                name: "peer",
-                micros: theirs,
-            });
-            Ok(Measured {
-                micros,
-                bytes: 0,
-                peer,
-            })
-        };
-        let median = Measured::median(3, next).unwrap();
-        assert_eq!((median.micros, median.peer.unwrap().micros), (8.0, 16.0));
     }
 }

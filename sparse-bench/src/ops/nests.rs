@@ -3,8 +3,8 @@
 use anyhow::{Result, ensure};
 use sparse_kernels::prelude::*;
 
-use super::Measured;
 use super::matrix::Matrix;
+use super::measured::Measured;
 use super::vector::Vector;
 use crate::bench::BASE;
 use crate::peers::{Output, Race, Task, address};

@@ -4,8 +4,8 @@ use anyhow::{Result, ensure};
 use sparse_kernels::prelude::*;
 use sparse_kernels::solver::{Method, Multigrid, Options, Solver, Status};
 
-use super::Measured;
 use super::matrix::Matrix;
+use super::measured::Measured;
 use super::solver::laplacian;
 use crate::bench::BASE;
 use crate::clock::Span;

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, ensure};
 use sparse_kernels::prelude::*;
 
-use super::Measured;
 use super::matrix::Matrix;
+use super::measured::Measured;
 use crate::bench::BASE;
 use crate::peers::{Output, Task, address};
 

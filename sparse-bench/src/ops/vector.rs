@@ -4,8 +4,8 @@ use anyhow::Result;
 use sparse_kernels::prelude::*;
 use sparse_kernels::{doti_into, gthr, sctr};
 
-use super::Measured;
 use super::capi::Capi;
+use super::measured::Measured;
 use crate::bench::{BASE, Bench};
 use crate::clock::Span;
 use crate::inputs::vectors::Indices;

@@ -4,8 +4,8 @@ use anyhow::{Result, ensure};
 use sparse_kernels::prelude::*;
 use sparse_kernels::{CgOptions, CgSolver, CgStatus};
 
-use super::Measured;
 use super::matrix::Matrix;
+use super::measured::Measured;
 use super::solver::{VECTOR_PASSES, laplacian};
 use crate::bench::BASE;
 use crate::clock::Span;

@@ -1,7 +1,10 @@
 //! The peers on the CPU, for real values and 32-bit indices. They use the CPU device's arrays in place.
 
+use std::ptr;
+
 use anyhow::Result;
 use rayon::prelude::*;
+use sparse_kernels::prelude::*;
 
 use super::Task;
 #[cfg(feature = "cpu-peers")]
@@ -122,6 +125,25 @@ pub unsafe fn compare(ours: Output, theirs: u64) -> Difference {
             (false, _) => of::<i32>(ours, theirs),
         }
     }
+}
+
+/// # Safety
+/// Both addresses are of `ours.bytes` bytes of the stream's device that nothing is writing.
+pub unsafe fn compare_copies(stream: &Stream, ours: Output, theirs: u64) -> Result<Difference> {
+    let copy = |address: u64| {
+        let pointer = ptr::with_exposed_provenance_mut::<u32>(address as usize);
+        // SAFETY: the caller's promise. The buffer is only read.
+        let words = unsafe { Buffer::from_raw_parts(stream.device(), pointer, ours.bytes / 4) }?;
+        // Pairs of words, so that doubles are aligned.
+        let pair = |words: &[u32]| u64::from(words[0]) | u64::from(words[words.len() - 1]) << 32;
+        anyhow::Ok(Vec::from_iter(stream.download(&words)?.chunks(2).map(pair)))
+    };
+    let copies = [copy(ours.address)?, copy(theirs)?];
+    let [address, theirs] = copies
+        .each_ref()
+        .map(|copy| copy.as_ptr().expose_provenance() as u64);
+    // SAFETY: both copies have that many bytes.
+    Ok(unsafe { compare(Output { address, ..ours }, theirs) })
 }
 
 /// The tolerance is absolute below one and relative above. A NaN is close to nothing.

@@ -7,6 +7,7 @@ mod host;
 mod native;
 mod problem;
 mod race;
+mod rocsparse;
 mod task;
 
 pub use build::Source;

@@ -7,7 +7,8 @@ use sparse_kernels::Backend;
 use sparse_kernels::prelude::*;
 
 use super::problem::{Difference, Peer, Problem};
-use super::{Libraries, Output, Task, address, host};
+use super::rocsparse::Rocsparse;
+use super::{Libraries, Output, Task, address, host, rocsparse};
 use crate::bench::Bench;
 use crate::clock::Span;
 use crate::types::Number;
@@ -94,6 +95,19 @@ impl<'a> Race<'a> {
                     })?;
                 }
             }
+            Backend::Hip if self.problem.index_bytes == 4 => {
+                if let (Some(library), Some(name)) =
+                    (rocsparse::open()?, rocsparse::name(self.task))
+                {
+                    enter(name, &|problem| {
+                        let stream = &self.bench.stream;
+                        // SAFETY: as for CUDA's peers.
+                        Ok(Box::new(unsafe {
+                            Rocsparse::new(library, stream, self.task, problem)
+                        }?))
+                    })?;
+                }
+            }
             _ => {}
         }
         Ok(best)
@@ -134,10 +148,10 @@ impl<'a> Race<'a> {
                 ours,
                 theirs,
             } = unsafe {
-                if self.bench.on_cpu() {
-                    host::compare(ours, theirs)
-                } else {
-                    libraries.compare(problem.stream, ours, theirs)?
+                match stream.device().backend() {
+                    Backend::Cuda => libraries.compare(problem.stream, ours, theirs)?,
+                    Backend::Hip => host::compare_copies(stream, ours, theirs)?,
+                    _ => host::compare(ours, theirs),
                 }
             };
             ensure!(
