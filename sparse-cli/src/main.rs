@@ -11,12 +11,12 @@ mod signals;
 mod spy;
 mod types;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
 
 use commands::Command;
+use progress::say;
 use settings::Settings;
 
 /// Sparse matrices in Matrix Market files, on an AMD GPU, an NVIDIA GPU or the CPU.
@@ -43,9 +43,4 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
-}
-
-/// Writes a line to standard error. `eprintln` would panic if that is a full disk.
-fn say(line: &str) {
-    let _ = writeln!(io::stderr(), "{line}");
 }

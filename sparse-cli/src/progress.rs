@@ -1,10 +1,16 @@
-//! Progress on standard error, shown only if that is a terminal and cleared when it is dropped.
+//! Standard error: messages, and progress, which is shown only on a terminal and cleared when it is dropped.
 
+use std::io::{self, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 const STEPS: u64 = 1000;
+
+/// Writes a line. `eprintln` would panic on a full disk.
+pub fn say(line: &str) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
 
 /// For work of unknown length.
 pub fn spinner(task: &str) -> ProgressBar {

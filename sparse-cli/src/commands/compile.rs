@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use sparse_kernels::Bundle;
 
-use crate::{progress, say};
+use crate::progress::{self, say};
 
 #[derive(clap::Args)]
 pub struct Compile {

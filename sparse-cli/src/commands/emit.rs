@@ -8,7 +8,7 @@ use clap::ArgGroup;
 use sparse_kernels::{Kernel, Variant, kernels};
 
 use crate::files::Output;
-use crate::{progress, say};
+use crate::progress::{self, say};
 
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("named").args(["kernel", "variant"]).multiple(true)))]

@@ -3,7 +3,7 @@
 //! A rank's *halo* is the elements of other ranks that its rows refer to. They are kept in ascending
 //! order, and so grouped by owner.
 
-use super::matrix::agree;
+use super::errors::agree;
 use crate::check::invalid;
 use crate::gthr;
 use mpi::datatype::{Partition, PartitionMut};

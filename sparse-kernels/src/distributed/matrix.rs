@@ -1,8 +1,9 @@
 //! A rank's share of the matrix, as an operator.
 
+use super::errors::{NAME, agree};
 use super::halo::Halo;
 use super::split::Split;
-use crate::check::{expect_len, invalid};
+use crate::check::expect_len;
 use crate::solver::{Join, Operator};
 use crate::{CsrMatrix, Operation, gthr};
 use mpi::collective::SystemOperation;
@@ -12,8 +13,6 @@ use sparse_core::prelude::*;
 use sparse_core::{Complex64, Error, Slice, SliceMut};
 use std::fmt;
 use std::ops::Range;
-
-pub const NAME: &str = "distributed matrix";
 
 /// One rank's share of a square matrix that is split by rows. It is an [`Operator`] on the rank's share
 /// of a vector, so any [`Solver`](crate::solver::Solver) takes it.
@@ -33,17 +32,6 @@ pub struct DistributedMatrix<T: Scalar, I: SparseIndex> {
     halo: Halo<T>,
     /// The own elements of a vector, followed by its halo.
     extended: Buffer<T>,
-}
-
-/// Makes a failure on one rank a failure on all, so that none waits for another that has left.
-pub fn agree<R>(world: &SimpleCommunicator, result: Result<R, Error>) -> Result<R, Error> {
-    let own = if result.is_err() { world.rank() } else { -1 };
-    let mut failed = -1;
-    world.all_reduce_into(&own, &mut failed, SystemOperation::max());
-    if result.is_ok() && failed >= 0 {
-        return Err(invalid(format!("rank {failed} has failed")));
-    }
-    result
 }
 
 impl<T: Scalar, I: SparseIndex> DistributedMatrix<T, I> {

@@ -1,7 +1,7 @@
 //! Renumbering a rank's rows, whose columns are those of the whole matrix.
 
+use super::errors::NAME;
 use super::kernels::{list_foreign, split_columns};
-use super::matrix::NAME;
 use crate::CsrMatrix;
 use crate::check::invalid;
 use sparse_core::Error;

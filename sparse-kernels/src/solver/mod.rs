@@ -35,6 +35,7 @@ pub use crate::{Ic0, Ilu0};
 pub use operator::{Join, Operator, Refresh};
 pub(crate) use options::Limits;
 pub use options::{Method, Options};
+use report::Progress;
 pub use report::{Report, Status};
 
 use crate::CsrMatrix;
@@ -48,9 +49,6 @@ use std::fmt;
 use std::ops::ControlFlow;
 
 const NAME: &str = "solver";
-
-/// Is shown the history of a solve as it grows, and may stop it.
-type Progress<'a> = &'a mut dyn FnMut(&[f64]) -> ControlFlow<()>;
 
 /// A method with its operator `A`, its preconditioner `M` and its work vectors, for any number of solves.
 pub struct Solver<T: Scalar, A, M> {

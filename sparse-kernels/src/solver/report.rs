@@ -3,6 +3,10 @@
 use super::Method;
 use crate::convergence;
 use std::fmt;
+use std::ops::ControlFlow;
+
+/// Is shown the history of a solve as it grows, and may stop it.
+pub type Progress<'a> = &'a mut dyn FnMut(&[f64]) -> ControlFlow<()>;
 
 /// Where a solve stands.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -13,7 +13,8 @@ use sparse_kernels::{Error, ErrorKind, Slice, SliceMut};
 
 use super::choice::{Choice, Preconditioner, Wishes, choices};
 use super::nature::Nature;
-use crate::{plot, progress, say};
+use crate::plot;
+use crate::progress::{self, say};
 
 /// The fewest steps that a choice gets to halve its residual.
 const PATIENCE: usize = 500;

@@ -3,25 +3,27 @@
 mod attempts;
 mod choice;
 mod nature;
+mod system;
 mod unrounded;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
-use sparse_kernels::market::{Dense, Triplets};
+use anyhow::{Context, Result, ensure};
+use sparse_kernels::market::Dense;
 use sparse_kernels::prelude::*;
 use sparse_kernels::scal;
 use sparse_kernels::solver::Options;
 
 use crate::files::{Input, Output};
 use crate::memory::{self, Extra};
-use crate::say;
+use crate::progress::say;
 use crate::settings::Settings;
-use crate::types::{Float, first_not_finite, needs_wide_indices, position, widen, with_float};
+use crate::types::{Float, needs_wide_indices, widen, with_float};
 use attempts::Attempts;
 use choice::{MethodName, Preconditioner, Wishes};
 use nature::Nature;
+use system::{System, check_solvable, read_system};
 use unrounded::Unrounded;
 
 /// The fewest vectors that a solver keeps beside `B` and `X`.
@@ -94,19 +96,6 @@ impl Solve {
             restart: self.restart.map(NonZeroUsize::get),
         }
     }
-}
-
-/// `b` holds the right-hand sides, one after another.
-struct System<T, I> {
-    a: Triplets<T, I>,
-    b: Vec<T>,
-}
-
-fn read_system<T: Scalar, I: SparseIndex>(a: Input, b: Option<Input>) -> Result<System<T, I>> {
-    let a = a.read()?;
-    let b = b.map(Input::read_dense).transpose()?;
-    let b = b.map_or_else(|| vec![T::ONE; a.rows], |b| b.values);
-    Ok(System { a, b })
 }
 
 fn solve<T: Scalar, I: SparseIndex>(
@@ -182,27 +171,4 @@ fn solve<T: Scalar, I: SparseIndex>(
     } else {
         output.write_dense(&Dense { rows, cols, values })
     }
-}
-
-/// Refuses what no method could solve, for a reason that is plain from the entries.
-fn check_solvable<T: Scalar, I: SparseIndex>(a: &Triplets<T, I>, b: &[T]) -> Result<()> {
-    if let Some(at) = first_not_finite(&a.values) {
-        let (row, col) = (position(a.row_ind[at]) + 1, position(a.col_ind[at]) + 1);
-        bail!("entry ({row}, {col}) is not finite");
-    }
-    if let Some(at) = first_not_finite(b) {
-        let (row, col) = (at % a.rows + 1, at / a.rows + 1);
-        bail!("element ({row}, {col}) of the right-hand side is not finite");
-    }
-    let mut is_empty = vec![true; a.rows];
-    for (&row, &value) in a.row_ind.iter().zip(&a.values) {
-        is_empty[position(row)] &= value == T::ZERO;
-    }
-    if let Some(at) = (0..b.len()).find(|&at| is_empty[at % a.rows] && b[at] != T::ZERO) {
-        let row = at % a.rows + 1;
-        bail!(
-            "there is no solution: row {row} holds only zeros, but its right-hand side is not zero"
-        );
-    }
-    Ok(())
 }

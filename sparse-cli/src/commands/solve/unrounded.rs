@@ -7,7 +7,7 @@ use sparse_kernels::market::Triplets;
 use sparse_kernels::prelude::*;
 use sparse_kernels::solver::{Identity, Method, Options, Solver, Status};
 
-use super::{System, read_system};
+use super::system::{System, read_system};
 use crate::files::Input;
 
 pub struct Unrounded<I>(System<Complex64, I>);
