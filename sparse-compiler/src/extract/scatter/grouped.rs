@@ -21,7 +21,7 @@ use crate::serial::{Access, ArrayId, Block, Expr, ExprKind, For, Op, Stmt, Stora
 
 /// With fewer stores, the sort's launches take longer than claims.
 const LEAST_STORES: i128 = 1 << 20;
-/// Each block keeps its own claims on a smaller array than this, which is quicker still.
+/// Each block keeps its own claims on an array of at most this length, which is quicker still.
 const LEAST_ELEMENTS: i128 = 1 << 12;
 /// The primitive's keys are below 2^31.
 const MOST_ELEMENTS: i128 = (1 << 31) - 2;
