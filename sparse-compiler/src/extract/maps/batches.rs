@@ -470,7 +470,6 @@ impl Extractor<'_> {
             counted,
             arrays,
             map,
-            unknown,
             ..
         } = batches;
         let span = counted.span;
@@ -488,16 +487,8 @@ impl Extractor<'_> {
             first_key,
             first_value,
         };
-        // The recording has met the faults of such a loop.
-        let is_spent = |stmt: &Stmt| {
-            let effects = Effects::of(std::slice::from_ref(stmt));
-            let mut written = unknown.arrays.iter().chain(&unknown.owned);
-            !effects.writes()
-                && effects.assigned_outside().next().is_none()
-                && effects.used.is_disjoint(&unknown.vars)
-                && !written.any(|array| effects.loaded.contains(array))
-        };
-        let body = map.afterwards(self.function, &counted.body, &is_spent, &opening, &entries)?;
+        let spent = batches.spent_loops()?;
+        let body = map.afterwards(self.function, &counted.body, &spent, &opening, &entries)?;
         self.scatter_or_nest(counted.with_body(batch.only(batches, body)), sharing, 0)
             .ok()
     }
@@ -507,6 +498,32 @@ impl Extractor<'_> {
         self.nest_owning_entries(counted, sharing, sharing.writes.keys().copied())
             .ok()
     }
+}
+
+impl Batches<'_> {
+    /// The variables of the filling loops that have no effect but their insertions, and whose faults the recording meets.
+    fn spent_loops(&self) -> Option<BTreeSet<VarId>> {
+        let filling = self.map.ahead(&self.counted.body, &mut |_| Block::new())?;
+        let recorded = self.unknown.known_part(&filling, &|_| false).ok()?;
+        let recorded = sizes_of_idle_loops(&recorded);
+        let all = sizes_of_idle_loops(&filling);
+        Some(all.intersection(&recorded).map(|&(var, _)| var).collect())
+    }
+}
+
+/// The variable of each loop that changes nothing outside it, and the number of its statements.
+fn sizes_of_idle_loops(block: &[Stmt]) -> BTreeSet<(VarId, usize)> {
+    let mut sizes = BTreeSet::new();
+    visit(block, &mut |stmt| {
+        let Stmt::For(inner) = stmt else { return };
+        let effects = Effects::of(std::slice::from_ref(stmt));
+        if !effects.writes() && effects.assigned_outside().next().is_none() {
+            let mut size = 0;
+            visit(&inner.body, &mut |_| size += 1);
+            sizes.insert((inner.var, size));
+        }
+    });
+    sizes
 }
 
 impl Middle {

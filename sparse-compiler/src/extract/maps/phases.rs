@@ -45,10 +45,21 @@ struct Outcome {
     adds_key: bool,
     pushed: Option<Expr>,
     assigned: Option<Expr>,
-    /// Whether a name inside one of its branches may fault.
-    may_fault: bool,
+    /// The values of those `names` that may fault.
+    faulting: Vec<Expr>,
     /// The names that depend on the map, or stand inside a branch.
     names: BTreeMap<VarId, Expr>,
+}
+
+impl Outcome {
+    /// Whether computing the value that it leaves in the map meets all its faults.
+    fn has_no_other_fault(&self) -> bool {
+        let is_part = |faulting: &Expr| {
+            let mut values = self.pushed.iter().chain(&self.assigned);
+            values.any(|value| value.any(&mut |node| identical(node, faulting)))
+        };
+        self.faulting.iter().all(is_part)
+    }
 }
 
 impl Map {
@@ -115,20 +126,20 @@ impl Map {
         is_closed(body, &ahead).then_some(ahead)
     }
 
-    /// The body without its insertions, and without the loops around those that are `spent`. It reads `entries`, which `opening`
+    /// The body without its insertions, and without the loops that are `spent`, named by their variables. It reads `entries`, which `opening`
     /// declares.
     pub fn afterwards(
         &self,
         function: &mut Function,
         body: &[Stmt],
-        is_spent: &dyn Fn(&Stmt) -> bool,
+        spent: &BTreeSet<VarId>,
         opening: &[Stmt],
         entries: &Entries,
     ) -> Option<Block> {
         let afterwards = self.in_own_block(body, true, &mut |filling, reading| {
             let mut filling = self.replace_insertions(filling, &mut |_| Block::new())?;
             rewrite(&mut filling, &mut |stmt, out| {
-                if !(matches!(stmt, Stmt::For(_) | Stmt::While(..)) && is_spent(&stmt)) {
+                if !matches!(&stmt, Stmt::For(inner) if spent.contains(&inner.var)) {
                     out.push(stmt);
                 }
             });
@@ -227,10 +238,19 @@ impl Map {
 
     /// Appends to `names` those of the insertion that do not depend on the map.
     fn event(&self, key: Expr, insertion: &[Stmt], names: &mut Block) -> Option<Event> {
+        let definitions = Definitions::of(&[&names[..], insertion].concat());
+        let mut has_one_key = true;
+        visit_exprs(insertion, &mut |expr| {
+            if is_search(expr) {
+                let [own, first] = [expr.children()[2], &key].map(|key| definitions.resolve(key));
+                has_one_key &= identical(&own, &first);
+            }
+        });
         let [mut new, mut known] = [Outcome::default(), Outcome::default()];
         self.follow(insertion, true, Some(names), &mut new)?;
         self.follow(insertion, false, Some(&mut Block::new()), &mut known)?;
-        (new.adds_key && !known.adds_key && known.pushed.is_none()).then_some(())?;
+        (has_one_key && new.adds_key && !known.adds_key && known.pushed.is_none()).then_some(())?;
+        (new.has_no_other_fault() && known.has_no_other_fault()).then_some(())?;
         let is_old = |expr: &Expr| matches!(&expr.kind, ExprKind::Element(parts, _) if parts[0].as_var() == self.values);
         // The update, on a value that changes nothing.
         let operand = |update: &Expr| {
@@ -243,16 +263,13 @@ impl Map {
             });
             Some((Merge::Fold(fold), alone))
         };
-        let is_certain = !new.may_fault && !known.may_fault;
         let (merge, value, initial) = match (new.pushed, new.assigned, known.assigned) {
-            (None, None, None) if is_certain => (Merge::First, None, None),
-            (Some(pushed), None, None) if is_certain && !pushed.may_fault() => {
-                (Merge::First, Some(pushed), None)
-            }
-            (Some(pushed), None, Some(stored)) if is_certain && identical(&pushed, &stored) => {
+            (None, None, None) => (Merge::First, None, None),
+            (Some(pushed), None, None) if !pushed.may_fault() => (Merge::First, Some(pushed), None),
+            (Some(pushed), None, Some(stored)) if identical(&pushed, &stored) => {
                 (Merge::Last, Some(pushed), None)
             }
-            (Some(pushed), Some(update), Some(same)) if is_certain && identical(&update, &same) => {
+            (Some(pushed), Some(update), Some(same)) if identical(&update, &same) => {
                 let (merge, value) =
                     operand(&update).filter(|_| rounds_alike(&update, &pushed, &is_old))?;
                 (merge, Some(value), Some(pushed))
@@ -262,7 +279,6 @@ impl Map {
                 let folded = folding(&update, &is_old)?;
                 let is_plain =
                     matches!(&update.kind, ExprKind::Op(op, _) if op.plain() == folded.fold.op());
-                let definitions = Definitions::of(names);
                 let [operand] = folded.operands[..] else {
                     return None;
                 };
@@ -294,7 +310,9 @@ impl Map {
                 Stmt::Let(var, Some(value)) => match (resolved(value), &mut kept) {
                     (value, Some(kept)) if !value.uses_list() => kept.push(stmt.clone()),
                     (value, _) => {
-                        outcome.may_fault |= value.may_fault() && !value.uses_list();
+                        if may_fault_beside_lists(&value) {
+                            outcome.faulting.push(value.clone());
+                        }
                         outcome.names.insert(*var, value);
                     }
                 },
@@ -401,6 +419,11 @@ fn rounds_alike(update: &Expr, initial: &Expr, is_old: &dyn Fn(&Expr) -> bool) -
         Some(Fold::Product) | None => false,
         Some(_) => true,
     }
+}
+
+fn may_fault_beside_lists(expr: &Expr) -> bool {
+    let mut operands = expr.children().into_iter();
+    (expr.is_check() && !is_list_element(expr)) || operands.any(may_fault_beside_lists)
 }
 
 fn is_list_element(expr: &Expr) -> bool {

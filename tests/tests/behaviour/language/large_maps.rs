@@ -175,3 +175,43 @@ fn a_row_may_have_more_events_than_a_batch() -> Outcome {
 fn a_launch_does_not_wait() {
     assert!(!squares::KERNEL.explain().contains("waits"));
 }
+
+#[sparse_kernel]
+fn asserts_on_its_own_store(key: &[u32], y: &mut [u32], sizes: &mut [usize]) {
+    for i in 0..y.len() {
+        let mut seen = BTreeSet::new();
+        y[i] += 1;
+        let limit = y[i];
+        for k in 0..key.len() {
+            assert!(key[k] < limit);
+            seen.insert(key[k]);
+        }
+        sizes[i] = seen.len();
+    }
+}
+
+#[sparse_kernel]
+fn divides_by_the_old_value(key: &[u32], sizes: &mut [usize]) {
+    for i in 0..sizes.len() {
+        let mut counts = BTreeMap::new();
+        for k in 0..key.len() {
+            let count = counts.entry(key[k]).or_insert(0u32);
+            let _share = 100 / *count;
+            *count += 1;
+        }
+        sizes[i] = counts.len();
+    }
+}
+
+#[test]
+fn a_filling_loop_keeps_its_faults() -> Outcome {
+    let stream = stream();
+    let key = stream.upload(&[0u32, 5])?;
+    asserts_on_its_own_store(&stream, &key, &mut stream.zeros(3)?, &mut stream.zeros(3)?)?;
+    let error = stream.synchronize().unwrap_err().to_string();
+    assert!(error.contains("key[k] < limit"), "{error}");
+    divides_by_the_old_value(&stream, &key, &mut stream.zeros(3)?)?;
+    let error = stream.synchronize().unwrap_err().to_string();
+    assert!(error.contains("zero"), "{error}");
+    Ok(())
+}
