@@ -9,7 +9,7 @@
 //! assignments would leave it.
 
 use super::{Definitions, identical};
-use crate::serial::{Expr, ExprKind, Op, Stmt, Ty, VarId};
+use crate::serial::{Effects, Expr, ExprKind, Op, Stmt, Ty, VarId};
 use std::collections::BTreeMap;
 
 /// When a later candidate replaces an earlier one.
@@ -107,6 +107,7 @@ impl Selection {
         let mut values = BTreeMap::new();
         let mut lets = Vec::new();
         let mut state = Vec::new();
+        let used = Effects::of(assignments).used;
         for stmt in assignments {
             let (var, value) = match stmt {
                 Stmt::Let(var, Some(value)) => (*var, value),
@@ -118,6 +119,8 @@ impl Selection {
                 return None;
             }
             match stmt {
+                // A replay would leave it out, and its fault with it.
+                Stmt::Let(..) if value.may_fault() && !used.contains(&var) => return None,
                 Stmt::Let(..) => lets.push(value.clone()),
                 _ if definitions.effects.declared.contains(&var) => return None,
                 _ => state.push(var),

@@ -18,7 +18,7 @@ use crate::analysis::{Definitions, Effort, identical, ownership, touches};
 use crate::checks::forbid_overflow_in_indices;
 use crate::parallel::{Node, Program};
 use crate::serial::{
-    Block, Effects, Expr, For, Op, Stmt, VarId, replace, rewrite, uses_list, visit,
+    Block, Effects, Expr, ExprKind, For, Op, Stmt, VarId, replace, rewrite, uses_list, visit,
 };
 
 impl Extractor<'_> {
@@ -94,7 +94,7 @@ impl Extractor<'_> {
             return None;
         }
 
-        let runs = start.clone().op(Op::Lt, end.clone()).holds();
+        let runs = has_iterations(&start, &end);
         let mut moved = For {
             var,
             start,
@@ -112,6 +112,20 @@ impl Extractor<'_> {
         }
         Some((runs, outer.with_body(vec![Stmt::For(Box::new(moved))])))
     }
+}
+
+/// The bounds have left their guards, such as `if d > 0` around `0..d - 1`. A difference that wraps counts as no iterations.
+fn has_iterations(start: &Expr, end: &Expr) -> Expr {
+    let mut condition = start.clone().op(Op::Lt, end.clone());
+    for bound in [start, end] {
+        bound.each(&mut |node| {
+            if let ExprKind::Op(Op::Sub, operands) = &node.kind {
+                let is_exact = operands[1].clone().op(Op::Le, operands[0].clone());
+                condition = is_exact.op(Op::And, condition.clone());
+            }
+        });
+    }
+    condition.holds()
 }
 
 /// A dense loop that stands in another `for`, and writes the same elements in each of that one's iterations.

@@ -242,6 +242,11 @@ impl Extractor<'_> {
     fn offer(&mut self, layout: &Layout, site: Selection, tag: Expr, counts: bool) -> Block {
         let span = tag.span;
         let keys = site.keys();
+        // The serial loop compares before it asks the later conditions, and so meets the keys' faults.
+        let compared = keys
+            .iter()
+            .filter(|key| !site.after.is_empty() && key.may_fault());
+        let mut statements = Block::from_iter(compared.cloned().map(Stmt::Discard));
         let other_keys = layout
             .order
             .keys()
@@ -284,7 +289,7 @@ impl Extractor<'_> {
             Some(comparable) => offered.push(Stmt::If(comparable, step, when_odd)),
             None => offered.extend(step),
         }
-        let mut statements = guarded(site.after, offered);
+        statements.extend(guarded(site.after, offered));
         if layout.doubt.is_some() {
             let attempted = std::mem::take(&mut statements);
             let failed = self.attempt(attempted, &mut statements);

@@ -279,3 +279,20 @@ fn deflate_for_two_rounds(vectors: usize, v: &mut [i64], sums: &mut [i64]) -> i6
     }
     sums[1]
 }
+
+// The bound of the dense loop would wrap without its guard.
+// with: 0, b.ptr(), b.col(), small(1), zeros(1)
+// least: 0
+#[sparse_kernel]
+fn differences_of_no_features<I: SparseIndex>(d: usize, ptr: &[I], col: &[I], x: &[f32], y: &mut [f32]) {
+    y.fill(1.0);
+    for i in 0..ptr.len() - 1 {
+        for k in ptr[i]..ptr[i + 1] {
+            if d > 0 {
+                for j in 0..d - 1 {
+                    y[i * d + j] += x[col[k] * d + j + 1] - x[col[k] * d + j];
+                }
+            }
+        }
+    }
+}

@@ -15,6 +15,7 @@ mod language {
     mod graphs;
     #[cfg(feature = "half")]
     mod halves;
+    mod kept_faults;
     mod large_maps;
     mod large_scatters;
     mod local_arrays;

@@ -13,7 +13,7 @@ use crate::extract::sharing::Sharing;
 use crate::extract::{Dependence, Extractor};
 use crate::parallel::{Program, join, serial};
 use crate::serial::{
-    Access, ArrayId, Block, Effects, Expr, For, Op, Stmt, Ty, VarId, rewrite, visit,
+    Access, ArrayId, Block, Effects, Expr, For, Op, Stmt, Storage, Ty, VarId, rewrite, visit,
 };
 
 /// What an event meets in place of a position that is below the base.
@@ -219,6 +219,9 @@ impl Extractor<'_> {
         let mut writes = touches(event_body, array);
         writes.retain(|touch| touch.kind != Kind::Load);
         Touch::common_fold(&writes).filter(|_| !certain_touches(event_body, array).is_empty())?;
+        // Only a key's last value is stored, so a position must not leave its range and come back.
+        let has_positions = self.function.arrays[array].storage == Storage::Positions;
+        (!has_positions || writes.iter().all(|touch| touch.kind == writes[0].kind)).then_some(())?;
         let mut unknown = grouping.unknown.clone();
         unknown.arrays.insert(array);
         let mut steps = unknown.slice(event, &|stmt| grouping.writes(stmt)).ok()?;
