@@ -45,10 +45,16 @@ fn a_large_scatter_takes_no_scratch() {
 }
 
 #[test]
-#[ignore = "needs hiprtc, NVRTC and LLVM's tools"]
+#[ignore = "needs hiprtc and LLVM's tools"]
 fn a_reduction_by_key_takes_no_scratch() {
     let variant = |name| largest_sum::KERNEL.variant(name).unwrap();
     assert_compile_cleanly(variant("largest_sum_f32"), "gfx1100", 32);
     assert_compile_cleanly(variant("largest_sum_c64"), "gfx942", 64);
-    assert_compile_cleanly(variant("largest_sum_f64"), "sm_90", 32);
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn nvrtc_compiles_a_reduction_by_key() {
+    let variant = largest_sum::KERNEL.variant("largest_sum_f64").unwrap();
+    assert_compile_cleanly(variant, "sm_90", 32);
 }
