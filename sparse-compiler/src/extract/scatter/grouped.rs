@@ -111,24 +111,15 @@ impl Extractor<'_> {
             count,
             are_long_enough.select(stores.clone(), Expr::usize(0, span)),
         );
-        let scatter = Primitive {
-            operation: Operation::Scatter {
-                keys,
-                values,
-                target,
-            },
-            count,
-            most_entries: stores,
-            key_bound: self.function.length(target, span),
-            minor_bound: Expr::usize(0, span),
-        };
+        let len = self.function.length(target, span);
+        let scatter = scatter([keys, values], target, count, stores, len);
         // The loop is then sure to fault, so the order of its stores does not matter.
         let is_refused = self.count_of_primitive(count, span).op_literal(Op::Eq, 0);
         let faulting = pass(counted, "search for the bad index", counted.body.clone());
         let faulting = self.added_loop_of(&faulting, &Sharing::default());
         let body = join([
             serial(vec![counting]),
-            vec![scatter.into()],
+            vec![scatter],
             vec![Node::If(is_refused, faulting, Program::new())],
         ]);
         Some(allocating([(count, Expr::usize(1, span))], body))
@@ -171,18 +162,14 @@ impl Extractor<'_> {
                 }
                 other => out.push(other),
             });
-            let scatter = Primitive {
-                operation: Operation::Scatter {
-                    keys,
-                    values,
-                    target,
-                },
+            let key_bound = len.op_literal(Op::WrappingAdd, 1);
+            scattering.push(scatter(
+                [keys, values],
+                target,
                 count,
-                most_entries: room.clone(),
-                key_bound: len.op_literal(Op::WrappingAdd, 1),
-                minor_bound: Expr::usize(0, span),
-            };
-            scattering.push(scatter.into());
+                room.clone(),
+                key_bound,
+            ));
         }
         let record = self.nest(counted.with_body(body), &recording, 0).ok()?;
         let counting = serial(vec![self.set_count(count, room.clone())]);
@@ -225,4 +212,25 @@ impl Extractor<'_> {
             Stmt::when(has_room, stores),
         ]);
     }
+}
+
+fn scatter(
+    [keys, values]: [ArrayId; 2],
+    target: ArrayId,
+    count: ArrayId,
+    most_entries: Expr,
+    key_bound: Expr,
+) -> Node {
+    let primitive = Primitive {
+        operation: Operation::Scatter {
+            keys,
+            values,
+            target,
+        },
+        count,
+        minor_bound: Expr::usize(0, key_bound.span),
+        most_entries,
+        key_bound,
+    };
+    primitive.into()
 }
