@@ -29,10 +29,9 @@ impl Bundle {
     /// # Errors
     /// If the folder cannot be written.
     pub fn add(&self, variant: &Variant) -> Result<(), Error> {
-        let primitives = variant.primitive_programs();
         let mut programs = variant.usual_programs();
         programs.extend([blit_program(), planner_program()]);
-        programs.extend(primitives.iter().map(|program| &**program));
+        programs.extend(variant.primitive_programs());
         for helper in offsets::variants() {
             programs.extend(helper.usual_programs());
         }

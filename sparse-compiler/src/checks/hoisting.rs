@@ -3,14 +3,12 @@
 //! `for c in 0..n { let j = col[k]; .. }` becomes `let j = if 0 < n { col[k] } else { 0 }; for c in 0..n { .. }`. LLVM cannot do
 //! that for the CPU's code, since it must take any store for one that may change `col`.
 
-use crate::serial::{Block, Effects, Expr, For, Function, Op, Stmt, rewrite};
+use crate::serial::{Block, Effects, Expr, For, Function, Op, Stmt, VarId, rewrite};
 
-pub fn hoist_invariant_loads(function: &Function, block: &mut Block) {
+pub fn hoist_invariant_loads(function: &mut Function, block: &mut Block) {
     rewrite(block, &mut |mut stmt, out| {
         if let Stmt::For(inner) = &mut stmt
             && !inner.inclusive
-            && inner.start.is_simple()
-            && inner.end.is_simple()
             && !function.prints_or_asserts(&inner.body)
             && !inner.body.iter().any(|stmt| stmt.jumps(&mut |_| true))
         {
@@ -20,9 +18,24 @@ pub fn hoist_invariant_loads(function: &Function, block: &mut Block) {
     });
 }
 
-fn hoist(function: &Function, inner: &mut For, out: &mut Block) {
-    let mut effects = Effects::of(&inner.body);
+fn hoist(function: &mut Function, inner: &mut For, out: &mut Block) {
+    let loads = take_invariant_loads(function, inner);
+    if loads.is_empty() {
+        return;
+    }
+    inner.start = function.simplify("first", inner.start.clone(), out);
+    inner.end = function.simplify("past", inner.end.clone(), out);
     let runs = inner.start.clone().op(Op::Lt, inner.end.clone());
+    for (var, value) in loads {
+        let unused = Expr::zero(&value.ty, value.span);
+        out.push(Stmt::Let(var, Some(runs.clone().select(value, unused))));
+    }
+}
+
+/// Removes their `let`s from the body.
+fn take_invariant_loads(function: &Function, inner: &mut For) -> Vec<(VarId, Expr)> {
+    let mut effects = Effects::of(&inner.body);
+    let mut loads = Vec::new();
     inner.body.retain(|stmt| {
         let Stmt::Let(var, Some(value)) = stmt else {
             return true;
@@ -40,11 +53,9 @@ fn hoist(function: &Function, inner: &mut For, out: &mut Block) {
         if varies || !is_fixed_load || !value.ty.is_number() {
             return true;
         }
-        let guarded = runs
-            .clone()
-            .select(value.clone(), Expr::zero(&value.ty, value.span));
-        out.push(Stmt::Let(*var, Some(guarded)));
+        loads.push((*var, value.clone()));
         effects.declared.remove(var);
         false
     });
+    loads
 }

@@ -150,6 +150,21 @@ pub fn lookups(function: &Function, outer: &Loop) -> BTreeSet<Lookup> {
     accesses(&body).iter().filter_map(lookup).collect()
 }
 
+/// Whether the `if` only moves the index that its own condition loads at, as `if a[low + half] <= key { low += half; }` does.
+/// No processor predicts which way such a search goes, so it is better not to branch.
+pub fn is_search_step(condition: &Expr, then: &[Stmt], otherwise: &[Stmt]) -> bool {
+    let ([Stmt::Assign(target, value)], []) = (then, otherwise) else {
+        return false;
+    };
+    let loads_at = |var: VarId| {
+        condition.any(&mut |part| matches!(&part.kind, ExprKind::Load(at) if at.index.reads(var)))
+    };
+    target.ty.range().is_some()
+        && target.as_var().is_some_and(loads_at)
+        && !value.may_fault()
+        && value.arrays().is_empty()
+}
+
 /// Whether atomics would be most of the loop's time, so that it may be faster on one thread without them.
 pub fn is_mostly_updates(outer: &Loop) -> bool {
     let body = serialize(&outer.body);

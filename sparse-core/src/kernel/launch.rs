@@ -134,7 +134,7 @@ impl Kernel {
                     device: stream.device(),
                     gpu,
                     variant,
-                    shape: Shape::of(self.0.stages, &arguments, &plan),
+                    shape: Shape::of(self.0.stages, &arguments, &plan, gpu),
                     stages: self.0.stages,
                     arguments: &arguments,
                     base,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use super::{Description, Host, Links, Site, Task};
 use crate::IndexBase;
@@ -68,7 +68,7 @@ impl Variant {
 
     /// Those of its primitives, for every kind of GPU.
     #[doc(hidden)]
-    pub fn primitive_programs(&self) -> Vec<Arc<Program>> {
+    pub fn primitive_programs(&self) -> Vec<&'static Program> {
         let primitives = (0..self.kernel.primitives.len()).map(|number| self.primitive(number));
         let programs = primitives.flat_map(|(primitive, types)| primitive.programs(types, None));
         programs.collect()
@@ -115,7 +115,7 @@ impl Variant {
             .launches()
             .map(|planned| &self.kernel.stages[planned.stage]);
         let own = stages.map(|stage| self.program(shape, self.version_of(stage)));
-        let all = Vec::from_iter(own.chain(primitives.iter().map(|program| &**program)));
+        let all = Vec::from_iter(own.chain(primitives));
         Program::compile_together(&all, device)
     }
 

@@ -50,25 +50,6 @@ impl Program {
         }
     }
 
-    /// The process's one program of this name and `prelude`. `source` makes the whole text of that, at the first call.
-    pub(crate) fn shared(
-        name: &'static str,
-        prelude: String,
-        source: impl FnOnce(&str) -> String,
-        entries: &[&str],
-    ) -> Arc<Program> {
-        static PROGRAMS: Mutex<BTreeMap<(&str, String), Arc<Program>>> =
-            Mutex::new(BTreeMap::new());
-        let new = |(_, prelude): &(&str, String)| {
-            let entries = entries.iter().map(|&entry| entry.to_owned());
-            Arc::new(Program::new(name, source(prelude), entries.collect()))
-        };
-        lock(&PROGRAMS)
-            .entry((name, prelude))
-            .or_insert_with_key(new)
-            .clone()
-    }
-
     /// Says that the text compiles only for GPUs whose waves have this many lanes.
     pub(crate) fn for_lanes(mut self, lanes: u32) -> Program {
         self.lanes = Some(lanes);
@@ -233,6 +214,21 @@ impl Program {
             code: code.clone(),
         });
         Ok(code)
+    }
+}
+
+/// The programs that one hand-written text gives for different keys, such as types. Each lasts as long as the process.
+pub(crate) struct Programs<K>(Mutex<BTreeMap<K, &'static Program>>);
+
+impl<K: Ord> Programs<K> {
+    pub const fn new() -> Self {
+        Self(Mutex::new(BTreeMap::new()))
+    }
+
+    /// Only the first call for a key runs `make`.
+    pub fn get(&self, key: K, make: impl FnOnce() -> Program) -> &'static Program {
+        let leak = || &*Box::leak(Box::new(make()));
+        lock(&self.0).entry(key).or_insert_with(leak)
     }
 }
 

@@ -24,7 +24,7 @@ template <class Ragged> struct Chunks {
     typedef typename Ragged::Reductions Reductions;
     typedef typename Ragged::Offset Offset;
     // The entries that a lane takes of a full chunk, and of another. None if there is no room for even one.
-    static constexpr u32 ROOM = STAGED_BYTES / sizeof(Reductions), WANTED = Ragged::GROUP == 1 ? 1 : Ragged::IS_EVEN ? 16 : 8;
+    static constexpr u32 ROOM = STAGED_BYTES / sizeof(Reductions), WANTED = Ragged::GROUP == 1 || FEW_TILES ? Ragged::GROUP : Ragged::IS_EVEN ? 16 : 8;
     static constexpr u32 MANY = ROOM < WANTED ? ROOM : WANTED, FEW = MANY < Ragged::GROUP ? MANY : Ragged::GROUP;
     // Whether entries can run without knowing their row, as long as each row begins where the one before it ends.
     static constexpr bool ANONYMOUS = Ragged::IS_OUTER && Loop::DIRECT && !Ragged::Shared::ANY;

@@ -69,6 +69,8 @@ struct Grid {
     offsets: u64,
     width: u64,
     planned: bool,
+    base: u64,
+    least_tile_size: u64,
     cooperates: bool,
     earlier_partials: u64,
     is_last: bool,
@@ -83,7 +85,7 @@ struct Grid {
 }
 
 impl Grid {
-    fn words(&self) -> [u64; 20] {
+    fn words(&self) -> [u64; 22] {
         [
             self.start,
             self.count,
@@ -94,6 +96,8 @@ impl Grid {
             self.offsets,
             self.width,
             self.planned.into(),
+            self.base,
+            self.least_tile_size,
             self.cooperates.into(),
             self.earlier_partials,
             self.is_last.into(),
@@ -254,7 +258,7 @@ impl Builder<'_> {
     }
 
     fn rows(&mut self, rows: &Rows, mut grid: Grid) -> Result<(), Error> {
-        let lengths = self.row_lengths(rows, grid.count);
+        let lengths = RowLengths::of(rows, self.call.arguments, grid.count);
         let mut shared = RowLengths {
             rows: grid.count,
             ..lengths
@@ -322,6 +326,10 @@ impl Builder<'_> {
             grid.long_row = long_row;
             return self.rows_then_long_rows(rows.deferred_loops, blocks, grid);
         }
+        if is_cut && self.call.shape.has_few_tiles() {
+            grid.carries = self.take(grid.tiles * self.planned.carried);
+            return self.launch(0, blocks, BLOCK, grid);
+        }
         if !(is_cut && shared.may_be_cut()) {
             grid.partials = self.take(blocks * self.planned.folds);
             return self.launch(0, blocks, BLOCK, grid);
@@ -360,28 +368,7 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// Those of analysed `Offsets`, or else a guess that is ready for any.
-    fn row_lengths(&self, rows: &Rows, count: u64) -> RowLengths {
-        let arguments = self.call.arguments;
-        if let Some(known) = rows
-            .offsets
-            .and_then(|offsets| arguments[offsets].analysis())
-        {
-            return known.lengths;
-        }
-        let per_entry = rows
-            .per_entry
-            .iter()
-            .map(|&array| arguments[array].len() as u64);
-        RowLengths {
-            rows: count,
-            entries: per_entry.max().unwrap_or(count.saturating_mul(16)),
-            longest: u64::MAX,
-            longest_whole: u64::MAX,
-        }
-    }
-
-    /// Gives the grid the plan that `offsets` brought, or one that is made in scratch, if the rows need one.
+    /// Gives the grid the plan that `offsets` brought, or one that is made for this call, if the rows need one.
     fn plan_tiles(
         &mut self,
         rows: &Rows,
@@ -411,6 +398,11 @@ impl Builder<'_> {
             rows: grid.count,
             ..lengths
         };
+        if self.call.shape.has_few_tiles() {
+            grid.base = self.call.base.first() as u64;
+            grid.least_tile_size = shared.tile_size();
+            return Ok(());
+        }
         grid.scratch_plan = self.take(shared.plan_words().div_ceil(2));
         let to = PlanAt::Scratch(grid.scratch_plan);
         let planner = shared.planner(

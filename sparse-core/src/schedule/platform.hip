@@ -28,6 +28,7 @@ struct Status {
     u32 noted;     // Whether a failed assertion has left its values.
     u8 outcome[256];
     u32* alarm;  // In host memory, so that the host can see a fault without waiting.
+    u32 pieces_done[4096];  // For the row that each tile is the first to cut. Its last piece sets it back to zero.
 };
 
 // The first argument of every entry, filled by the runtime.

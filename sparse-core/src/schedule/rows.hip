@@ -1,5 +1,7 @@
 // ---- Rows: a wave takes a tile, a lane to a row, and spreads each ragged loop ----
 // Without a plan a tile is `span` rows. Where a loop `SPLITS` its rows, a second grid ends those that tiles cut.
+// With `FEW_TILES`, launches would take longer than the work. Each wave then searches the offsets for its own tile, and the wave
+// that runs the last piece of a cut row ends that row, so one grid does it all.
 
 namespace sk {
 // Blocks that should fit on a processor at once. That leaves a thread 48, 64, 80 or 128 registers on NVIDIA, which would take more.
@@ -9,7 +11,7 @@ constexpr bool IS_LIGHT = Loop::RAGGED == 1 && Loop::SMALL_ENTRIES && !First::HA
 template <class Loop> constexpr bool IS_HEAVY = Loop::RAGGED > 1 && Ragged<Loop, 0>::HAS_PANELS;
 template <class Loop, class First = Ragged<Loop, 0>>
 constexpr bool LOADS_MUCH = First::IS_NESTED || (First::HAS_PANELS && sizeof(typename First::Reductions) > 16);
-template <class Loop> constexpr u32 ROW_BLOCKS = IS_HEAVY<Loop> ? 2 : LOADS_MUCH<Loop> ? 3 : IS_LIGHT<Loop> && !EVEN_ROWS ? 5 : 4;
+template <class Loop> constexpr u32 ROW_BLOCKS = IS_HEAVY<Loop> ? 2 : LOADS_MUCH<Loop> ? 3 : IS_LIGHT<Loop> && !EVEN_ROWS && !FEW_TILES ? 5 : 4;
 #else
 template <class Loop> constexpr u32 ROW_BLOCKS = 1;
 #endif
@@ -48,11 +50,10 @@ DEVICE bool run_row(const Context& context, const Grid& grid, Loop& own, usize r
     return true;
 }
 
-// The wave runs its piece of a cut row. The row's first part is only replayed here, for its variables: `row_ends` runs it in earnest.
-template <class Loop> DEVICE void run_piece(const Context& context, const Grid& grid, Loop own, usize tile, Boundary boundary) {
+// The wave runs its piece of a cut row. The row's first part is only replayed here, for its variables: whoever ends the row runs it in earnest.
+template <class Loop> DEVICE void run_piece(const Context& context, const Grid& grid, Loop own, PlanHeader plan, usize tile, Boundary boundary) {
     typedef Ragged<Loop, 0> Piece;
     typedef typename Piece::Offset Offset;
-    const PlanHeader plan = plan_of(context, grid).header();
     const usize row = boundary.row() - 1;
     own.lane = Lane::of(context).replaying(true);
     const auto entries = run_part<0>(context, own, grid.start + row, true);
@@ -61,6 +62,31 @@ template <class Loop> DEVICE void run_piece(const Context& context, const Grid& 
     const Offset begin = boundary.cuts_first() ? entries.begin : Offset(min(max(cut, u64(entries.begin)), u64(end)));
     const auto carry = Piece{context}.reduce_by_wave(own, begin, end);
     if (Piece::Reductions::ANY && lane_id() == 0) in_scratch<typename Piece::Reductions>(context, grid.carries)[tile] = carry;
+}
+
+// Every lane of the wave calls this after a piece of `row`. If all have now run, it adds them up in their order and ends the row.
+template <class Loop> DEVICE void end_after_last_piece(const Context& context, const Grid& grid, Loop own, const Path& path, usize row) {
+    typedef typename Ragged<Loop, 0>::Reductions Carry;
+    const u32 first = u32(path.start_of(row) / path.tile_size) + 1;
+    const u32 pieces = u32(min((path.start_of(row + 1) - 1) / path.tile_size + 1, path.tiles)) - first;
+    u32& done = context.status->pieces_done[first];
+    fence();
+    wave_sync();
+    if (!ballot(lane_id() == 0 && atomicAdd(&done, 1u) == pieces - 1)) return;
+    fence();
+    wave_sync();
+    if (lane_id() == 0) done = 0;
+
+    own.lane = Lane::of(context);
+    const auto entries = run_part<0>(context, own, grid.start + row, lane_id() == 0 && !poll(context.status));
+    if constexpr (Carry::ANY) {
+        const Carry* carries = in_scratch<Carry>(context, grid.carries) + first;
+        const u32 share = (pieces + WAVE - 1) / WAVE;
+        Carry sum = Carry::identity();
+        ROLLED for (u32 n = lane_id() * share; n < min((lane_id() + 1) * share, pieces); n++) sum = sum.then(carries[n]);
+        Carry::of(own).then(wave_total(sum)).put(own);
+    }
+    run_part<1>(context, own, grid.start + row, entries.goes_on);
 }
 
 // Runs a row in each lane that is `live`. Gives whether the wave may go on.
@@ -76,19 +102,34 @@ DEVICE bool run_rows(const Context& context, const Grid& grid, Loop own, Reducti
 
 template <class Count> struct Tile { Count first = 0, end = 0; };
 
-// Gives the tile's rows, and runs its piece of a row that it cuts.
+template <class Loop, class Count> DEVICE Tile<Count> rows_between(Boundary from, Boundary to) {
+    return {Count(from.row()), Count(to.row() - (Loop::SPLITS && to.cuts_first()))};
+}
+
+// Every lane of the wave calls this. It gives the tile's rows, and runs its piece of a row that it cuts.
 template <class Loop, class Count> DEVICE Tile<Count> begin_tile(const Context& context, const Grid& grid, const Loop& loop, Count tile) {
     if (EVEN_ROWS || !Loop::DIRECT || !grid.planned) {
         const Count first = tile * Count(grid.span);
         return {first, Count(first + min(Count(grid.span), Count(Count(grid.count) - first)))};
     }
-    const Boundary from = plan_of(context, grid)[tile], to = plan_of(context, grid)[tile + 1];
-    const Tile<Count> rows = {Count(from.row()), Count(to.row() - (Loop::SPLITS && to.cuts_first()))};
-    // Otherwise each round of the tile would wait for its own offsets.
-    const u64 ahead = rows.first * grid.width + 64 * lane_id();
-    if (ahead < rows.end * grid.width) prefetch(grid.offsets + ahead);
-    if constexpr (Loop::SPLITS) if (from.cuts()) run_piece(context, grid, loop, tile, from);
-    return rows;
+    if constexpr (FEW_TILES) {
+        const Path path = Path::of(grid.offsets, grid.width, grid.count, grid.base, grid.tiles, grid.least_tile_size);
+        const Boundary found = path.search(tile), from = shuffle(found, 0), to = shuffle(found, WAVE - 1);
+        if constexpr (Loop::SPLITS) if (from.cuts()) {
+            run_piece(context, grid, loop, {path.tile_size, u64(path.first_offset) - grid.base}, tile, from);
+            end_after_last_piece(context, grid, loop, path, from.row() - 1);
+        }
+        return rows_between<Loop, Count>(from, to);
+    } else {
+        const Plan plan = plan_of(context, grid);
+        const Boundary from = plan[tile];
+        const Tile<Count> rows = rows_between<Loop, Count>(from, plan[tile + 1]);
+        // Otherwise each round of the tile would wait for its own offsets.
+        const u64 ahead = rows.first * grid.width + 64 * lane_id();
+        if (ahead < rows.end * grid.width) prefetch(grid.offsets + ahead);
+        if constexpr (Loop::SPLITS) if (from.cuts()) run_piece(context, grid, loop, plan.header(), tile, from);
+        return rows;
+    }
 }
 
 // Where entries are much work, a block has `grid.stretch` neighbouring tiles, and each of its waves takes the next when it is free.
@@ -153,7 +194,7 @@ template <class Loop, class Arguments> DEVICE void rows(Context context, Call<Ar
 
 // A thread for each tile. That of a row's first cut adds up the row's pieces, in a fixed order, and runs the row's own code.
 template <class Loop, class Arguments> DEVICE void row_ends(Context context, Call<Arguments> call) {
-    if (EVEN_ROWS) return;
+    if (EVEN_ROWS || FEW_TILES) return;
     typedef typename Loop::Reductions Reductions;
     typedef typename Ragged<Loop, 0>::Reductions Carry;
     // The block adds up a row of more pieces than this, so at most one such row starts among this many tiles.

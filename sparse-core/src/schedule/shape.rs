@@ -4,8 +4,9 @@ use std::fmt;
 use std::ops::{Range, RangeInclusive};
 
 use super::plan::Planned;
-use super::{Plan, Skeleton, Stage};
+use super::{Plan, RowLengths, Skeleton, Stage};
 use crate::kernel::Argument;
+use crate::runtime::GpuInfo;
 
 /// `SHORT_ROW` of `spread.hip`.
 const SHORT_ROW: u64 = 8;
@@ -26,6 +27,7 @@ pub(crate) struct Shape {
     streams: bool,
     few_keys: bool,
     even_rows: bool,
+    few_tiles: bool,
     short_rows: Option<u64>,
 }
 
@@ -37,12 +39,15 @@ impl Shape {
         streams: false,
         few_keys: false,
         even_rows: false,
+        few_tiles: false,
         short_rows: None,
     };
-    pub const COUNT: usize = 32 * (SHORT_ROW as usize + 1);
+    /// The numbers that the flags make up.
+    const FLAGS: usize = 1 << 6;
+    pub const COUNT: usize = Self::FLAGS * (SHORT_ROW as usize + 1);
 
     /// For the stages that `plan` launches.
-    pub fn of(stages: &[Stage], arguments: &[Argument<'_>], plan: &Plan) -> Self {
+    pub fn of(stages: &[Stage], arguments: &[Argument<'_>], plan: &Plan, gpu: GpuInfo) -> Self {
         let launched = plan.launches().map(|planned| &stages[planned.stage]);
         let mut has_rows = false;
         let mut even_rows = true;
@@ -81,6 +86,7 @@ impl Shape {
                 .launches()
                 .any(|planned| has_few_keys(&stages[planned.stage], planned, arguments)),
             even_rows: has_rows && even_rows,
+            few_tiles: has_few_tiles(stages, arguments, plan, gpu),
             short_rows: (has_rows && longest <= SHORT_ROW).then_some(longest.max(1)),
         }
     }
@@ -89,19 +95,23 @@ impl Shape {
     pub fn all<'a>(stages: impl Iterator<Item = &'a Stage>) -> Vec<Self> {
         let mut has_map = false;
         let mut accumulates = false;
+        let mut has_offsets = false;
         let mut analysed_rows = None;
         for stage in stages {
             accumulates |= !stage.accumulated.is_empty();
             has_map |= matches!(stage.skeleton, Skeleton::Map);
             if let Some(rows) = stage.rows() {
+                has_offsets |= rows.offsets.is_some();
                 *analysed_rows.get_or_insert(true) &= rows.offsets.is_some() && rows.is_alone;
             }
         }
         let knows_rows = analysed_rows == Some(true);
         let is_possible = |shape: &Self| {
+            let is_analysed = shape.even_rows || shape.short_rows.is_some();
             (has_map || !shape.streams)
                 && (accumulates || !shape.few_keys)
-                && (knows_rows || (!shape.even_rows && shape.short_rows.is_none()))
+                && (knows_rows || !is_analysed)
+                && (!shape.few_tiles || (has_offsets && !is_analysed))
         };
         let numbered = (0..Self::COUNT).map(Self::numbered);
         numbered.filter(is_possible).collect()
@@ -110,12 +120,13 @@ impl Shape {
     /// The inverse of [`Self::number`].
     fn numbered(number: usize) -> Self {
         Self {
+            few_tiles: number & 32 != 0,
             aligned: number & 16 != 0,
             narrow: number & 8 != 0,
             streams: number & 4 != 0,
             few_keys: number & 2 != 0,
             even_rows: number & 1 != 0,
-            short_rows: Some(number as u64 / 32).filter(|&longest| longest != 0),
+            short_rows: Some((number / Self::FLAGS) as u64).filter(|&longest| longest != 0),
         }
     }
 
@@ -132,6 +143,10 @@ impl Shape {
         self.few_keys
     }
 
+    pub fn has_few_tiles(self) -> bool {
+        self.few_tiles
+    }
+
     /// In words.
     pub fn explain(self) -> String {
         let traits = [
@@ -141,6 +156,7 @@ impl Shape {
             (self.streams, "streaming past the cache"),
             (self.few_keys, "private copies of few keys"),
             (self.even_rows, "even rows"),
+            (self.few_tiles, "few tiles"),
             (self.short_rows.is_some(), "short rows"),
         ];
         let words = traits
@@ -152,6 +168,7 @@ impl Shape {
     /// Below [`Self::COUNT`].
     pub fn number(self) -> usize {
         [
+            self.few_tiles,
             self.aligned,
             self.narrow,
             self.streams,
@@ -163,6 +180,21 @@ impl Shape {
             2 * number + usize::from(flag)
         })
     }
+}
+
+/// Whether some stages would need a plan of their tiles, and all of those can do without.
+fn has_few_tiles(stages: &[Stage], arguments: &[Argument<'_>], plan: &Plan, gpu: GpuInfo) -> bool {
+    let can_do_without = |planned: &Planned| {
+        let rows = stages[planned.stage].rows()?;
+        let is_plain = arguments[rows.offsets?].analysis().is_none();
+        let count = planned.range.as_ref().map_or(usize::MAX, Range::len);
+        // Any wave may end a cut row, which would show in a reduction over the rows.
+        let keeps_order = !rows.splits || planned.folds == 0;
+        let lengths = RowLengths::of(rows, arguments, count as u64);
+        Some(is_plain && keeps_order && lengths.have_few_tiles(gpu))
+    };
+    let verdicts = plan.launches().filter_map(can_do_without);
+    verdicts.reduce(|all, one| all && one) == Some(true)
 }
 
 fn has_few_keys(stage: &Stage, planned: &Planned, arguments: &[Argument<'_>]) -> bool {
@@ -195,6 +227,7 @@ impl fmt::Display for Shape {
             streams,
             few_keys,
             even_rows,
+            few_tiles,
             ..
         } = self;
         let short_rows = self.short_rows.unwrap_or(0);
@@ -207,6 +240,7 @@ constexpr bool NARROW = {narrow};  // Lengths and loop bounds are below 2^31, wh
 constexpr bool STREAMS = {streams};  // What a map touches once should make way in the cache.
 constexpr bool FEW_KEYS = {few_keys};  // A long loop accumulates into an array that each block has room for.
 constexpr bool EVEN_ROWS = {even_rows};  // Ragged loops have checked offsets, and need no plan.
+constexpr bool FEW_TILES = {few_tiles};  // They have plain offsets, and so few tiles that each wave finds its own.
 constexpr unsigned SHORT_ROWS = {short_rows};  // If not zero, no row is longer than this, unless tiles cut it.
 "
         )

@@ -73,14 +73,17 @@ template <class Loop, u32 N> struct Ragged {
     // What the launch knows of lengths, it knows only of the outermost rows.
     static constexpr bool IS_OUTER = N < Loop::RAGGED;
     static constexpr bool IS_EVEN = IS_OUTER && EVEN_ROWS;
+    // Small tiles cut its long rows. Code for the shortest and the longest of the rest is then not worth compiling.
+    static constexpr bool IS_CUT_SMALL = IS_OUTER && FEW_TILES && Loop::SPLITS;
     static constexpr u32 LONGEST = IS_OUTER ? SHORT_ROWS : 0;
     // Entries with large totals also load much, and four at once would not fit in registers.
     static constexpr u32 GROUP = IS_NESTED || IS_IN_TURN ? 1 : sizeof(Reductions) > 16 && HAS_PANELS && Loop::GROUP > 3 ? 3 : Loop::GROUP;
     // Panels are short of instructions rather than of memory, so steps in which no entry is idle get code of their own.
     // A dense inner loop, as of a sampled product, loses up to a fifth by that.
     static constexpr bool HAS_FULL_STEPS = Loop::STRETCHES && Loop::RAGGED == 1 && HAS_PANELS;
-    // Whether more code, for special cases, pays. Several loops that are ready for any row lose by it.
-    static constexpr bool MAY_GROW = Loop::SMALL_ENTRIES && (Loop::RAGGED == 1 || IS_EVEN);
+    // Whether more code, for special cases, pays. Several loops that are ready for any row lose by it, and a
+    // few tiles gain too little for the time that it takes to compile.
+    static constexpr bool MAY_GROW = Loop::SMALL_ENTRIES && !FEW_TILES && (Loop::RAGGED == 1 || IS_EVEN);
 
     const Context& context;
     bool sound = true;
@@ -175,9 +178,9 @@ template <class Loop, u32 N> struct Ragged {
     }
 
     // Every lane of the wave calls this with the same row, and gets what its entries reduce.
-    DEVICE Reductions reduce_by_wave(const Loop& row, Offset begin, Offset end) {
+    template <u32 EACH = GROUP> DEVICE Reductions reduce_by_wave(const Loop& row, Offset begin, Offset end) {
         if constexpr (IS_ORDERED) return walk_in_order(row, Reductions::identity(), begin, end);
-        else return wave_total(walk(row, Reductions::identity(), begin + lane_id(), end, WAVE, true));
+        else return wave_total(walk<EACH>(row, Reductions::identity(), begin + lane_id(), end, WAVE, true));
     }
 
     // Each lane takes its short row in one step, so that it waits for memory only once. A step fitted to the wave's rows idles less.
@@ -215,28 +218,28 @@ template <class Loop, u32 N> struct Ragged {
     }
 
     // The whole wave walks each row that `is_long`.
-    DEVICE Reductions one_by_one(const Loop& own, Reductions total, Offset begin, Offset end, bool is_long) {
+    template <u32 EACH = GROUP> DEVICE Reductions one_by_one(const Loop& own, Reductions total, Offset begin, Offset end, bool is_long) {
         ROLLED for (Mask waiting = ballot(is_long); waiting != 0; waiting &= waiting - 1) {
             const u32 owner = lowest(waiting);
             const Loop row = row_of(own, owner);
             const Offset its_begin = shuffle(begin, owner), its_end = shuffle(end, owner);
-            const Reductions part = reduce_by_wave(row, its_begin, its_end);
+            const Reductions part = reduce_by_wave<EACH>(row, its_begin, its_end);
             if (lane_id() == owner) total = total.then(part);
         }
         return total;
     }
 
     DEVICE Reductions by_wave(const Loop& own, Reductions total, Offset begin, Offset end) {
-        if constexpr (!IS_EVEN && !STORES) if (!ballot(end - begin > SHORT_ROW)) {
+        constexpr bool HAS_ROOM = Chunks<Ragged>::MANY > 0;
+        if constexpr (!IS_EVEN && !STORES && !(IS_CUT_SMALL && HAS_ROOM)) if (!ballot(end - begin > SHORT_ROW)) {
             if constexpr (MAY_GROW) return step_short(own, total, begin, end);
             else return walk(own, total, begin, end);
         }
         // The whole wave walks a longer row than this, and then need not find the row of each entry. No even row passes 1,024.
-        constexpr bool HAS_ROOM = Chunks<Ragged>::MANY > 0;
         constexpr u32 WAVE_ROW = !HAS_ROOM ? SHORT_ROW : Shared::ANY ? 128 : 2048;
         constexpr bool MAY_BE_LONG = !IS_EVEN || WAVE_ROW < 1024;
         const bool is_long = MAY_BE_LONG && end - begin > WAVE_ROW;
-        if constexpr (MAY_BE_LONG) total = one_by_one(own, total, begin, end, is_long);
+        if constexpr (MAY_BE_LONG) total = one_by_one<IS_CUT_SMALL && WAVE_ROW == 2048 ? 1 : GROUP>(own, total, begin, end, is_long);
         if constexpr (HAS_ROOM) return Chunks<Ragged>{*this, own}.run(total, begin, is_long ? 0 : u32(end - begin));
         else return walk(own, total, begin, is_long ? begin : end);
     }

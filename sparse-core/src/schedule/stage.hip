@@ -9,7 +9,9 @@ struct Grid {
     usize stretch;         // How many tiles a block has, if they lie side by side.
     const u64* plan;       // Of a loop over rows, if its `Offsets` brought one.
     u64 offsets, width;    // Where there is a plan: the address of the first row's offset, and its bytes.
-    u64 planned;           // Whether there is a plan, there or in scratch.
+    u64 planned;           // Whether there is a plan: there, in scratch, or found by each wave for its own tile.
+    u64 base;              // For the last of those, the base of the offsets,
+    u64 least_tile_size;   // and the size of a tile unless there are more entries than the host expects.
     u64 cooperates;        // Whether a row may be long enough for a whole block.
     u64 earlier_partials;  // The blocks of this stage's earlier grids.
     u64 is_last;           // Whether this is the stage's last grid.

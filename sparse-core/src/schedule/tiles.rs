@@ -3,9 +3,10 @@
 use std::panic::Location;
 use std::sync::LazyLock;
 
-use super::{BLOCK, PLATFORM, TILES, push_words};
+use super::{BLOCK, PLATFORM, Rows, TILES, push_words};
+use crate::kernel::Argument;
 use crate::runtime::{Array, Buffer, ErrorKind, Stream};
-use crate::runtime::{Device, Error, GpuInfo, Launch, Mode, Origin, Program, Step, Use, Work};
+use crate::runtime::{Device, Error, GpuInfo, Launch, MOST_CUT_ROWS, Mode, Origin, Program, Step, Use, Work};
 use crate::{IndexBase, SparseIndex};
 
 /// A row costs as much as this many entries, as in `tiles.hip`.
@@ -16,6 +17,8 @@ pub(crate) const TILE_SIZE: u64 = 1024;
 const LEAST_TILE_SIZE: u64 = 256;
 /// About the waves that a large device runs at once.
 const ENOUGH_TILES: u64 = 8192;
+/// The same for one processor.
+const RESIDENT_WAVES: u64 = 32;
 /// Rows plus entries for each word of a plan, at least. That keeps it below 1% of its matrix.
 const INDICES_PER_TILE: u64 = 208;
 /// Beyond this many, tiles grow instead.
@@ -25,11 +28,7 @@ const BLOCK_ROW: u64 = 2048;
 
 static PLANNER: LazyLock<Program> = LazyLock::new(|| {
     let source = [PLATFORM, TILES, include_str!("planner.hip")].join("\n");
-    Program::new(
-        "planner",
-        source,
-        vec!["plan_i32".into(), "plan_i64".into()],
-    )
+    Program::new("planner", source, vec!["plan".into()])
 });
 
 pub(crate) fn planner_program() -> &'static Program {
@@ -47,6 +46,26 @@ pub(crate) struct RowLengths {
 }
 
 impl RowLengths {
+    /// For `count` of a loop's rows: those of its analysed `Offsets`, or else a guess that is ready for any.
+    pub(super) fn of(rows: &Rows, arguments: &[Argument<'_>], count: u64) -> RowLengths {
+        if let Some(known) = rows
+            .offsets
+            .and_then(|offsets| arguments[offsets].analysis())
+        {
+            return known.lengths;
+        }
+        let per_entry = rows
+            .per_entry
+            .iter()
+            .map(|&array| arguments[array].len() as u64);
+        RowLengths {
+            rows: count,
+            entries: per_entry.max().unwrap_or(count.saturating_mul(16)),
+            longest: u64::MAX,
+            longest_whole: u64::MAX,
+        }
+    }
+
     /// Whether equal numbers of rows are equal enough shares of the work, so that no plan is needed.
     pub fn are_even(&self) -> bool {
         self.longest <= TILE_SIZE && self.longest <= 8 * (self.mean() + ROW_WEIGHT)
@@ -68,7 +87,7 @@ impl RowLengths {
     /// Rows for each wave where there is no plan: a tile's worth, or fewer if the device would stand partly idle.
     pub fn rows_for_a_wave(&self, gpu: GpuInfo) -> u64 {
         let mean = self.mean().max(1);
-        let to_fill = self.rows / (u64::from(gpu.processors) * 32);
+        let to_fill = self.rows / (u64::from(gpu.processors) * RESIDENT_WAVES);
         let one_round = 4 * u64::from(gpu.lanes) / mean;
         (TILE_SIZE / mean)
             .min(to_fill.max(one_round))
@@ -83,13 +102,19 @@ impl RowLengths {
             .saturating_add(self.entries)
     }
 
-    fn tile_size(&self) -> u64 {
+    pub(super) fn tile_size(&self) -> u64 {
         let most_tiles = self.rows.saturating_add(self.entries) / INDICES_PER_TILE;
         (self.path() / most_tiles.clamp(1, ENOUGH_TILES)).clamp(LEAST_TILE_SIZE, TILE_SIZE)
     }
 
     pub fn tiles(&self) -> u64 {
         (self.path() / self.tile_size() + 1).min(MAX_TILES)
+    }
+
+    /// Whether the device runs all tiles at once, so that a grid to plan them would take as long as their work.
+    pub(super) fn have_few_tiles(&self, gpu: GpuInfo) -> bool {
+        let resident_waves = u64::from(gpu.processors) * RESIDENT_WAVES;
+        self.tiles() <= resident_waves.min(MOST_CUT_ROWS as u64)
     }
 
     /// Words in a plan: a header, and the boundaries of the tiles.
@@ -115,6 +140,7 @@ impl RowLengths {
             &mut params,
             &[
                 address,
+                width as u64,
                 self.rows,
                 base.first() as u64,
                 self.tiles(),
@@ -124,7 +150,7 @@ impl RowLengths {
             ],
         );
         Ok(Launch {
-            function: PLANNER.function(device, usize::from(width == 8))?,
+            function: PLANNER.function(device, 0)?,
             blocks: (self.tiles() + 1).div_ceil(BLOCK) as u32,
             threads: BLOCK as u32,
             shared_bytes: 0,

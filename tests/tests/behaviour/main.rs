@@ -11,6 +11,7 @@ mod language {
     mod arithmetic;
     mod bounds;
     mod calls;
+    mod cut_rows;
     mod faults;
     mod graphs;
     #[cfg(feature = "half")]

@@ -20,15 +20,18 @@ fn largest_sum<T: Scalar>(key: &[i16], x: &[T], last: &mut [T]) {
     }
 }
 
+/// A sort has a program for each of its kernels.
+const SORT_PROGRAMS: usize = 7;
+
 /// Of the sorts for a target's waves, the first is for the least shared memory.
 fn assert_compile_cleanly(variant: &Variant, target: &'static str, lanes: u32) {
     let programs = variant.primitive_programs();
-    let sort = programs
+    let sorts = programs
         .iter()
-        .find(|program| program.lanes() == Some(lanes));
+        .filter(|program| program.lanes() == Some(lanes));
     let others = Vec::from_iter(programs.iter().filter(|program| program.lanes().is_none()));
     assert!(!others.is_empty());
-    for program in others.into_iter().chain(sort) {
+    for program in others.into_iter().chain(sorts.take(SORT_PROGRAMS)) {
         let code = CodeObject::compile(variant, program, target);
         assert_eq!(code.misused_resources(), [""; 0]);
     }

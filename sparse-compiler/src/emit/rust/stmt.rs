@@ -3,6 +3,7 @@
 use super::expr::{operation, site};
 use super::parts::has_parts;
 use super::{Printer, at, own};
+use crate::schedule::cpu::is_search_step;
 use crate::serial::{Adapter, Effects, ExprKind, For, Op, OperatorId, Stmt};
 use proc_macro2::{Literal, TokenStream};
 use quote::{quote, quote_spanned};
@@ -65,6 +66,13 @@ impl Printer<'_> {
                 let op = operation(&op.function(), access.span);
                 let is_alone = own("__is_alone");
                 quote!(#array.accumulate(#index, #value, #op, #is_alone, #site)?;)
+            }
+            Stmt::If(condition, then, otherwise) if is_search_step(condition, then, otherwise) => {
+                let Stmt::Assign(target, value) = &then[0] else {
+                    unreachable!("a search step assigns")
+                };
+                let [condition, var, value] = [condition, target, value].map(|e| self.expr(e));
+                quote!(#var = ::core::hint::select_unpredictable(#condition, #value, #var);)
             }
             Stmt::If(condition, then, otherwise) => {
                 let (condition, then) = (self.expr(condition), self.serial(then));

@@ -89,10 +89,11 @@ impl Call {
 }
 
 /// Methods that only the library's own text may call.
-const PRIVATE: [&str; 14] = [
+const PRIVATE: [&str; 15] = [
     "at",
     "part",
     "rest",
+    "bisect",
     "head",
     "tail",
     "rank",

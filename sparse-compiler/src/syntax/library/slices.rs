@@ -57,24 +57,39 @@ pub const READING: &[Method] = methods! {
     starts_with(s, prefix) = text { prefix.len() <= s.len() && s.part(0, prefix.len()).eq(prefix) };
     ends_with(s, suffix) = text { suffix.len() <= s.len() && s.part(s.len() - suffix.len(), suffix.len()).eq(suffix) };
     is_sorted(s) = text { s.windows(2).all(|two| *two.at(0) <= *two.at(1)) };
-    partition_point(s, f) = text {
+    // The last element for which `f` holds, or else the first.
+    bisect(s, f) = text {
         let (mut first, mut size) = (0, s.len());
         #[serial]
         for _ in 0..(64 - size.saturating_sub(1).leading_zeros()) as usize {
             let half = size >> 1;
-            first = if f(&s[first + half]) { first + half } else { first };
+            first = if f(s.at(first + half)) { first + half } else { first };
             size -= half;
         }
-        if size == 1 && f(&s[first]) { first + 1 } else { first }
+        first
+    };
+    partition_point(s, f) = text {
+        let last = s.bisect(|item| f(item));
+        if s.is_empty() { 0 } else { last + f(s.at(last)) as usize }
     };
     // Of several equal elements these find the last.
     binary_search(s, wanted) = text {
-        let after = s.partition_point(|item| *item <= *wanted);
-        if after > 0 && s[after - 1] == *wanted { Ok(after - 1) } else { Err(after) }
+        let last = s.bisect(|item| *item <= *wanted);
+        if s.is_empty() {
+            Err(0)
+        } else {
+            let item = *s.at(last);
+            if item == *wanted { Ok(last) } else { Err(last + (item < *wanted) as usize) }
+        }
     };
     binary_search_by(s, f) = text {
-        let after = s.partition_point(|item| f(item).is_le());
-        if after > 0 && f(&s[after - 1]).is_eq() { Ok(after - 1) } else { Err(after) }
+        let last = s.bisect(|item| f(item).is_le());
+        if s.is_empty() {
+            Err(0)
+        } else {
+            let order = f(s.at(last));
+            if order.is_eq() { Ok(last) } else { Err(last + order.is_lt() as usize) }
+        }
     };
     binary_search_by_key(s, wanted, f) = text { s.binary_search_by(|item| f(item).cmp(wanted)) };
 };

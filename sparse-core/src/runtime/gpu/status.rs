@@ -43,7 +43,12 @@ impl Alarm {
     }
 }
 
-/// `Status`, followed on the device by the address of the alarm.
+/// The length of `pieces_done` in the `Status` of `platform.hip`.
+pub(crate) const MOST_CUT_ROWS: usize = 4096;
+const COUNTERS_OFFSET: usize = size_of::<Status>() + size_of::<u64>();
+const COUNTERS_BYTES: usize = MOST_CUT_ROWS * size_of::<u32>();
+
+/// `Status`, followed on the device by the address of the alarm and the counters of cut rows.
 pub(super) struct StatusBlock {
     block: Block,
     alarm: &'static Alarm,
@@ -102,7 +107,10 @@ impl StatusBlock {
     pub fn reset(&self, entered: &Entered, stream: Handle) -> Result<(), Error> {
         self.alarm.raised.store(0, Ordering::SeqCst);
         // SAFETY: the block is released only after its stream's work.
-        unsafe { entered.zero(stream, self.address(), size_of::<Status>()) }
+        unsafe {
+            entered.zero(stream, self.address() + COUNTERS_OFFSET as u64, COUNTERS_BYTES)?;
+            entered.zero(stream, self.address(), size_of::<Status>())
+        }
     }
 
     fn initialise(&self, entered: &Entered, stream: Handle) -> Result<(), Error> {
@@ -167,7 +175,7 @@ impl Statuses {
         stream: Handle,
     ) -> Result<StatusBlock, Error> {
         let alarm = self.take_alarm(connection)?;
-        let block = pool.take(connection, size_of::<Status>() + size_of::<u64>(), None);
+        let block = pool.take(connection, COUNTERS_OFFSET + COUNTERS_BYTES, None);
         let status = StatusBlock {
             block: block.inspect_err(|_| lock(&self.alarms).push(alarm))?,
             alarm,

@@ -1,7 +1,5 @@
 //! The stable group-by, which is the sort with a count from the device.
 
-use std::sync::Arc;
-
 use super::{Bounds, Types};
 use crate::runtime::{Error, GpuInfo, Program, Step};
 use crate::schedule::Staging;
@@ -65,7 +63,7 @@ impl GroupBy {
         sort.launches(call.device, &call.gpu, reserved, steps)
     }
 
-    pub(super) fn programs(&self, types: &Types, gpu: Option<&GpuInfo>) -> Vec<Arc<Program>> {
+    pub(super) fn programs(&self, types: &Types, gpu: Option<&GpuInfo>) -> Vec<&'static Program> {
         let sort = Sort {
             to: self.to.entries(|_| Place::Address(0)),
             ..types.sort()

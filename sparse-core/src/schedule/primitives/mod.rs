@@ -7,8 +7,6 @@ mod group_by;
 mod reduce_by_key;
 mod scatter;
 
-use std::sync::Arc;
-
 use super::Staging;
 use super::sort::{Count, Entries, Place, Scratch, Sort};
 use crate::runtime::{Error, GpuInfo, Program, Step};
@@ -79,7 +77,7 @@ impl Primitive {
     }
 
     /// What it launches on this GPU, or with `None` on any, for aligned arrays below 2^31 elements.
-    pub(crate) fn programs(&self, types: &Types, gpu: Option<&GpuInfo>) -> Vec<Arc<Program>> {
+    pub(crate) fn programs(&self, types: &Types, gpu: Option<&GpuInfo>) -> Vec<&'static Program> {
         match self {
             Self::GroupBy(own) => own.programs(types, gpu),
             Self::Scatter(_) => Scatter::programs(types, gpu),

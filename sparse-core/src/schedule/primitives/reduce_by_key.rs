@@ -1,9 +1,7 @@
 //! The host's side of `reduce_by_key.hip`.
 
-use std::sync::Arc;
-
 use super::{Bounds, Types};
-use crate::runtime::{Error, Launch, Program, Step};
+use crate::runtime::{Error, Launch, Program, Programs, Step};
 use crate::schedule::{BLOCK, COMPLEX, NUMBERS, PEERS, PLATFORM, Staging, push_words};
 
 /// A block's share of the work, in events.
@@ -56,22 +54,21 @@ impl ReduceByKey {
         Ok(())
     }
 
-    pub(super) fn program(&self, types: &Types) -> Arc<Program> {
-        let Types { key, value, .. } = types;
+    pub(super) fn program(&self, types: &Types) -> &'static Program {
+        static PROGRAMS: Programs<(&str, &str, &str, bool)> = Programs::new();
+        let Types { key, value, .. } = *types;
         let (operator, has_values) = (self.operator, self.values.is_some());
-        let prelude = format!(
-            "typedef {key} Key;\n\
-             typedef {value} Value;\n\
-             #define OPERATOR {operator}\n\
-             constexpr bool HAS_VALUES = {has_values};\n\
-             constexpr u32 BLOCK = {BLOCK}, SHARE = {SHARE}, ROW_WEIGHT = {ROW_WEIGHT};\n"
-        );
-        let own = include_str!("reduce_by_key.hip");
-        Program::shared(
-            "reduce_by_key",
-            prelude,
-            |prelude| [PLATFORM, NUMBERS, COMPLEX, PEERS, prelude, own].join("\n"),
-            &["reduce_by_key"],
-        )
+        PROGRAMS.get((key, value, operator, has_values), || {
+            let prelude = format!(
+                "typedef {key} Key;\n\
+                 typedef {value} Value;\n\
+                 #define OPERATOR {operator}\n\
+                 constexpr bool HAS_VALUES = {has_values};\n\
+                 constexpr u32 BLOCK = {BLOCK}, SHARE = {SHARE}, ROW_WEIGHT = {ROW_WEIGHT};\n"
+            );
+            let own = include_str!("reduce_by_key.hip");
+            let source = [PLATFORM, NUMBERS, COMPLEX, PEERS, &prelude, own].join("\n");
+            Program::new("reduce_by_key", source, vec!["reduce_by_key".to_owned()])
+        })
     }
 }

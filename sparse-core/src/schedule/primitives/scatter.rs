@@ -1,9 +1,7 @@
 //! The host's side of `settle.hip`: a scatter in which the last store stays.
 
-use std::sync::Arc;
-
 use super::{Bounds, Types};
-use crate::runtime::{Error, GpuInfo, Launch, Program, Step};
+use crate::runtime::{Error, GpuInfo, Launch, Program, Programs, Step};
 use crate::schedule::sort::{Count, Entries, Place, Scratch, Sort, WINDOW_BITS};
 use crate::schedule::{PLATFORM, Staging, push_words};
 
@@ -102,7 +100,7 @@ impl Scatter {
         Ok(end)
     }
 
-    pub(super) fn programs(types: &Types, gpu: Option<&GpuInfo>) -> Vec<Arc<Program>> {
+    pub(super) fn programs(types: &Types, gpu: Option<&GpuInfo>) -> Vec<&'static Program> {
         let sort = Sort {
             to: Entries {
                 minors: Some(Place::Scratch(0)),
@@ -117,22 +115,22 @@ impl Scatter {
     }
 
     /// A complex target need only be aligned as its parts are.
-    fn program(types: &Types, is_aligned: bool) -> Arc<Program> {
-        let (index, bytes) = (8 * types.key_bytes, types.value_bytes);
-        let alignment = if is_aligned { bytes } else { bytes / 2 };
-        let part = 8 * alignment.min(8);
-        let parts = 8 * bytes / part;
-        let prelude = format!(
-            "typedef u{index} Index;\n\
-             struct alignas({alignment}) Value {{ u{part} parts[{parts}]; }};\n\
-             constexpr u32 WINDOW_BITS = {WINDOW_BITS}, THREADS = {THREADS}, SLICES = {SLICES};\n"
-        );
-        Program::shared(
-            "scatter",
-            prelude,
-            |prelude| [PLATFORM, prelude, include_str!("settle.hip")].join("\n"),
-            &["settle_stretches", "settle_cut_windows"],
-        )
+    fn program(types: &Types, is_aligned: bool) -> &'static Program {
+        static PROGRAMS: Programs<(usize, usize, bool)> = Programs::new();
+        PROGRAMS.get((types.key_bytes, types.value_bytes, is_aligned), || {
+            let (index, bytes) = (8 * types.key_bytes, types.value_bytes);
+            let alignment = if is_aligned { bytes } else { bytes / 2 };
+            let part = 8 * alignment.min(8);
+            let parts = 8 * bytes / part;
+            let prelude = format!(
+                "typedef u{index} Index;\n\
+                 struct alignas({alignment}) Value {{ u{part} parts[{parts}]; }};\n\
+                 constexpr u32 WINDOW_BITS = {WINDOW_BITS}, THREADS = {THREADS}, SLICES = {SLICES};\n"
+            );
+            let source = [PLATFORM, &prelude, include_str!("settle.hip")].join("\n");
+            let entries = ["settle_stretches", "settle_cut_windows"].map(String::from);
+            Program::new("scatter", source, entries.into())
+        })
     }
 }
 

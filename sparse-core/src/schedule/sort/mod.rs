@@ -23,12 +23,10 @@ mod plan;
 mod tests;
 mod variant;
 
-use std::sync::Arc;
-
 use crate::runtime::{Bundle, Device, Error, GpuInfo, Launch, Program, Step};
 pub use job::{Count, Entries, Place, Scratch, Sort};
 use plan::Plan;
-use variant::Variant;
+use variant::{Entry, Variant};
 pub(super) use variant::WINDOW_BITS;
 
 impl Sort {
@@ -50,11 +48,12 @@ impl Sort {
             }
         }
         let variant = Variant::new(self, gpu);
-        let program = variant.program();
         let plan = Plan::new(self, variant, gpu.processors as usize, reserved);
-        for step in plan.steps {
+        let programs = Vec::from_iter(plan.steps.iter().map(|step| variant.program(step.entry)));
+        Program::compile_together(&programs, device)?;
+        for (step, program) in plan.steps.into_iter().zip(programs) {
             steps.push(Step::Launch(Launch {
-                function: program.function(device, step.entry as usize)?,
+                function: program.function(device, 0)?,
                 blocks: step.blocks as u32,
                 threads: step.threads as u32,
                 shared_bytes: step.shared_bytes as u32,
@@ -64,11 +63,13 @@ impl Sort {
         Ok(plan.scratch.bytes)
     }
 
-    /// What it launches on this GPU, or with `None` on any.
-    pub(super) fn programs(&self, gpu: Option<&GpuInfo>) -> Vec<Arc<Program>> {
-        match gpu {
-            Some(gpu) => vec![Variant::new(self, gpu).program()],
-            None => Variant::on_all_gpus(self).map(Variant::program).into(),
-        }
+    /// What it may launch on this GPU, or with `None` on any.
+    pub(super) fn programs(&self, gpu: Option<&GpuInfo>) -> Vec<&'static Program> {
+        let variants = match gpu {
+            Some(gpu) => vec![Variant::new(self, gpu)],
+            None => Variant::on_all_gpus(self).into(),
+        };
+        let of_variant = |variant: Variant| Entry::ALL.map(|entry| variant.program(entry));
+        variants.into_iter().flat_map(of_variant).collect()
     }
 }

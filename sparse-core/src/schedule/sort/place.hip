@@ -81,16 +81,20 @@ template <Kind KIND> DEVICE void place_tiles(const Block& block) {
     }
 }
 
+// The host has defined `PLACED`, the kind of tiles that this program places. It launches each kind that a pass may have.
 extern "C" __global__ void BOUNDS(THREADS, RESIDENT_BLOCKS) sort_place(Context context, Pass pass) {
     extern __shared__ Vector<u32> memory[];
     Placing& shared = *(Placing*)memory;
     const Work* works = pass.work.in(context);
-    u32 rows = works[pass.level].rows, whole_tiles = works[pass.level].whole_tiles;
+    u32 listed = PLACED == WHOLE_SEGMENTS ? works[pass.level].whole_tiles : works[pass.level].rows;
     bool merged = pass.level < 2 && pass.max_slots && works[1].merged;
     pass.take_count();
     if (block_is_called_off(context, pass) || pass.len == 0) return;
-    if (merged && pass.level == 0) return link_slots(context, pass);
-    if (merged || pass.level == 0) return place_tiles<SOURCE_TILES>({context, pass, shared, pass.source_tiles, merged});
-    place_tiles<PARTS_OF_SEGMENTS>({context, pass, shared, rows, false});
-    place_tiles<WHOLE_SEGMENTS>({context, pass, shared, whole_tiles, false});
+    if constexpr (PLACED != SOURCE_TILES) {
+        if (!merged) place_tiles<PLACED>({context, pass, shared, listed, false});
+    } else if (merged && pass.level == 0) {
+        link_slots(context, pass);
+    } else if (merged || pass.level == 0) {
+        place_tiles<PLACED>({context, pass, shared, pass.source_tiles, merged});
+    }
 }

@@ -5,7 +5,7 @@ use super::digits::{bits_for, even, highest_first};
 use super::job::{Entries, Scratch, Sort};
 use super::params::{Form, Pass, SEGMENT_BYTES, SLOT_BYTES, TILE_BYTES, WORK_BYTES};
 use super::variant::{
-    ALIGNMENT, COUNT_BLOCKS, Entry, GROUP, MAX_BITS, MAX_SLOTS, PLACE_BLOCKS, SCAN_COLUMNS,
+    ALIGNMENT, COUNT_BLOCKS, Entry, GROUP, Kind, MAX_BITS, MAX_SLOTS, PLACE_BLOCKS, SCAN_COLUMNS,
     SCAN_THREADS, THREADS, Variant,
 };
 
@@ -347,7 +347,18 @@ impl Plan {
             variant.lanes.max(1 << level.bits),
             pass,
         );
-        self.push(Entry::Place, placers, THREADS, pass);
+        let is_first = pass.level == 0;
+        let may_be_merged = pass.level == 1 && pass.max_slots > 0;
+        let is_last = pass.level + 1 == pass.levels;
+        for (kind, is_possible) in [
+            (Kind::SourceTiles, is_first || may_be_merged),
+            (Kind::PartsOfSegments, !is_first && level.counted > 0),
+            (Kind::WholeSegments, !is_first && is_last),
+        ] {
+            if is_possible {
+                self.push(Entry::Place(kind), placers, THREADS, pass);
+            }
+        }
     }
 
     /// A sort with a count may have nothing to do, and then each turn of idle blocks costs time.
@@ -365,7 +376,7 @@ impl Plan {
             blocks: blocks.clamp(1, MAX_BLOCKS),
             threads,
             shared_bytes: match entry {
-                Entry::Place => self.variant.place_shared_bytes(),
+                Entry::Place(_) => self.variant.place_shared_bytes(),
                 _ => 0,
             },
             params: pass.to_bytes(),

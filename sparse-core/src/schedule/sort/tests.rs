@@ -117,17 +117,13 @@ fn real_compilers_take_the_narrowest_and_the_widest_types() {
     ] {
         let sort = transpose(true, [size; 3], widths);
         for target in targets {
-            let code = Variant::new(&sort, &gpu(target))
-                .program()
-                .compile(target)
-                .unwrap();
-            assert!(code.starts_with(b"\x7fELF"), "{name} for {target}");
-            if let Some(folder) = std::env::var_os("CODE_OBJECTS") {
-                std::fs::write(
-                    Path::new(&folder).join(format!("sort_{name}.{target}")),
-                    code,
-                )
-                .unwrap();
+            for (number, program) in sort.programs(Some(&gpu(target))).iter().enumerate() {
+                let code = program.compile(target).unwrap();
+                assert!(code.starts_with(b"\x7fELF"), "{name} for {target}");
+                if let Some(folder) = std::env::var_os("CODE_OBJECTS") {
+                    let file = format!("sort_{name}_{number}.{target}");
+                    std::fs::write(Path::new(&folder).join(file), code).unwrap();
+                }
             }
         }
     }

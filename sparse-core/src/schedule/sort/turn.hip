@@ -35,7 +35,7 @@ struct Placing {
 };
 static_assert(sizeof(Placing) <= PLACE_SHARED_BYTES && 2 * CHUNK <= MAX_BINS, "all fits");
 
-// Where tiles come from. Each kind is compiled on its own, without what only the others need.
+// Where tiles come from. Each kind has a program of its own, without what only the others need.
 enum Kind { SOURCE_TILES, PARTS_OF_SEGMENTS, WHOLE_SEGMENTS };
 
 // What each part of the placing knows.

@@ -1,10 +1,7 @@
 //! The tuning numbers, and the HIP text for each set of types.
 
-use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
-
 use super::job::{Place, Sort};
-use crate::runtime::{GpuInfo, Program};
+use crate::runtime::{GpuInfo, Program, Programs};
 use crate::schedule::{PEERS, PLATFORM};
 
 /// The widest digit: a wave's 16-bit counts of it take 2 KiB.
@@ -44,41 +41,76 @@ const KNOWN_GPUS: [(u32, u32); 7] = [
     (32, 227), // sm_90 and sm_100
 ];
 
-const FILES: [&str; 12] = [
-    include_str!("pass.hip"),
-    include_str!("load.hip"),
-    include_str!("rank.hip"),
-    include_str!("rows.hip"),
-    include_str!("count.hip"),
-    include_str!("scan.hip"),
-    include_str!("split.hip"),
-    include_str!("turn.hip"),
-    include_str!("items.hip"),
-    include_str!("write.hip"),
-    include_str!("place.hip"),
-    include_str!("expand.hip"),
-];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Each is a program of its own, so that they can be compiled side by side, and only if a sort needs them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Entry {
     Count,
     Scan,
     Split,
-    Place,
+    Place(Kind),
     Expand,
 }
 
-/// In the order of [`Entry`].
-const ENTRIES: [&str; 5] = [
-    "sort_count",
-    "sort_scan",
-    "sort_split",
-    "sort_place",
-    "sort_expand",
+/// `Kind` of turn.hip.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Kind {
+    SourceTiles,
+    PartsOfSegments,
+    WholeSegments,
+}
+
+impl Entry {
+    pub const ALL: [Entry; 7] = [
+        Entry::Count,
+        Entry::Scan,
+        Entry::Split,
+        Entry::Place(Kind::SourceTiles),
+        Entry::Place(Kind::PartsOfSegments),
+        Entry::Place(Kind::WholeSegments),
+        Entry::Expand,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Entry::Count => "sort_count",
+            Entry::Scan => "sort_scan",
+            Entry::Split => "sort_split",
+            Entry::Place(_) => "sort_place",
+            Entry::Expand => "sort_expand",
+        }
+    }
+
+    /// What follows the files that all entries share.
+    fn text(self) -> String {
+        let placed = match self {
+            Entry::Count => return include_str!("count.hip").to_owned(),
+            Entry::Scan => return include_str!("scan.hip").to_owned(),
+            Entry::Split => return include_str!("split.hip").to_owned(),
+            Entry::Expand => return include_str!("expand.hip").to_owned(),
+            Entry::Place(Kind::SourceTiles) => "SOURCE_TILES",
+            Entry::Place(Kind::PartsOfSegments) => "PARTS_OF_SEGMENTS",
+            Entry::Place(Kind::WholeSegments) => "WHOLE_SEGMENTS",
+        };
+        let files = [
+            include_str!("turn.hip"),
+            &format!("constexpr Kind PLACED = {placed};\n"),
+            include_str!("items.hip"),
+            include_str!("write.hip"),
+            include_str!("place.hip"),
+        ];
+        files.join("\n")
+    }
+}
+
+const SHARED_FILES: [&str; 4] = [
+    include_str!("pass.hip"),
+    include_str!("load.hip"),
+    include_str!("rank.hip"),
+    include_str!("rows.hip"),
 ];
 
 /// All that is fixed when the kernels are compiled. pass.hip says what each type is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Variant {
     pub index_bytes: usize,
     pub word_bytes: usize,
@@ -168,7 +200,7 @@ impl Variant {
         self.tile() * (2 * self.word_bytes + self.value_bytes) + (for_bin << MAX_BITS) + 768
     }
 
-    fn source(&self) -> String {
+    fn source(&self, entry: Entry) -> String {
         let Variant {
             value_bytes,
             value_alignment,
@@ -198,17 +230,15 @@ impl Variant {
              constexpr u32 PLACE_SHARED_BYTES = {shared_bytes}, ALIGNMENT = {ALIGNMENT}, SECTOR = {SECTOR};\n\
              constexpr u32 RESIDENT_BLOCKS = {resident_blocks}, COUNT_BLOCKS = {COUNT_BLOCKS};\n"
         );
-        [PLATFORM, PEERS, &prelude, &FILES.join("\n")].join("\n")
+        let shared = SHARED_FILES.join("\n");
+        [PLATFORM, PEERS, &prelude, &shared, &entry.text()].join("\n")
     }
 
-    pub fn program(self) -> Arc<Program> {
-        static PROGRAMS: LazyLock<Mutex<HashMap<Variant, Arc<Program>>>> =
-            LazyLock::new(Mutex::default);
-        let mut programs = PROGRAMS.lock().unwrap_or_else(PoisonError::into_inner);
-        let new = || {
-            let program = Program::new("sort", self.source(), ENTRIES.map(String::from).into());
-            Arc::new(program.for_lanes(self.lanes as u32))
-        };
-        programs.entry(self).or_insert_with(new).clone()
+    pub fn program(self, entry: Entry) -> &'static Program {
+        static PROGRAMS: Programs<(Variant, Entry)> = Programs::new();
+        PROGRAMS.get((self, entry), || {
+            let entries = vec![entry.name().to_owned()];
+            Program::new(entry.name(), self.source(entry), entries).for_lanes(self.lanes as u32)
+        })
     }
 }
