@@ -124,7 +124,13 @@ pub fn create(out: Out<Box<Handle>>) -> Result {
 }
 
 pub fn destroy(handle: Option<Box<Handle>>) -> Result {
-    check::handle(handle).map(drop)
+    let handle = check::handle(handle)?;
+    let device = handle.stream().device().clone();
+    drop(handle);
+    // The streams may be gone, so only a free can wait for their work, as it does in rocSPARSE. That
+    // prints a fault that was still queued. A broken device shows at the caller's own next wait.
+    let _ = device.trim();
+    Ok(())
 }
 
 pub unsafe fn set_stream(handle: Option<&mut Handle>, raw: *mut c_void) -> Result {

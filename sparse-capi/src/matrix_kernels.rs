@@ -135,6 +135,15 @@ pub fn forget_row(row: &mut usize) {
     *row = NO_ROW;
 }
 
+#[sparse_kernel]
+pub fn refuse_zero_pivot(row: &usize, base: usize) {
+    assert!(
+        *row == NO_ROW,
+        "the diagonal entry of row {} is zero or missing",
+        *row + base
+    );
+}
+
 /// Checks the columns of a square matrix, and finds the first row that lacks a diagonal entry which it needs.
 #[sparse_kernel]
 pub fn find_missing_pivot<I: SparseIndex>(is_unit: bool, ptr: &[I], col: &[I], first: &mut usize) {

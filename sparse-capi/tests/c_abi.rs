@@ -90,6 +90,7 @@ fn real_hiprtc_compiles_the_kernels_of_the_abi() {
         matrix_kernels::add_to_dense::KERNEL,
         matrix_kernels::sddmm_coo::KERNEL,
         matrix_kernels::forget_row::KERNEL,
+        matrix_kernels::refuse_zero_pivot::KERNEL,
         matrix_kernels::find_missing_pivot::KERNEL,
         matrix_kernels::replace_zero_pivots::KERNEL,
         matrix_kernels::require_rising_columns::KERNEL,

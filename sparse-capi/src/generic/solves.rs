@@ -7,6 +7,7 @@ use super::sparse::SparseDescriptor;
 use super::{Datatype, Stage, algorithm, dispatch};
 use crate::check;
 use crate::handle::Handle;
+use crate::matrix_kernels::{forget_row, refuse_zero_pivot};
 use crate::object::{Out, give_buffer_size};
 use crate::pointer::Untyped;
 use crate::reordered::Kept;
@@ -143,7 +144,12 @@ impl Solve<'_, '_> {
             x: x.output(x_name, (rows, cols))?,
         };
         system.check_overlap()?;
-        // The generic API has no way to ask for the zero pivot.
-        (self.handle).run(|stream| system.solve::<I>(stream, &pattern, &mut stream.zero_scalar()?))
+        // The generic API has no way to ask for the zero pivot, so that is a fault.
+        self.handle.run(|stream| {
+            let mut first_zero = stream.zero_scalar()?;
+            forget_row(stream, &mut first_zero)?;
+            system.solve::<I>(stream, &pattern, &mut first_zero)?;
+            refuse_zero_pivot(stream, &first_zero, system.a.base.first())
+        })
     }
 }

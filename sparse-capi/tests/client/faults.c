@@ -1,4 +1,6 @@
 /* Bad data inside the arrays, which rocSPARSE leaves undefined and this library reports. */
+#include <stdio.h>
+
 #include "client.h"
 
 void test_faults(void) {
@@ -55,7 +57,11 @@ void test_faults(void) {
         GIVES(invalid_value, sparse_capi_synchronize(roaming));
         OK(ANY(gthr, roaming, 2, y, x, good, base));
         OK(sparse_capi_synchronize(roaming));
+
+        /* A fault that is still queued when its handle goes is printed. The only index of -7 is this one. */
+        OK(ANY(gthr, roaming, 1, y, x, put_ints((int[]){-7}, 1, 0), base));
         OK(rocsparse_destroy_handle(roaming));
+        fputs("the handle is destroyed\n", stderr);
     }
 
     GIVES(invalid_pointer, ANY(gthr, handle, 2, (void*)((char*)y + 1), x, good, base));

@@ -70,6 +70,38 @@ static void test_spsv_and_spsm(form f, rocsparse_operation op, rocsparse_operati
     CHECK(dense_is(out, combined(ALPHA, x, 0, x)));
 }
 
+static void test_zero_pivot(form f) {
+    table* whole = applied(NONE, random_system(SIDE));
+    whole->at[3][3] = 0;
+    rocsparse_spmat_descr a = new_spmat(put_sparse(whole, base), f);
+    const table* x = random_table(SIDE, 1, 100);
+    rocsparse_dnvec_descr b = new_dnvec(put_vector(x)), out = new_dnvec(put_vector(x));
+    void *alpha = put_scalar(ALPHA), *buffer = put_bytes(4096, 1);
+#define SOLVE(stage) rocsparse_spsv(handle, NONE, alpha, a, b, out, datatype(), 0, rocsparse_spsv_stage_##stage, NULL, buffer)
+    OK(SOLVE(preprocess));
+    FAULTS(SOLVE(compute), base == rocsparse_index_base_one ? "row 4 is zero" : "row 3 is zero");
+}
+
+/* The same arrays hold another matrix after the first product. */
+static void test_preprocessing_again(void) {
+    int *ptr = put_ints((int[]){0, 2, 2}, 3, base), *col = put_ints((int[]){0, 1}, 2, base);
+    void *val = put_values((value[]){1, 2}, 2), *x = put_values((value[]){1, 1}, 2), *y = put_values((value[]){0, 0}, 2);
+    rocsparse_spmat_descr a;
+    rocsparse_dnvec_descr d_x, d_y;
+    OK(rocsparse_create_csr_descr(&a, 2, 2, 2, ptr, col, val, I32, I32, base, datatype()));
+    OK(rocsparse_create_dnvec_descr(&d_x, 2, x, datatype()));
+    OK(rocsparse_create_dnvec_descr(&d_y, 2, y, datatype()));
+    IN_STAGES(spmv, handle, NONE, put_scalar(1), a, d_x, put_scalar(0), d_y, datatype());
+    CHECK(values_are(y, (value[]){3, 0}, 2));
+
+    OK(rocsparse_coo2csr(handle, col, 2, 2, ptr, base));
+    IN_STAGES(spmv, handle, NONE, put_scalar(1), a, d_x, put_scalar(0), d_y, datatype());
+    CHECK(values_are(y, (value[]){1, 2}, 2));
+    OK(rocsparse_destroy_spmat_descr(a));
+    OK(rocsparse_destroy_dnvec_descr(d_x));
+    OK(rocsparse_destroy_dnvec_descr(d_y));
+}
+
 static void test_sddmm(form f, rocsparse_operation op_a, rocsparse_operation op_b, int percent) {
     const table *a = random_table(17, 6, 100), *b = random_table(6, 11, 100), *c = random_table(17, 11, percent);
     rocsparse_dnmat_descr d_a = new_dnmat(put_anyhow(applied(op_a, a))), d_b = new_dnmat(put_anyhow(applied(op_b, b)));
@@ -137,6 +169,7 @@ void test_generic(void) {
         {rocsparse_format_csr, I32, I32}, {rocsparse_format_csr, I64, I32}, {rocsparse_format_csr, I64, I64},
         {rocsparse_format_coo, I32, I32}, {rocsparse_format_coo, I64, I64},
     };
+    test_preprocessing_again();
     for (int i = 0; i < COUNT(forms); i++) {
         form f = forms[i];
         bool is_csr = f.format == rocsparse_format_csr;
@@ -149,6 +182,7 @@ void test_generic(void) {
             if (op != ADJOINT) test_sddmm(f, op, NONE + i % 2, 30);
             release_all();
         }
+        test_zero_pivot(f);
         test_spmv(f, TRANSPOSE, 0, false);
         test_spmm(f, TRANSPOSE, NONE, 0);
         test_sddmm(f, NONE, NONE, 0);

@@ -12,6 +12,7 @@
 //! those past the last do nothing. Rows that are left after them, or from one on that no batch has room for, keep each map in one thread.
 
 use super::entries::Entries;
+use super::new_keys::count_by_length;
 use super::phases::{Event, Map};
 use crate::analysis::{Definitions, Unknown};
 use crate::extract::Extractor;
@@ -85,6 +86,9 @@ impl Extractor<'_> {
         if !self.host.knows(self.function, &rows) || Effects::of(&counted.body).prints {
             return None;
         }
+        let by_length = count_by_length(self.function, &counted.body);
+        let by_length = by_length.map(|body| counted.with_body(body));
+        let counted = by_length.as_ref().unwrap_or(counted);
         let map = Map::of(self.function, &counted.body)?;
         let mut before = Block::new();
         let room = [

@@ -5,6 +5,7 @@
 
 mod batches;
 mod entries;
+mod new_keys;
 mod one_thread;
 mod phases;
 

@@ -444,7 +444,7 @@ fn searched_key(stmt: &Stmt) -> Option<Expr> {
 }
 
 /// `true` if the condition is that the key is new, and `false` if it is the opposite.
-fn says_is_new(condition: &Expr) -> Option<bool> {
+pub fn says_is_new(condition: &Expr) -> Option<bool> {
     let ExprKind::Op(op, operands) = &condition.kind else {
         return None;
     };

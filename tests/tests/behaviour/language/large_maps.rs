@@ -215,3 +215,28 @@ fn a_filling_loop_keeps_its_faults() -> Outcome {
     assert!(error.contains("zero"), "{error}");
     Ok(())
 }
+
+#[sparse_kernel]
+fn count_new_keys(ptr: &[usize], key: &[u32], distinct: &mut [u32]) {
+    for i in 0..ptr.len() - 1 {
+        let mut seen = BTreeSet::new();
+        for k in ptr[i]..ptr[i + 1] {
+            if seen.insert(key[k]) {
+                distinct[i] += 3;
+            }
+        }
+    }
+}
+
+#[test]
+fn a_count_of_new_keys_is_the_length_and_checks_its_index_only_if_it_counts() -> Outcome {
+    assert!(count_new_keys::KERNEL.explain().contains("reduced by key"));
+    let s = &stream();
+    let (ptr, key) = (s.upload(&[0, 3, 4, 4])?, s.upload(&[7, 2, 7, 7])?);
+    let mut distinct = s.upload(&[1, 1])?;
+    count_new_keys(s, &ptr, &key, &mut distinct)?;
+    assert_holds(s, &distinct, &[7, 4], "counts");
+    let launch = count_new_keys(s, &ptr, &key, &mut s.zeros(1)?);
+    assert_faults(s, launch, &["`distinct`"]);
+    Ok(())
+}
