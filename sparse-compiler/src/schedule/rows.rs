@@ -31,6 +31,17 @@ pub struct Rows {
     pub per_entry: BTreeSet<ArrayId>,
 }
 
+impl Rows {
+    /// Whether a row's own statements do nothing but prepare its entries, and check them.
+    pub fn has_only_entries(&self) -> bool {
+        let [head, tail] = &self.row.parts[..] else {
+            return false;
+        };
+        let effects = Effects::of(head);
+        tail.is_empty() && effects.stored.is_empty() && !effects.prints
+    }
+}
+
 /// Why the inner loop is better left to its row's thread.
 pub fn obstacle(inner: &Inner<'_>) -> Option<&'static str> {
     if inner.around.scan.is_some() || !inner.around.commutes() {

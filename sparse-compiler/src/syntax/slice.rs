@@ -169,7 +169,7 @@ impl Lowering<'_> {
     }
 
     /// Whether iterations may own such slices: it lies in a `&mut` parameter, and where it starts is not fixed.
-    fn is_part_of_written(&self, slice: &Slice) -> bool {
+    pub(super) fn is_part_of_written(&self, slice: &Slice) -> bool {
         let is_written =
             matches!(slice.whole.root, Root::Memory(memory) if self.memories[memory].is_mutable);
         is_written && literal(&slice.start).is_none()

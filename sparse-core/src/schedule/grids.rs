@@ -266,9 +266,7 @@ impl Builder<'_> {
         if let Some(offsets) = rows.offsets {
             self.plan_tiles(rows, &self.call.arguments[offsets], lengths, &mut grid)?;
         }
-        if grid.planned {
-            grid.tiles = shared.tiles();
-        } else {
+        if !grid.planned {
             shared.entries = lengths.mean().saturating_mul(grid.count);
             grid.span = match rows.offsets {
                 Some(_) if rows.is_nested => {
@@ -386,21 +384,25 @@ impl Builder<'_> {
         grid.width = offsets.width() as u64;
         grid.offsets =
             offsets.region().map_or(0, |region| region.address()) + grid.start * grid.width;
+        let shared = RowLengths {
+            rows: grid.count,
+            ..lengths
+        };
+        if self.call.shape.has_few_tiles()
+            && let Some(few) = shared.few_tiles(self.call.gpu)
+        {
+            grid.base = self.call.base.first() as u64;
+            grid.tiles = few.count;
+            grid.least_tile_size = few.size;
+            return Ok(());
+        }
+        grid.tiles = shared.tiles();
         let is_whole = grid.start == 0 && grid.count == lengths.rows;
         if let Some(kept) = known
             .and_then(|known| known.plan.as_ref())
             .filter(|_| is_whole)
         {
             grid.plan = kept.region().address();
-            return Ok(());
-        }
-        let shared = RowLengths {
-            rows: grid.count,
-            ..lengths
-        };
-        if self.call.shape.has_few_tiles() {
-            grid.base = self.call.base.first() as u64;
-            grid.least_tile_size = shared.tile_size();
             return Ok(());
         }
         grid.scratch_plan = self.take(shared.plan_words().div_ceil(2));

@@ -117,7 +117,7 @@ template <class Loop, class Count> DEVICE Tile<Count> begin_tile(const Context& 
         const Boundary found = path.search(tile), from = shuffle(found, 0), to = shuffle(found, WAVE - 1);
         if constexpr (Loop::SPLITS) if (from.cuts()) {
             run_piece(context, grid, loop, {path.tile_size, u64(path.first_offset) - grid.base}, tile, from);
-            end_after_last_piece(context, grid, loop, path, from.row() - 1);
+            if constexpr (!Loop::ONLY_ENTRIES) end_after_last_piece(context, grid, loop, path, from.row() - 1);
         }
         return rows_between<Loop, Count>(from, to);
     } else {

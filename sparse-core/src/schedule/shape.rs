@@ -191,7 +191,7 @@ fn has_few_tiles(stages: &[Stage], arguments: &[Argument<'_>], plan: &Plan, gpu:
         // Any wave may end a cut row, which would show in a reduction over the rows.
         let keeps_order = !rows.splits || planned.folds == 0;
         let lengths = RowLengths::of(rows, arguments, count as u64);
-        Some(is_plain && keeps_order && lengths.have_few_tiles(gpu))
+        Some(is_plain && keeps_order && lengths.few_tiles(gpu).is_some())
     };
     let verdicts = plan.launches().filter_map(can_do_without);
     verdicts.reduce(|all, one| all && one) == Some(true)

@@ -61,6 +61,7 @@ struct Code {
     static constexpr bool LOOPS = false;            // Its iterations, or entries, have loops of their own.
     static constexpr bool DIRECT = false;           // Iteration `i` runs over the entries `p[i]..p[i + 1]`.
     static constexpr bool SPLITS = false;           // Tiles may cut such a row.
+    static constexpr bool ONLY_ENTRIES = false;     // Such a row has nothing to do but run its pieces.
     static constexpr bool DEFERS = false;           // Later grids take the long rows, with the variables that are `Kept`.
     static constexpr bool STRETCHES = false;        // A block has neighbouring tiles, which its waves take in any order.
     static constexpr bool COMPACT = false;          // A row is walked by its own lane or by the whole wave, and in no other way.

@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 use super::{BLOCK, PLATFORM, Rows, TILES, push_words};
 use crate::kernel::Argument;
 use crate::runtime::{Array, Buffer, ErrorKind, Stream};
-use crate::runtime::{Device, Error, GpuInfo, Launch, MOST_CUT_ROWS, Mode, Origin, Program, Step, Use, Work};
+use crate::runtime::{
+    Device, Error, GpuInfo, Launch, MOST_CUT_ROWS, Mode, Origin, Program, Step, Use, Work,
+};
 use crate::{IndexBase, SparseIndex};
 
 /// A row costs as much as this many entries, as in `tiles.hip`.
@@ -15,6 +17,8 @@ const ROW_WEIGHT: u64 = 4;
 pub(crate) const TILE_SIZE: u64 = 1024;
 /// Tiles shrink to this size where there would be fewer than [`ENOUGH_TILES`], since then the time is that of one tile.
 const LEAST_TILE_SIZE: u64 = 256;
+/// The same where each wave finds its own tile.
+const LEAST_OF_FEW_TILES: u64 = 128;
 /// About the waves that a large device runs at once.
 const ENOUGH_TILES: u64 = 8192;
 /// The same for one processor.
@@ -102,7 +106,7 @@ impl RowLengths {
             .saturating_add(self.entries)
     }
 
-    pub(super) fn tile_size(&self) -> u64 {
+    fn tile_size(&self) -> u64 {
         let most_tiles = self.rows.saturating_add(self.entries) / INDICES_PER_TILE;
         (self.path() / most_tiles.clamp(1, ENOUGH_TILES)).clamp(LEAST_TILE_SIZE, TILE_SIZE)
     }
@@ -111,10 +115,15 @@ impl RowLengths {
         (self.path() / self.tile_size() + 1).min(MAX_TILES)
     }
 
-    /// Whether the device runs all tiles at once, so that a grid to plan them would take as long as their work.
-    pub(super) fn have_few_tiles(&self, gpu: GpuInfo) -> bool {
+    /// The smallest tiles that the device runs all at once, if a grid to plan them would take as long as their work.
+    pub(super) fn few_tiles(&self, gpu: GpuInfo) -> Option<FewTiles> {
         let resident_waves = u64::from(gpu.processors) * RESIDENT_WAVES;
-        self.tiles() <= resident_waves.min(MOST_CUT_ROWS as u64)
+        let most = resident_waves.min(MOST_CUT_ROWS as u64);
+        let size = (self.path() / most + 1).max(LEAST_OF_FEW_TILES);
+        (size <= LEAST_TILE_SIZE).then(|| FewTiles {
+            count: self.path() / size + 1,
+            size,
+        })
     }
 
     /// Words in a plan: a header, and the boundaries of the tiles.
@@ -199,6 +208,13 @@ impl RowLengths {
         unsafe { stream.submit("planner", Location::caller(), &uses, work)? };
         Ok(plan)
     }
+}
+
+/// Tiles that need no plan.
+#[derive(Clone, Copy)]
+pub(super) struct FewTiles {
+    pub count: u64,
+    pub size: u64,
 }
 
 /// Where a plan goes.

@@ -83,6 +83,8 @@ fn helpers_sort_and_search_rows() -> Outcome {
             let own = row(ptr, val, i);
             own.sort_unstable();
             *out = own.partition_point(|&v| v < 0);
+            assert!(own.is_empty() || own.binary_search(&own[0]).is_ok());
+            assert!(own.binary_search_by(|_| std::cmp::Ordering::Less) == Err(own.len()));
         }
     }
     let ptr = Vec::from_iter((0..=300).map(|i| i * i / 100));

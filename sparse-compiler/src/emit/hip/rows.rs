@@ -116,6 +116,7 @@ impl Printer<'_> {
         self.flags(&[
             ("DIRECT", rows.offsets.is_some()),
             ("SPLITS", rows.splits),
+            ("ONLY_ENTRIES", rows.splits && rows.has_only_entries()),
             ("DEFERS", rows.defers),
             ("STRETCHES", rows.stretches),
             ("SKIPS_CHECKS", rows.skips_checks),

@@ -107,7 +107,11 @@ fn join_increments_to_pushes(function: &Function, block: &mut Block, keys: VarId
         // `if !set.contains(&key) { set.insert(key); .. }` need not search again.
         if let Stmt::If(condition, then, _) = &mut stmt
             && says_is_new(condition) == Some(true)
-            && let [Stmt::Let(flag, Some(again)), Stmt::If(test, push, _), rest @ ..] = &then[..]
+            && let [
+                Stmt::Let(flag, Some(again)),
+                Stmt::If(test, push, _),
+                rest @ ..,
+            ] = &then[..]
             && identical(condition, again)
             && flag_of(test) == Some(*flag)
             && !Effects::of(&[push, rest].concat()).used.contains(flag)

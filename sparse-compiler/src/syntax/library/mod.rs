@@ -89,8 +89,9 @@ impl Call {
 }
 
 /// Methods that only the library's own text may call.
-const PRIVATE: [&str; 15] = [
+const PRIVATE: [&str; 16] = [
     "at",
+    "probe",
     "part",
     "rest",
     "bisect",

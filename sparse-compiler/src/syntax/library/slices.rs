@@ -16,6 +16,8 @@ pub const READING: &[Method] = methods! {
     part(s, start, len) = native(part_at);
     // Unchecked too: all but the first element.
     rest(s) = native(rest);
+    // As `at`, for an index that the analyses cannot follow.
+    probe(s, index) = native(probe);
 
     len(s) = native(slice_len);
     is_empty(s) = text { s.len() == 0 };
@@ -63,14 +65,14 @@ pub const READING: &[Method] = methods! {
         #[serial]
         for _ in 0..(64 - size.saturating_sub(1).leading_zeros()) as usize {
             let half = size >> 1;
-            first = if f(s.at(first + half)) { first + half } else { first };
+            first = if f(s.probe(first + half)) { first + half } else { first };
             size -= half;
         }
         first
     };
     partition_point(s, f) = text {
         let last = s.bisect(|item| f(item));
-        if s.is_empty() { 0 } else { last + f(s.at(last)) as usize }
+        if s.is_empty() { 0 } else { last + f(s.probe(last)) as usize }
     };
     // Of several equal elements these find the last.
     binary_search(s, wanted) = text {
@@ -78,7 +80,7 @@ pub const READING: &[Method] = methods! {
         if s.is_empty() {
             Err(0)
         } else {
-            let item = *s.at(last);
+            let item = *s.probe(last);
             if item == *wanted { Ok(last) } else { Err(last + (item < *wanted) as usize) }
         }
     };
@@ -87,7 +89,7 @@ pub const READING: &[Method] = methods! {
         if s.is_empty() {
             Err(0)
         } else {
-            let order = f(s.at(last));
+            let order = f(s.probe(last));
             if order.is_eq() { Ok(last) } else { Err(last + order.is_lt() as usize) }
         }
     };
@@ -168,6 +170,15 @@ impl Lowering<'_> {
         let slice = self.receiver(call)?;
         let index = self.coerce(call.arguments[1].clone(), &Ty::USIZE)?;
         Ok(self.borrow(slice.at(plus(&slice.start, &index))))
+    }
+
+    /// Only a check shows that the element belongs to an iteration's own slice. Where none is owned, it would only cost time.
+    fn probe(&mut self, call: &Call) -> Lowered {
+        let slice = self.receiver(call)?;
+        if self.is_part_of_written(&slice) {
+            return self.inline_text("{ &s[index] }", &["s", "index"], call);
+        }
+        self.element_at(call)
     }
 
     fn part_at(&mut self, call: &Call) -> Lowered {

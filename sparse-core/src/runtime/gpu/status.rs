@@ -108,7 +108,11 @@ impl StatusBlock {
         self.alarm.raised.store(0, Ordering::SeqCst);
         // SAFETY: the block is released only after its stream's work.
         unsafe {
-            entered.zero(stream, self.address() + COUNTERS_OFFSET as u64, COUNTERS_BYTES)?;
+            entered.zero(
+                stream,
+                self.address() + COUNTERS_OFFSET as u64,
+                COUNTERS_BYTES,
+            )?;
             entered.zero(stream, self.address(), size_of::<Status>())
         }
     }

@@ -26,8 +26,8 @@ mod variant;
 use crate::runtime::{Bundle, Device, Error, GpuInfo, Launch, Program, Step};
 pub use job::{Count, Entries, Place, Scratch, Sort};
 use plan::Plan;
-use variant::{Entry, Variant};
 pub(super) use variant::WINDOW_BITS;
+use variant::{Entry, Variant};
 
 impl Sort {
     /// Appends its launches, which use the scratch that `reserved` leaves. Gives the bytes of scratch that they need.

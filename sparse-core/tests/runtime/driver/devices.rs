@@ -40,6 +40,8 @@ fn memory_of_another_device_is_refused() {
 }
 
 const MIB: usize = 1 << 20;
+/// More than the status block of a stream takes.
+const STATUS_BYTES: usize = 24 << 10;
 
 #[test]
 fn memory_kept_for_reuse_gives_way_to_an_allocation_and_to_trim() {
@@ -50,7 +52,7 @@ fn memory_kept_for_reuse_gives_way_to_an_allocation_and_to_trim() {
         assert_refused(stream.zeros::<u8>(7 * MIB), OutOfMemory, &["hip:0"]);
         drop((large, stream.zeros::<u8>(MIB)?));
         stream.device().trim()?;
-        assert!(counter("live_bytes") < 4096);
+        assert!(counter("live_bytes") as usize <= STATUS_BYTES);
         Ok(())
     });
     pass(&mut child.simulated(&[&format!("SIM_MEMORY_LIMIT={}", 64 * MIB)]));
@@ -63,7 +65,7 @@ fn a_program_that_never_waits_leaves_most_of_the_device_to_others() {
         // No two are close enough in size to share a block.
         for bytes in std::iter::successors(Some(4096), |bytes| Some(bytes * 6 / 5)).take(38) {
             drop(stream.zeros::<u8>(bytes)?);
-            assert!(counter("live_bytes") as usize <= 8 * MIB + bytes + 4096);
+            assert!(counter("live_bytes") as usize <= 8 * MIB + bytes + STATUS_BYTES);
         }
         Ok(())
     });

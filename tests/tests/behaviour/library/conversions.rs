@@ -31,18 +31,24 @@ fn coo_to_csr_fills_one_run_of_empty_rows_anywhere() -> Outcome {
     for empty in [
         0..0,
         0..1,
-        0..200,
-        63..64,
-        63..65,
-        64..65,
-        70..260,
-        299..300,
-        100..300,
+        0..256,
+        0..900,
+        255..256,
+        255..257,
+        256..257,
+        256..512,
+        257..767,
+        70..1030,
+        1024..1100,
+        1099..1100,
+        100..1100,
+        0..1099,
+        0..1100,
     ] {
-        let lengths = (0..300).map(|row| if empty.contains(&row) { 0 } else { 2 });
+        let lengths = (0..1100).map(|row| if empty.contains(&row) { 0 } else { 2 });
         let a = Pattern::new("one run", 1, lengths);
         let row_ind = indices::<i32>(s, &a.row_of_each_entry(), One);
-        let mut row_ptr = s.upload(&[77; 301])?;
+        let mut row_ptr = s.upload(&[77; 1101])?;
         coo_to_csr(s, &row_ind, &mut row_ptr, One)?;
         assert_holds(s, &row_ptr, &stored(&a.ptr, One), &format!("{empty:?}"));
     }
