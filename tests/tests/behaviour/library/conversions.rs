@@ -1,5 +1,9 @@
 use crate::support::*;
 use sparse_kernels::{coo_permute, coo_to_csr, csr_to_coo};
+use std::iter::repeat_n;
+
+/// `coo_to_csr` has other loops from here on.
+const MANY_ROWS: usize = 1 << 17;
 
 #[test]
 fn offsets_and_row_indices_convert_both_ways() -> Outcome {
@@ -31,26 +35,23 @@ fn coo_to_csr_fills_one_run_of_empty_rows_anywhere() -> Outcome {
     for empty in [
         0..0,
         0..1,
-        0..256,
-        0..900,
-        255..256,
-        255..257,
-        256..257,
-        256..512,
-        257..767,
-        70..1030,
-        1024..1100,
-        1099..1100,
-        100..1100,
-        0..1099,
-        0..1100,
+        0..200,
+        63..64,
+        63..65,
+        64..65,
+        70..260,
+        299..300,
+        100..300,
     ] {
-        let lengths = (0..1100).map(|row| if empty.contains(&row) { 0 } else { 2 });
-        let a = Pattern::new("one run", 1, lengths);
-        let row_ind = indices::<i32>(s, &a.row_of_each_entry(), One);
-        let mut row_ptr = s.upload(&[77; 1101])?;
-        coo_to_csr(s, &row_ind, &mut row_ptr, One)?;
-        assert_holds(s, &row_ptr, &stored(&a.ptr, One), &format!("{empty:?}"));
+        for (before, after) in [(0, 0), (MANY_ROWS, 0), (0, MANY_ROWS)] {
+            let lengths = (0..300).map(|row| if empty.contains(&row) { 0 } else { 2 });
+            let lengths = repeat_n(1, before).chain(lengths).chain(repeat_n(1, after));
+            let a = Pattern::new("one run", 1, lengths);
+            let row_ind = indices::<i32>(s, &a.row_of_each_entry(), One);
+            let mut row_ptr = s.upload(&vec![77; a.rows() + 1])?;
+            coo_to_csr(s, &row_ind, &mut row_ptr, One)?;
+            assert_holds(s, &row_ptr, &stored(&a.ptr, One), &format!("{empty:?}"));
+        }
     }
     Ok(())
 }
@@ -58,12 +59,13 @@ fn coo_to_csr_fills_one_run_of_empty_rows_anywhere() -> Outcome {
 #[test]
 fn coo_to_csr_finds_one_entry_out_of_order_anywhere() -> Outcome {
     let s = &stream();
-    let mut row_ptr = s.zeros::<i32>(602)?;
     for at in [0, 1, 3, 4, 7, 8, 255, 256, 1023, 1024, 1197, 1198] {
         let mut rows: Vec<i32> = (0..1200).map(|k| k / 2).collect();
         rows[at] = rows[at + 1] + 1;
-        let launch = coo_to_csr(s, &s.upload(&rows)?, &mut row_ptr, Zero);
-        assert_faults(s, launch, &["`coo_to_csr`", "previous_row <= next_row"]);
+        for offsets in [602, MANY_ROWS + 1] {
+            let launch = coo_to_csr(s, &s.upload(&rows)?, &mut s.zeros(offsets)?, Zero);
+            assert_faults(s, launch, &["`coo_to_csr`", "previous_row <= next_row"]);
+        }
     }
     Ok(())
 }
