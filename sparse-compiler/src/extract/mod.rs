@@ -10,6 +10,7 @@
 //! | `sharing` | each carried variable and written array | what its iterations share |
 //! | `versions` | a proof with conditions | an `if` between a fast version and a safe one |
 //! | `scatter` | stores that may meet | a sort by window of their target, or passes in which the last store claims each element in a `table` |
+//! | `net_changes` | sums into positions that go up and down | sums into a temporary array, and a loop that applies them |
 //! | `keyed` | any reading and writing at one key | a sort by key, the updates of each key, and a loop without them |
 //! | `wavefront` | an `#[ordered]` loop that reads what other iterations write | a loop whose iterations wait for those |
 //! | `search` | a loop with `break` | a search for the first exit, and the iterations before it |
@@ -25,6 +26,7 @@ mod interchange;
 mod keyed;
 mod maps;
 mod nest;
+mod net_changes;
 mod operators;
 mod promises;
 mod rounds;

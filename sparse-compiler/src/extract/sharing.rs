@@ -101,6 +101,11 @@ impl Extractor<'_> {
         for &array in &effects.stored {
             let write = match self.write(candidate, array, Effort::Static, false) {
                 Ok(Write::Owned(proof)) if !proof.distinct.is_empty() => Write::Ordered,
+                Ok(Write::Accumulate(_))
+                    if self.steps_both_ways(&candidate.written.body, array) =>
+                {
+                    Write::Ordered
+                }
                 Ok(Write::Scatter) | Err(_) => Write::Ordered,
                 Ok(write) => write,
             };
@@ -231,7 +236,11 @@ impl Extractor<'_> {
             let declared = &self.function.arrays[array];
             // A complex number changes part by part, and a stored position has its base added.
             let is_atomic = match fold {
-                Fold::Sum | Fold::Min | Fold::Max => true,
+                // Only an outermost loop has a pass for net changes.
+                Fold::Sum => {
+                    candidate.depth == 0 || !self.steps_both_ways(&candidate.written.body, array)
+                }
+                Fold::Min | Fold::Max => true,
                 _ => {
                     declared.storage != Storage::Positions
                         && !declared.element.may_be_complex(&self.function.generics)

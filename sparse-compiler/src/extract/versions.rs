@@ -113,12 +113,17 @@ impl Extractor<'_> {
     }
 
     /// One version, for which the sharing is taken as true.
-    fn version(
+    pub(super) fn version(
         &mut self,
         candidate: &Candidate,
         body: &Block,
         sharing: &Sharing,
     ) -> Result<Program, Dependence> {
+        for array in sharing.arrays(|write| matches!(write, Write::Accumulate(_))) {
+            if self.steps_both_ways(body, array) {
+                return self.version_with_net_changes(candidate, body, sharing, array);
+            }
+        }
         let mut body = body.clone();
         for array in sharing
             .arrays(|write| matches!(write, Write::Owned(proof) if proof.needs_exact_indices))

@@ -22,6 +22,7 @@ mod language {
     mod local_arrays;
     mod long_rows;
     mod nests;
+    mod net_changes;
     mod plans;
     mod ragged;
     mod reductions;
