@@ -29,8 +29,9 @@ pub fn csr_to_coo<I: SparseIndex>(row_ptr: &[I], row_ind: &mut [I]) {
 
 /// No iteration writes more offsets than this, however many rows in a row are empty.
 const SPAN: usize = 64;
-/// Up to this many rows, a search for each takes less time than a second grid.
+/// Below these sizes, a search for each row takes less time than a second grid.
 const FEW_ROWS: usize = 1 << 17;
+const FEW_ENTRIES: usize = 1 << 20;
 
 /// Compresses sorted row indices into the offsets of `row_ptr.len() - 1` rows.
 ///
@@ -39,7 +40,8 @@ const FEW_ROWS: usize = 1 << 17;
 pub fn coo_to_csr<I: SparseIndex>(row_ind: &[I], row_ptr: &mut [I]) {
     let (rows, nnz) = (row_ptr.len() - 1, row_ind.len());
     assert!(nnz == 0 || row_ind[nnz - 1] < rows);
-    if rows < FEW_ROWS && nnz < 8 * FEW_ROWS {
+    if rows < FEW_ROWS && nnz < FEW_ENTRIES {
+        // One loop checks the order and finds the offsets.
         for k in 0..nnz.max(rows + 1) {
             if k + 1 < nnz {
                 let (previous_row, next_row) = (row_ind[k], row_ind[k + 1]);

@@ -123,8 +123,8 @@ impl Spmv<'_, '_> {
     fn preprocess<T: Scalar, I: SparseIndex>(&self) -> Result {
         let Product { handle, sparse, .. } = self.product;
         // A capture cannot wait for an analysis, and plain offsets need none.
-        let was_analysed = sparse.state().offsets.take().is_some();
-        let is_captured = was_analysed && handle.run(|stream| Ok(stream.is_capturing()))?;
+        sparse.state().offsets = None;
+        let is_captured = handle.run(|stream| Ok(stream.is_capturing()))?;
         if sparse.format == Format::Coo || self.alg == CSR_STREAM || is_captured {
             return Ok(());
         }

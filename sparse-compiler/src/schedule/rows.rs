@@ -38,7 +38,9 @@ impl Rows {
             return false;
         };
         let effects = Effects::of(head);
-        tail.is_empty() && effects.stored.is_empty() && !effects.prints
+        let changes_nothing =
+            effects.stored.is_empty() && effects.assigned_outside().next().is_none();
+        tail.is_empty() && changes_nothing && !effects.prints
     }
 }
 

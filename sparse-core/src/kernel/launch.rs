@@ -134,7 +134,7 @@ impl Kernel {
                     device: stream.device(),
                     gpu,
                     variant,
-                    shape: Shape::of(self.0.stages, &arguments, &plan, gpu),
+                    shape: Shape::of(self.0.stages, &arguments, &plan),
                     stages: self.0.stages,
                     arguments: &arguments,
                     base,

@@ -53,7 +53,7 @@ pub use fault::{Caller, FaultRecord, Origin, Outcome};
 pub use foreign::{Lent, LentMut};
 pub use function::Function;
 pub use gpu::GpuInfo;
-pub(crate) use gpu::MOST_CUT_ROWS;
+pub(crate) use gpu::MOST_FEW_TILES;
 pub use graph::Graph;
 pub use jit::Bundle;
 pub(crate) use kept::KeptName;

@@ -23,8 +23,11 @@ template <class Ragged> struct Chunks {
     typedef typename Ragged::Code Loop;
     typedef typename Ragged::Reductions Reductions;
     typedef typename Ragged::Offset Offset;
+    // The entries for which a lane has room in shared memory.
+    static constexpr u32 ROOM = STAGED_BYTES / sizeof(Reductions);
+    // Few tiles are small, and would not fill a longer chunk.
+    static constexpr u32 WANTED = Ragged::GROUP == 1 || FEW_TILES ? Ragged::GROUP : Ragged::IS_EVEN ? 16 : 8;
     // The entries that a lane takes of a full chunk, and of another. None if there is no room for even one.
-    static constexpr u32 ROOM = STAGED_BYTES / sizeof(Reductions), WANTED = Ragged::GROUP == 1 || FEW_TILES ? Ragged::GROUP : Ragged::IS_EVEN ? 16 : 8;
     static constexpr u32 MANY = ROOM < WANTED ? ROOM : WANTED, FEW = MANY < Ragged::GROUP ? MANY : Ragged::GROUP;
     // Whether entries can run without knowing their row, as long as each row begins where the one before it ends.
     static constexpr bool ANONYMOUS = Ragged::IS_OUTER && Loop::DIRECT && !Ragged::Shared::ANY;

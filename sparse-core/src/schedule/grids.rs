@@ -389,7 +389,7 @@ impl Builder<'_> {
             ..lengths
         };
         if self.call.shape.has_few_tiles()
-            && let Some(few) = shared.few_tiles(self.call.gpu)
+            && let Some(few) = shared.few_tiles()
         {
             grid.base = self.call.base.first() as u64;
             grid.tiles = few.count;

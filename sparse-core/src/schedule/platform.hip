@@ -28,7 +28,8 @@ struct Status {
     u32 noted;     // Whether a failed assertion has left its values.
     u8 outcome[256];
     u32* alarm;  // In host memory, so that the host can see a fault without waiting.
-    u32 pieces_done[4096];  // For the row that each tile is the first to cut. Its last piece sets it back to zero.
+    // Counts the finished pieces of each cut row, at the index of the first tile that cuts it. The last piece clears its counter.
+    u32 pieces_done[4096];  // The host's `MOST_FEW_TILES`.
 };
 
 // The first argument of every entry, filled by the runtime.

@@ -6,7 +6,6 @@ use std::ops::{Range, RangeInclusive};
 use super::plan::Planned;
 use super::{Plan, RowLengths, Skeleton, Stage};
 use crate::kernel::Argument;
-use crate::runtime::GpuInfo;
 
 /// `SHORT_ROW` of `spread.hip`.
 const SHORT_ROW: u64 = 8;
@@ -47,7 +46,7 @@ impl Shape {
     pub const COUNT: usize = Self::FLAGS * (SHORT_ROW as usize + 1);
 
     /// For the stages that `plan` launches.
-    pub fn of(stages: &[Stage], arguments: &[Argument<'_>], plan: &Plan, gpu: GpuInfo) -> Self {
+    pub fn of(stages: &[Stage], arguments: &[Argument<'_>], plan: &Plan) -> Self {
         let launched = plan.launches().map(|planned| &stages[planned.stage]);
         let mut has_rows = false;
         let mut even_rows = true;
@@ -86,7 +85,7 @@ impl Shape {
                 .launches()
                 .any(|planned| has_few_keys(&stages[planned.stage], planned, arguments)),
             even_rows: has_rows && even_rows,
-            few_tiles: has_few_tiles(stages, arguments, plan, gpu),
+            few_tiles: has_few_tiles(stages, arguments, plan),
             short_rows: (has_rows && longest <= SHORT_ROW).then_some(longest.max(1)),
         }
     }
@@ -183,18 +182,21 @@ impl Shape {
 }
 
 /// Whether some stages would need a plan of their tiles, and all of those can do without.
-fn has_few_tiles(stages: &[Stage], arguments: &[Argument<'_>], plan: &Plan, gpu: GpuInfo) -> bool {
+fn has_few_tiles(stages: &[Stage], arguments: &[Argument<'_>], plan: &Plan) -> bool {
     let can_do_without = |planned: &Planned| {
         let rows = stages[planned.stage].rows()?;
         let is_plain = arguments[rows.offsets?].analysis().is_none();
+        if is_plain && rows.skips_checks {
+            return Some(false);
+        }
         let count = planned.range.as_ref().map_or(usize::MAX, Range::len);
         // Any wave may end a cut row, which would show in a reduction over the rows.
         let keeps_order = !rows.splits || planned.folds == 0;
         let lengths = RowLengths::of(rows, arguments, count as u64);
-        Some(is_plain && keeps_order && lengths.few_tiles(gpu).is_some())
+        Some(is_plain && keeps_order && lengths.few_tiles().is_some())
     };
-    let verdicts = plan.launches().filter_map(can_do_without);
-    verdicts.reduce(|all, one| all && one) == Some(true)
+    let mut verdicts = plan.launches().filter_map(can_do_without).peekable();
+    verdicts.peek().is_some() && verdicts.all(|can| can)
 }
 
 fn has_few_keys(stage: &Stage, planned: &Planned, arguments: &[Argument<'_>]) -> bool {

@@ -73,7 +73,7 @@ template <class Loop, u32 N> struct Ragged {
     // What the launch knows of lengths, it knows only of the outermost rows.
     static constexpr bool IS_OUTER = N < Loop::RAGGED;
     static constexpr bool IS_EVEN = IS_OUTER && EVEN_ROWS;
-    // Small tiles cut its long rows. Code for the shortest and the longest of the rest is then not worth compiling.
+    // Its tiles are small, so a row that they do not cut is short. Special code for very short and for long rows is not worth compiling.
     static constexpr bool IS_CUT_SMALL = IS_OUTER && FEW_TILES && Loop::SPLITS;
     static constexpr u32 LONGEST = IS_OUTER ? SHORT_ROWS : 0;
     // Entries with large totals also load much, and four at once would not fit in registers.
@@ -237,9 +237,11 @@ template <class Loop, u32 N> struct Ragged {
         }
         // The whole wave walks a longer row than this, and then need not find the row of each entry. No even row passes 1,024.
         constexpr u32 WAVE_ROW = !HAS_ROOM ? SHORT_ROW : Shared::ANY ? 128 : 2048;
+        // Small tiles leave such a row only if there are far more entries than the host expects, so its loop is not unrolled.
+        constexpr bool IS_RARE = IS_CUT_SMALL && HAS_ROOM && !Shared::ANY;
         constexpr bool MAY_BE_LONG = !IS_EVEN || WAVE_ROW < 1024;
         const bool is_long = MAY_BE_LONG && end - begin > WAVE_ROW;
-        if constexpr (MAY_BE_LONG) total = one_by_one<IS_CUT_SMALL && WAVE_ROW == 2048 ? 1 : GROUP>(own, total, begin, end, is_long);
+        if constexpr (MAY_BE_LONG) total = one_by_one<IS_RARE ? 1 : GROUP>(own, total, begin, end, is_long);
         if constexpr (HAS_ROOM) return Chunks<Ragged>{*this, own}.run(total, begin, is_long ? 0 : u32(end - begin));
         else return walk(own, total, begin, is_long ? begin : end);
     }

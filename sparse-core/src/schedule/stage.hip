@@ -10,8 +10,8 @@ struct Grid {
     const u64* plan;       // Of a loop over rows, if its `Offsets` brought one.
     u64 offsets, width;    // Where there is a plan: the address of the first row's offset, and its bytes.
     u64 planned;           // Whether there is a plan: there, in scratch, or found by each wave for its own tile.
-    u64 base;              // For the last of those, the base of the offsets,
-    u64 least_tile_size;   // and the size of a tile unless there are more entries than the host expects.
+    u64 base;              // With `FEW_TILES`: the index base.
+    u64 least_tile_size;   // With `FEW_TILES`: the size of a tile, unless there are more entries than the host expects.
     u64 cooperates;        // Whether a row may be long enough for a whole block.
     u64 earlier_partials;  // The blocks of this stage's earlier grids.
     u64 is_last;           // Whether this is the stage's last grid.
@@ -61,7 +61,7 @@ struct Code {
     static constexpr bool LOOPS = false;            // Its iterations, or entries, have loops of their own.
     static constexpr bool DIRECT = false;           // Iteration `i` runs over the entries `p[i]..p[i + 1]`.
     static constexpr bool SPLITS = false;           // Tiles may cut such a row.
-    static constexpr bool ONLY_ENTRIES = false;     // Such a row has nothing to do but run its pieces.
+    static constexpr bool ONLY_ENTRIES = false;     // A row changes and prints nothing outside its inner loop, so a cut row needs no ending.
     static constexpr bool DEFERS = false;           // Later grids take the long rows, with the variables that are `Kept`.
     static constexpr bool STRETCHES = false;        // A block has neighbouring tiles, which its waves take in any order.
     static constexpr bool COMPACT = false;          // A row is walked by its own lane or by the whole wave, and in no other way.

@@ -11,6 +11,7 @@ struct PlanHeader { u64 tile_size, first_entry; };
 
 struct Boundary {
     u64 word;
+    static DEVICE Boundary of(u64 row, bool cuts = false, bool cuts_first = false) { return {row << 2 | u64(cuts_first) << 1 | u64(cuts)}; }
     // The first row that starts at or after it, counted from the loop's start.
     DEVICE u64 row() const { return word >> 2; }
     // Whether it cuts the row before that, and whether it is the first to.
@@ -44,14 +45,14 @@ struct Path {
 
     // Where `tile` starts, given the first `row` that starts there or later.
     DEVICE Boundary boundary(u64 tile, u64 row) const {
-        if (tile == tiles) return {rows << 2};
+        if (tile == tiles) return Boundary::of(rows);
         const u64 at = tile * tile_size, start = start_of(row), earlier_start = start_of(row - (row > 0));
-        // Light rows go to a tile a whole wave of them at a time.
+        // Short rows go to a tile a whole wave of them at a time.
         const u64 whole = row - row % WAVE;
-        const bool are_light = whole + WAVE <= rows && start_of(whole + WAVE) - start_of(whole) <= tile_size;
+        const bool fit_in_a_tile = whole + WAVE <= rows && start_of(whole + WAVE) - start_of(whole) <= tile_size;
         const bool cuts = start > at && start - earlier_start > tile_size + ROW_WEIGHT;
         const bool cuts_first = cuts && earlier_start + tile_size >= at;
-        return {(are_light && !cuts ? whole : row) << 2 | u64(cuts_first) << 1 | u64(cuts)};
+        return Boundary::of(fit_in_a_tile && !cuts ? whole : row, cuts, cuts_first);
     }
 
     // Every lane of the wave calls this, for fewer than 2^32 rows. The lower half gets the boundary at the start of `tile`, and
@@ -59,11 +60,15 @@ struct Path {
     DEVICE Boundary search(u64 tile) const {
         constexpr u32 HALF = WAVE / 2;
         tile += lane_id() / HALF;
+        // The first row that starts in the tile or later lies in `low..=high`.
         u32 low = 0, high = u32(rows);
         ROLLED while (ballot(low < high)) {
-            const u32 step = (high - low + HALF - 1) / HALF, probe = low + (lane_id() % HALF + 1) * step - 1;
-            const Mask are_before = ballot(low < high && probe < high && start_of(probe) < tile * tile_size) >> (lane_id() & HALF);
-            low += lowest(~are_before | Mask(1) << HALF) * step;
+            const u32 step = (high - low + HALF - 1) / HALF;
+            const u32 probe = low + (lane_id() % HALF + 1) * step - 1;
+            const bool is_before = low < high && probe < high && start_of(probe) < tile * tile_size;
+            const Mask of_own_half = ballot(is_before) >> (lane_id() & HALF);
+            const u32 probes_before = lowest(~of_own_half | Mask(1) << HALF);
+            low += probes_before * step;
             if (step > 0 && low + step - 1 < high) high = low + step - 1;
         }
         return boundary(tile, low);

@@ -7,7 +7,7 @@ use super::{BLOCK, PLATFORM, Rows, TILES, push_words};
 use crate::kernel::Argument;
 use crate::runtime::{Array, Buffer, ErrorKind, Stream};
 use crate::runtime::{
-    Device, Error, GpuInfo, Launch, MOST_CUT_ROWS, Mode, Origin, Program, Step, Use, Work,
+    Device, Error, GpuInfo, Launch, MOST_FEW_TILES, Mode, Origin, Program, Step, Use, Work,
 };
 use crate::{IndexBase, SparseIndex};
 
@@ -17,11 +17,11 @@ const ROW_WEIGHT: u64 = 4;
 pub(crate) const TILE_SIZE: u64 = 1024;
 /// Tiles shrink to this size where there would be fewer than [`ENOUGH_TILES`], since then the time is that of one tile.
 const LEAST_TILE_SIZE: u64 = 256;
-/// The same where each wave finds its own tile.
+/// Where each wave finds its own tile, no plan has to stay small, and tiles shrink to this size.
 const LEAST_OF_FEW_TILES: u64 = 128;
 /// About the waves that a large device runs at once.
 const ENOUGH_TILES: u64 = 8192;
-/// The same for one processor.
+/// About the waves that one processor runs at once.
 const RESIDENT_WAVES: u64 = 32;
 /// Rows plus entries for each word of a plan, at least. That keeps it below 1% of its matrix.
 const INDICES_PER_TILE: u64 = 208;
@@ -115,11 +115,10 @@ impl RowLengths {
         (self.path() / self.tile_size() + 1).min(MAX_TILES)
     }
 
-    /// The smallest tiles that the device runs all at once, if a grid to plan them would take as long as their work.
-    pub(super) fn few_tiles(&self, gpu: GpuInfo) -> Option<FewTiles> {
-        let resident_waves = u64::from(gpu.processors) * RESIDENT_WAVES;
-        let most = resident_waves.min(MOST_CUT_ROWS as u64);
-        let size = (self.path() / most + 1).max(LEAST_OF_FEW_TILES);
+    /// `None` unless a large device runs all tiles at once though they are small. A grid to plan them would then take as long as
+    /// their work. The device at hand has no part in this, so that a recorded bundle serves any other.
+    pub(super) fn few_tiles(&self) -> Option<FewTiles> {
+        let size = (self.path() / MOST_FEW_TILES as u64 + 1).max(LEAST_OF_FEW_TILES);
         (size <= LEAST_TILE_SIZE).then(|| FewTiles {
             count: self.path() / size + 1,
             size,

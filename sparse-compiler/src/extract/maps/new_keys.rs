@@ -43,24 +43,13 @@ fn in_own_block(function: &Function, block: &[Stmt], keys: VarId) -> Option<Bloc
     let mut filling = block[first..=last].to_vec();
     let mut increments = take_increments(&mut filling, keys)?;
 
-    let effects = Effects::of(&filling);
-    let own = Effects::of(&increments);
-    let is_apart = own.assigned.is_disjoint(&effects.used)
-        && own.used.is_disjoint(&effects.declared)
-        && own.used.is_disjoint(&effects.assigned)
-        && own.stored.is_disjoint(&effects.loaded)
-        && own.stored.is_disjoint(&effects.stored)
-        && own.loaded.is_disjoint(&effects.stored)
-        && own.loaded.is_disjoint(&own.stored);
-    let is_moved_by_another = |stmt: &Stmt| matches!(stmt, Stmt::Update(at, ..) if own.assigned.iter().any(|&var| at.index.reads(var)));
-    let may_be_left = filling.iter().any(|stmt| stmt.jumps(&mut |_| true));
-    if !is_apart || may_be_left || increments.iter().any(is_moved_by_another) {
+    if !can_run_after(&increments, &filling) {
         return None;
     }
 
     let span = function.vars[keys].span;
     let length = ListOp::Len.of(vec![function.read(keys, span)]);
-    for amount in increments.iter_mut().filter_map(amount_of) {
+    for amount in increments.iter_mut().filter_map(literal_addend) {
         let times = length.clone().cast(amount.ty.clone());
         *amount = times.op(Op::WrappingMul, amount.clone());
     }
@@ -69,11 +58,32 @@ fn in_own_block(function: &Function, block: &[Stmt], keys: VarId) -> Option<Bloc
     Some([&block[..first], &filling, &[counts], &block[last + 1..]].concat())
 }
 
+/// Whether the increments give the same if all run at once after the filling. Neither may touch what the other changes, no
+/// increment may move the element of another, and the filling must run to its end.
+fn can_run_after(increments: &[Stmt], filling: &[Stmt]) -> bool {
+    let (moved, kept) = (Effects::of(increments), Effects::of(filling));
+    let shares_no_variable = moved.assigned.is_disjoint(&kept.used)
+        && moved.used.is_disjoint(&kept.declared)
+        && moved.used.is_disjoint(&kept.assigned);
+    let shares_no_array = moved.stored.is_disjoint(&kept.loaded)
+        && moved.stored.is_disjoint(&kept.stored)
+        && moved.loaded.is_disjoint(&kept.stored);
+    let index_reads_a_count = |stmt: &Stmt| match stmt {
+        Stmt::Update(at, ..) => moved.assigned.iter().any(|&var| at.index.reads(var)),
+        _ => false,
+    };
+    let elements_stay =
+        moved.loaded.is_disjoint(&moved.stored) && !increments.iter().any(index_reads_a_count);
+    let may_be_left = filling.iter().any(|stmt| stmt.jumps(&mut |_| true));
+    shares_no_variable && shares_no_array && elements_stay && !may_be_left
+}
+
 /// The literal that the statement adds to a variable or an element, if it does nothing else.
-fn amount_of(stmt: &mut Stmt) -> Option<&mut Expr> {
+fn literal_addend(stmt: &mut Stmt) -> Option<&mut Expr> {
     addend_of(stmt).filter(|addend| matches!(addend.kind, ExprKind::Int(_)))
 }
 
+/// The same for any integer.
 fn addend_of(stmt: &mut Stmt) -> Option<&mut Expr> {
     let addend = match stmt {
         Stmt::Update(_, op, addend) if op.plain() == Op::Add => addend,
@@ -133,13 +143,14 @@ fn join_increments_to_pushes(function: &Function, block: &mut Block, keys: VarId
 /// Removes the increments beside the pushes of keys, and gives them if every push has the same.
 fn take_increments(filling: &mut Block, keys: VarId) -> Option<Block> {
     let mut of_each_push = Vec::new();
-    let mut is_plain = !filling.iter().any(|stmt| pushes(stmt, keys));
+    let mut each_push_is_alone = !filling.iter().any(|stmt| pushes(stmt, keys));
     visit_mut(filling, &mut |stmt| {
         for block in stmt.blocks_mut() {
             let count = block.iter().filter(|stmt| pushes(stmt, keys)).count();
             if count > 0 {
-                is_plain &= count == 1 && !block.iter().any(|stmt| stmt.jumps(&mut |_| true));
-                let increments = block.extract_if(.., |stmt| amount_of(stmt).is_some());
+                each_push_is_alone &=
+                    count == 1 && !block.iter().any(|stmt| stmt.jumps(&mut |_| true));
+                let increments = block.extract_if(.., |stmt| literal_addend(stmt).is_some());
                 of_each_push.push(Block::from_iter(increments));
             }
         }
@@ -148,9 +159,10 @@ fn take_increments(filling: &mut Block, keys: VarId) -> Option<Block> {
     let is_like_first = |other: &Block| {
         other.len() == first.len() && other.iter().zip(&first).all(|(a, b)| are_alike(a, b))
     };
-    (is_plain && of_each_push.iter().all(is_like_first)).then_some(first)
+    (each_push_is_alone && of_each_push.iter().all(is_like_first)).then_some(first)
 }
 
+/// This takes `clear` for a push too, but a map that is cleared stays with one thread in any case.
 fn pushes(stmt: &Stmt, keys: VarId) -> bool {
     matches!(stmt, Stmt::Assign(target, _) if target.as_var() == Some(keys))
 }

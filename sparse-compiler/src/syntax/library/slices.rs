@@ -16,7 +16,7 @@ pub const READING: &[Method] = methods! {
     part(s, start, len) = native(part_at);
     // Unchecked too: all but the first element.
     rest(s) = native(rest);
-    // As `at`, for an index that the analyses cannot follow.
+    // As `at`, for the steps of a binary search.
     probe(s, index) = native(probe);
 
     len(s) = native(slice_len);
@@ -172,7 +172,7 @@ impl Lowering<'_> {
         Ok(self.borrow(slice.at(plus(&slice.start, &index))))
     }
 
-    /// Only a check shows that the element belongs to an iteration's own slice. Where none is owned, it would only cost time.
+    /// The index is checked only in a part of a `&mut` parameter. There the check is what proves that the iteration owns the element.
     fn probe(&mut self, call: &Call) -> Lowered {
         let slice = self.receiver(call)?;
         if self.is_part_of_written(&slice) {

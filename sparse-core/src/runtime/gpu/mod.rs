@@ -36,4 +36,4 @@ pub(super) use opened::Gpu;
 pub use opened::GpuInfo;
 pub(super) use queue::Queue;
 pub(super) use replay::Replay;
-pub(crate) use status::MOST_CUT_ROWS;
+pub(crate) use status::MOST_FEW_TILES;

@@ -43,10 +43,10 @@ impl Alarm {
     }
 }
 
-/// The length of `pieces_done` in the `Status` of `platform.hip`.
-pub(crate) const MOST_CUT_ROWS: usize = 4096;
+/// The most tiles of a grid that ends its own cut rows. `pieces_done` in `platform.hip` has a counter for each.
+pub(crate) const MOST_FEW_TILES: usize = 4096;
 const COUNTERS_OFFSET: usize = size_of::<Status>() + size_of::<u64>();
-const COUNTERS_BYTES: usize = MOST_CUT_ROWS * size_of::<u32>();
+const COUNTERS_BYTES: usize = MOST_FEW_TILES * size_of::<u32>();
 
 /// `Status`, followed on the device by the address of the alarm and the counters of cut rows.
 pub(super) struct StatusBlock {

@@ -3,6 +3,7 @@
 //! A pass orders entries by one digit with four kernels, none of which waits on another block:
 //! `sort_count` counts each tile's digits, `sort_scan` sums the counts down the tiles, `sort_split`
 //! turns the sums into places, and `sort_place` sorts each tile in shared memory and writes it out.
+//! `sort_place` is compiled and launched apart for each kind of tile that a pass can meet.
 //!
 //! Passes run from the highest digit down, so each has only to sort within the segments that the one
 //! before made. That lets entries shed key bits as they go, gives the offsets as a by-product, and

@@ -41,7 +41,7 @@ const KNOWN_GPUS: [(u32, u32); 7] = [
     (32, 227), // sm_90 and sm_100
 ];
 
-/// Each is a program of its own, so that they can be compiled side by side, and only if a sort needs them.
+/// Each is a program of its own, so that they can be compiled side by side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Entry {
     Count,

@@ -16,12 +16,13 @@ fn then(earlier: (u64, u64), later: (u64, u64)) -> (u64, u64) {
 fn hash_rows<I: SparseIndex>(ptr: &[I], x: &[u64], visits: &mut [u32], hash: &mut [u64]) {
     for row in 0..hash.len() {
         visits[row] += 1;
+        let own = &x[ptr[row]..ptr[row + 1]];
         if row % 5 == 4 {
             continue;
         }
         let mut map = (1, row as u64);
-        for k in ptr[row]..ptr[row + 1] {
-            map = then(map, (3, x[k]));
+        for &term in own {
+            map = then(map, (3, term));
         }
         hash[row] = map.1;
     }
@@ -57,9 +58,10 @@ fn a_cut_row_runs_its_own_statements_once_and_its_entries_in_order() -> Outcome 
         }));
         let (ptr, x) = (indices::<i64>(s, &a.ptr, One), s.upload(&x)?);
         let (mut visits, mut hash) = (s.zeros(a.rows())?, s.zeros(a.rows())?);
-        for _ in 0..2 {
-            hash_rows(s, &ptr, &x, &mut visits, &mut hash, One)?;
-        }
+        hash_rows(s, &ptr, &x, &mut visits, &mut hash, One)?;
+        let how = s.explain(|s| hash_rows(s, &ptr, &x, &mut visits, &mut hash, One))?;
+        let is_one_grid = len == a.nnz() && how.contains("Grids");
+        assert_eq!(how.contains("few tiles"), is_one_grid, "{how}");
         assert_holds(s, &hash, &wanted, "hashes");
         assert_holds(s, &visits, &vec![2; a.rows()], "visits");
     }
