@@ -8,7 +8,7 @@
 //! keys do not depend on each other through `depth`.
 
 use super::{Definitions, same_number, touches};
-use crate::serial::{ArrayId, Effects, Expr, For, Stmt, Ty};
+use crate::serial::{ArrayId, Effects, Expr, For, Stmt};
 
 pub struct Keyed {
     /// The inner loop whose iterations are the events, if those of the loop itself are not.
@@ -24,12 +24,10 @@ impl Keyed {
     pub fn of(body: &[Stmt], arrays: &[ArrayId]) -> Option<Self> {
         Self::in_event(body, arrays).or_else(|| {
             let inner = only_loop(body, arrays)?;
-            let is_plain =
-                !inner.inclusive && inner.adapters.is_empty() && inner.start.ty == Ty::USIZE;
             let jumps = inner.body.iter().any(|stmt| stmt.jumps(&mut |_| true));
             let bounds = [&inner.start, &inner.end].map(|bound| Stmt::Discard(bound.clone()));
             let keyed = Self::in_event(&inner.body, arrays)
-                .filter(|_| is_plain && !jumps && !touches_any(&bounds, arrays))?;
+                .filter(|_| inner.counts_up() && !jumps && !touches_any(&bounds, arrays))?;
             Some(Self {
                 inner: Some(inner.clone()),
                 ..keyed

@@ -28,5 +28,5 @@ pub use proof::{Condition, Proof};
 pub use recurrence::{Recurrence, Step, folding, literal_step};
 pub use selection::{Order, Selection};
 pub use slice::Unknown;
-pub use stride::{UsualStrides, modular, stride};
+pub use stride::{UsualStrides, modular, runs_along, stride};
 pub use touches::{Kind, Touch, index_operands, index_variables, touches};

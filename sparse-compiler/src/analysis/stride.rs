@@ -25,6 +25,15 @@ pub fn stride(index: &Expr, var: VarId) -> Option<i128> {
     combine(op, [left, right], &|operand| stride(operand, var))
 }
 
+/// Whether a resolved index moves by the same amount in each iteration, known or not, as `first - i * step` does.
+pub fn runs_along(index: &Expr, var: VarId) -> bool {
+    let Some((_, left, right)) = modular(index) else {
+        return index.as_var() == Some(var);
+    };
+    let moves = |moving, fixed: &Expr| runs_along(moving, var) && !fixed.reads(var);
+    moves(left, right) || moves(right, left)
+}
+
 fn combine(
     op: Op,
     [left, right]: [&Expr; 2],

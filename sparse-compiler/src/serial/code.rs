@@ -314,6 +314,11 @@ impl For {
         })
     }
 
+    /// Whether its range is a plain `start..end` of `usize`.
+    pub fn counts_up(&self) -> bool {
+        self.end.ty == Ty::USIZE && !self.inclusive && self.adapters.is_empty()
+    }
+
     /// Whether it has at most 64 iterations: too few to share out, or to be worth stopping for a fault elsewhere.
     /// `None` if that depends on the value of a `const`.
     pub fn is_brief(&self) -> Option<bool> {

@@ -2,7 +2,7 @@
 //!
 //! `for k in a..b { out[i] = k; }` becomes `if a < b { let k = b - 1; out[i] = k; }`.
 
-use crate::serial::{Block, Effects, Expr, For, Function, Op, Stmt, Ty, rewrite};
+use crate::serial::{Block, Effects, Expr, For, Function, Op, Stmt, rewrite};
 
 pub fn skip_dead_rounds(function: &mut Function, block: &mut Block) {
     rewrite(block, &mut |stmt, out| match stmt {
@@ -33,6 +33,5 @@ fn only_overwrites(function: &Function, inner: &For) -> bool {
         }
         _ => false,
     };
-    let counts_up = inner.end.ty == Ty::USIZE && !inner.inclusive && inner.adapters.is_empty();
-    counts_up && !inner.body.is_empty() && inner.body.iter().all(overwrites)
+    inner.counts_up() && !inner.body.is_empty() && inner.body.iter().all(overwrites)
 }

@@ -86,7 +86,8 @@ impl Site {
             ),
             Cause::Unfit => format!(
                 "position {} does not fit the index type of `{name}` ({base})",
-                stored(first)
+                // One that has wrapped shows as the negative number that was meant.
+                i128::from(first as i64) + stored(0) as i128
             ),
             Cause::Division if first == 0 => "integer division by zero".to_owned(),
             Cause::Division => "integer division overflows: the least value by -1".to_owned(),

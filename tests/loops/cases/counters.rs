@@ -104,3 +104,56 @@ fn shifted_by_the_first<I: SparseIndex>(ptr: &[I], col: &[I], seen: &mut [u32], 
         }
     }
 }
+
+// with: a.ptr(), a.col(), zeros(n), zeros(a.nnz)
+#[sparse_kernel]
+fn transpose_from_the_back<I: SparseIndex>(ptr: &[I], col: &[I], ends: &mut [I], row: &mut [I]) {
+    for k in 0..col.len() {
+        ends[col[k]] += 1;
+    }
+    for j in 1..ends.len() {
+        ends[j] += ends[j - 1];
+    }
+    for i in (0..ptr.len() - 1).rev() {
+        for k in (ptr[i]..ptr[i + 1]).rev() {
+            ends[col[k]] -= 1;
+            row[ends[col[k]]] = i;
+        }
+    }
+}
+
+// with: 3, a.ptr(), a.col(), zeros(n), zeros(a.nnz)
+#[sparse_kernel]
+fn ranks_of_sampled_entries<I: SparseIndex>(step: usize, ptr: &[I], col: &[I], seen: &mut [u32], rank: &mut [u32]) {
+    for i in 0..ptr.len() - 1 {
+        for k in (ptr[i]..ptr[i + 1]).step_by(step) {
+            rank[k] = seen[col[k]];
+            seen[col[k]] += 1;
+        }
+    }
+}
+
+// with: a.ptr(), a.col(), zeros(n), zeros(n)
+#[sparse_kernel]
+fn hashes_by_reversed_slices<I: SparseIndex>(ptr: &[I], col: &[I], state: &mut [u32], digest: &mut [u32]) {
+    for i in 0..digest.len() {
+        let mut sum = 0u32;
+        for &j in col[ptr[i]..ptr[i + 1]].iter().rev() {
+            state[j] = state[j].wrapping_mul(3).wrapping_add(i as u32);
+            sum ^= state[j];
+        }
+        digest[i] = sum;
+    }
+}
+
+// with: 6, keys(6 * n, 40), zeros(40), zeros(6 * n)
+#[sparse_kernel]
+fn ranks_over_an_inclusive_range<I: SparseIndex>(width: u32, key: &[I], seen: &mut [u32], rank: &mut [u32]) {
+    for i in 0..key.len() / width as usize {
+        for slot in (1..=width).rev() {
+            let at = i * width as usize + slot as usize - 1;
+            rank[at] = seen[key[at]];
+            seen[key[at]] += slot;
+        }
+    }
+}

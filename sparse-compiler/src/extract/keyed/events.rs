@@ -1,7 +1,7 @@
 //! Numbers the events of a keyed loop in their serial order, and finds an event again from its number.
 
 use super::{Grouping, LIMIT, refusal};
-use crate::analysis::{Definitions, Unknown, stride};
+use crate::analysis::{Definitions, Unknown, runs_along, stride};
 use crate::extract::counting::iterations_before;
 use crate::extract::nest::pass;
 use crate::extract::sharing::Sharing;
@@ -261,10 +261,17 @@ fn most_iterations(
         .filter(|count| extractor.host.knows(function, count))
         .or_else(|| {
             let definitions = Definitions::of(&counted.body);
-            let along = accesses(&counted.body).into_iter().filter(|access| {
-                stride(&definitions.resolve(&access.index), counted.var) == Some(1)
-            });
-            BTreeSet::from_iter(along.map(|access| access.array))
+            let those = |is_along: &dyn Fn(&Expr) -> bool| {
+                let mut all = accesses(&counted.body);
+                all.retain(|access| is_along(&definitions.resolve(&access.index)));
+                all
+            };
+            // An array with several elements for each iteration would take more room than the loop needs.
+            let mut along = those(&|index| matches!(stride(index, counted.var), Some(1 | -1)));
+            if along.is_empty() {
+                along = those(&|index| runs_along(index, counted.var));
+            }
+            BTreeSet::from_iter(along.iter().map(|access| access.array))
                 .into_iter()
                 .map(|array| function.length(array, counted.span))
                 .reduce(|a, b| a.op(Op::Max, b))

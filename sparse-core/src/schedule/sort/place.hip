@@ -24,6 +24,12 @@ DEVICE void link_slots(const Context& context, const Pass& pass) {
     }
 }
 
+// A tile that is a whole segment writes that segment's offsets. With no entries at all, no tile can be loaded.
+DEVICE void write_empty_offsets(const Context& context, const Pass& pass) {
+    for (u64 key = (u64)blockIdx.x * THREADS + threadIdx.x; key < pass.key_bound; key += (u64)gridDim.x * THREADS)
+        pass.to.offsets.in(context)[key] = (Index)pass.base;
+}
+
 // A block stays for many tiles, and loads the next one while it writes the last one out. A wave can
 // wait only for all its loads at once, so each batch of them is used before the next is started.
 template <Kind KIND> DEVICE void place_tiles(const Block& block) {
@@ -89,7 +95,11 @@ extern "C" __global__ void BOUNDS(THREADS, RESIDENT_BLOCKS) sort_place(Context c
     u32 listed = PLACED == WHOLE_SEGMENTS ? works[pass.level].whole_tiles : works[pass.level].rows;
     bool merged = pass.level < 2 && pass.max_slots && works[1].merged;
     pass.take_count();
-    if (block_is_called_off(context, pass) || pass.len == 0) return;
+    if (block_is_called_off(context, pass)) return;
+    if (pass.len == 0) {
+        if (PLACED == WHOLE_SEGMENTS && pass.to.offsets.present()) write_empty_offsets(context, pass);
+        return;
+    }
     if constexpr (PLACED != SOURCE_TILES) {
         if (!merged) place_tiles<PLACED>({context, pass, shared, listed, false});
     } else if (merged && pass.level == 0) {

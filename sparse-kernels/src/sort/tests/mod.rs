@@ -64,6 +64,8 @@ fn no_entries() {
         (0, 5, One),
         (5, 0, One),
         (3000, 2000, One),
+        // Three passes, of which the last has only whole segments.
+        (300_000, 300_000, One),
     ] {
         Matrix::new(rows, cols, base, []).check::<_, i32>(&stream, &ALL, &NUMBERED);
     }
