@@ -91,3 +91,27 @@ fn a_negated_byte_keeps_its_sign_in_a_spread_loop() -> Outcome {
     assert_eq!(s.download(&y)?, Vec::from_iter(wanted));
     Ok(())
 }
+
+#[test]
+fn a_constant_may_be_read_and_never_used() -> Outcome {
+    const SMALL: i8 = 3;
+    const TABLE: [(u8, f32); 2] = [(1, 2.0), (3, 4.0)];
+    #[sparse_fn]
+    fn doubled(x: i32) -> i32 {
+        let _unused = (SMALL >> 1, SMALL, TABLE[1].0);
+        2 * x
+    }
+    #[sparse_kernel]
+    fn unused(x: &mut [i32]) {
+        for i in 0..x.len() {
+            let _unused = (SMALL << 1, TABLE[0].1, TABLE[i % 2]);
+            x[i] = doubled(x[i]);
+        }
+    }
+    let s = stream();
+    let mut x = s.upload(&[1, 2, 3])?;
+    unused(&s, &mut x)?;
+    assert_eq!(s.download(&x)?, [2, 4, 6]);
+    assert_eq!(doubled(4), 8);
+    Ok(())
+}

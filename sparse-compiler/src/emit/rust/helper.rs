@@ -4,7 +4,7 @@ use super::{Printer, at, import, own, support};
 use crate::import::{Definition, Link, Request, is_type};
 use crate::serial::{Function, Param, Stmt};
 use crate::syntax::{bare, names_map, text};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -159,10 +159,17 @@ impl Printer<'_> {
         let lane = own("__lane");
         let (generics, _) = self.generics();
         let sites = self.sites();
-        let holes = self.declare_holes();
         let has_message = function.sites.iter().any(|site| site.message.is_some());
         let output = has_message.then(|| own("__output")).into_iter();
         let result = self.ty(&function.result);
+        let body = quote! {
+            #(let #output = __sk::HelperOutput;)*
+            #operators
+            #statements
+            Ok(#end)
+        };
+        // Nothing would tell rustc the type of a hole whose code was dead.
+        let holes = self.declare_holes(|hole| mentions(body.clone(), hole));
         quote! {
             impl #exports {
                 const __SITES: &'static [__sk::Site] = #sites;
@@ -170,10 +177,7 @@ impl Printer<'_> {
                 #[inline(always)]
                 fn __run<#generics>(#lane: &__sk::Lane, #(#params),*) -> __sk::Result<#result, __sk::Fault> {
                     #holes
-                    #(let #output = __sk::HelperOutput;)*
-                    #operators
-                    #statements
-                    Ok(#end)
+                    #body
                 }
             }
         }
@@ -208,4 +212,12 @@ impl Printer<'_> {
             #vis #sig { #body }
         }
     }
+}
+
+fn mentions(code: TokenStream, name: &Ident) -> bool {
+    code.into_iter().any(|tree| match tree {
+        TokenTree::Ident(ident) => ident == *name,
+        TokenTree::Group(group) => mentions(group.stream(), name),
+        _ => false,
+    })
 }

@@ -19,7 +19,7 @@ impl Printer<'_> {
         ]
         .map(own);
         let (generics, _) = self.generics();
-        let holes = self.declare_holes();
+        let holes = self.declare_holes(|_| true);
         let [base, output] = ["__base", "__output"].map(own);
         let in_order = self.in_order(&compiled.in_order);
         let bind = self.bind_arguments();

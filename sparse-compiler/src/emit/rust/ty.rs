@@ -73,8 +73,8 @@ impl Printer<'_> {
         }
     }
 
-    pub(super) fn declare_holes(&self) -> TokenStream {
-        let holes = (0..self.function.holes).map(hole);
+    pub(super) fn declare_holes(&self, is_used: impl Fn(&Ident) -> bool) -> TokenStream {
+        let holes = (0..self.function.holes).map(hole).filter(is_used);
         quote!(#(let #holes = __sk::Hole::NEW;)*)
     }
 
