@@ -97,6 +97,23 @@ static void test_preprocessing_again(void) {
     OK(rocsparse_coo2csr(handle, col, 2, 2, ptr, base));
     IN_STAGES(spmv, handle, NONE, put_scalar(1), a, d_x, put_scalar(0), d_y, datatype());
     CHECK(values_are(y, (value[]){1, 2}, 2));
+#if ON_GPU
+    /* A capture cannot wait for the analysis, and does without it however often it asks. */
+    hipStream_t stream = stream_create();
+    void *two = put_scalar(2), *zero = put_scalar(0), *buffer = put_bytes(4096, 1);
+    OK(rocsparse_set_stream(handle, stream));
+    capture_begin(stream);
+    for (int again = 0; again < 2; again++) {
+        OK(rocsparse_spmv(handle, NONE, two, a, d_x, zero, d_y, datatype(), 0, rocsparse_spmv_stage_preprocess, NULL, buffer));
+        OK(rocsparse_spmv(handle, NONE, two, a, d_x, zero, d_y, datatype(), 0, rocsparse_spmv_stage_compute, NULL, buffer));
+    }
+    void* graph = capture_end(stream);
+    graph_launch(graph, stream);
+    CHECK(values_are(y, (value[]){2, 4}, 2));
+    graph_destroy(graph);
+    OK(rocsparse_set_stream(handle, NULL));
+    stream_destroy(stream);
+#endif
     OK(rocsparse_destroy_spmat_descr(a));
     OK(rocsparse_destroy_dnvec_descr(d_x));
     OK(rocsparse_destroy_dnvec_descr(d_y));

@@ -159,7 +159,11 @@ pub fn is_search_step(condition: &Expr, then: &[Stmt], otherwise: &[Stmt]) -> bo
     let loads_at = |var: VarId| {
         condition.any(&mut |part| matches!(&part.kind, ExprKind::Load(at) if at.index.reads(var)))
     };
-    target.ty.range().is_some() && target.as_var().is_some_and(loads_at) && !value.may_fault()
+    target.ty.range().is_some()
+        && target
+            .as_var()
+            .is_some_and(|var| loads_at(var) && value.reads(var))
+        && !value.may_fault()
 }
 
 /// Whether atomics would be most of the loop's time, so that it may be faster on one thread without them.

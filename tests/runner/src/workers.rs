@@ -14,6 +14,9 @@ use std::{env, thread};
 /// Far above what one kernel takes to compile and run, on a crowded machine too.
 const PATIENCE: Duration = Duration::from_secs(120);
 
+/// A run that is cut short still shows how far it came, to within this many kernels.
+const PROGRESS_STEP: usize = 50;
+
 /// How many launches ended in a fault that was due, or what went wrong.
 pub type Verdict = Result<usize, String>;
 
@@ -26,6 +29,7 @@ pub struct Tally {
 /// Hands the seeds to workers that are started with `arguments`, and prints each failure.
 pub fn check_each(seeds: &[u64], arguments: &[&str]) -> Tally {
     let next = AtomicUsize::new(0);
+    let checked = AtomicUsize::new(0);
     let failures = AtomicUsize::new(0);
     let due_faults = AtomicUsize::new(0);
     let feed_one_worker = || {
@@ -40,6 +44,10 @@ pub fn check_each(seeds: &[u64], arguments: &[&str]) -> Tally {
                     // Some errors of a GPU last as long as their process.
                     worker = None;
                 }
+            }
+            let so_far = checked.fetch_add(1, Relaxed) + 1;
+            if so_far.is_multiple_of(PROGRESS_STEP) {
+                eprintln!("{so_far} of {} kernels are checked", seeds.len());
             }
         }
     };
