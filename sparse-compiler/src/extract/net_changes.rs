@@ -17,7 +17,7 @@ use super::{Dependence, Extractor};
 use crate::analysis::{Definitions, Kind, Touch, touches};
 use crate::parallel::{Program, join};
 use crate::serial::{
-    ArrayId, Block, Expr, ExprKind, Fold, Op, Stmt, Storage, Ty, visit_accesses_mut,
+    ArrayId, Block, Effects, Expr, ExprKind, Fold, Op, Stmt, Storage, Ty, visit_accesses_mut,
 };
 
 impl Extractor<'_> {
@@ -31,7 +31,8 @@ impl Extractor<'_> {
             return false;
         }
         let definitions = Definitions::of(body);
-        let may_be_negative = |step: &Expr| definitions.resolve(step).any(&mut may_wrap);
+        let may_be_negative =
+            |step: &Expr| !is_never_negative(&definitions.resolve(step), &definitions.effects);
         all.iter().any(|touch| {
             touch.kind != all[0].kind
                 || matches!(touch.kind, Kind::Update(Op::WrappingAdd | Op::WrappingSub))
@@ -82,12 +83,27 @@ impl Extractor<'_> {
     }
 }
 
-/// Whether the operation may stand for a negative number by a huge one.
-fn may_wrap(node: &Expr) -> bool {
-    match &node.kind {
-        ExprKind::Cast(from) => from.ty.range().is_some_and(|(least, _)| least < 0),
-        ExprKind::Op(op, _) => matches!(op, Op::WrappingSub | Op::Neg),
-        ExprKind::Int(value) => *value > i64::MAX.into(),
+/// Whether a resolved step is sure not to stand for a negative number by a huge one. What the loop is given counts as small.
+fn is_never_negative(step: &Expr, effects: &Effects) -> bool {
+    let all_operands = || {
+        step.children()
+            .into_iter()
+            .all(|operand| is_never_negative(operand, effects))
+    };
+    match &step.kind {
+        ExprKind::Int(value) => (0..=i64::MAX.into()).contains(value),
+        ExprKind::Load(_) => true,
+        ExprKind::Var(var) => !effects.declared.contains(var) && !effects.assigned.contains(var),
+        ExprKind::Cast(from) => {
+            from.ty == Ty::BOOL
+                || from.ty.range().is_some_and(|(least, _)| least == 0) && all_operands()
+        }
+        ExprKind::Op(op, _) | ExprKind::Checked(op, ..) => {
+            matches!(
+                op,
+                Op::Add | Op::Mul | Op::Div | Op::Rem | Op::Shr | Op::Min | Op::Max
+            ) && all_operands()
+        }
         _ => false,
     }
 }

@@ -157,3 +157,17 @@ fn ranks_over_an_inclusive_range<I: SparseIndex>(width: u32, key: &[I], seen: &m
         }
     }
 }
+
+// with: 0, 6, keys(6 * n, 40), zeros(40)
+#[sparse_kernel]
+fn guarded_step_of_zero<I: SparseIndex>(step: usize, width: usize, key: &[I], state: &mut [u32]) {
+    state.fill(7);
+    for i in 0..key.len() / width {
+        if step > 0 {
+            for k in (0..width).step_by(step) {
+                let at = key[i * width + k];
+                state[at] = state[at].wrapping_mul(3) + 1;
+            }
+        }
+    }
+}

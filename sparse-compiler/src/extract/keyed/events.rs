@@ -65,9 +65,14 @@ impl Events {
         let count = iterations.ok_or_else(unbounded)?;
         let definitions = Definitions::of(&counted.body);
         let in_all_rows = |each: &Expr| {
-            let each = definitions
+            let mut each = definitions
                 .invariant(each, counted.var)?
                 .op_literal(Op::Min, LIMIT);
+            // The guess is made ahead of the rows and of their guards, where a fault is not due.
+            if each.may_fault() {
+                let is_sound = each.clone().op_literal(Op::Le, LIMIT).holds();
+                each = is_sound.select(each, Expr::usize(0, counted.span));
+            }
             Some(each.op(Op::WrappingMul, count.clone().op_literal(Op::Min, LIMIT)))
         };
         let events = most_iterations(extractor, &inner, &in_all_rows).ok_or_else(unbounded)?;

@@ -22,6 +22,14 @@ fn moved_by_signed_steps<I: SparseIndex>(bin: &[I], count: &mut [I]) {
 }
 
 #[sparse_kernel]
+fn moved_by_differences<I: SparseIndex>(bin: &[I], count: &mut [I]) {
+    for k in 0..2 * bin.len() - 2 {
+        let at = bin[k.div_ceil(2)];
+        count[at] = count[at] + 2 * (k % 2) - 1;
+    }
+}
+
+#[sparse_kernel]
 fn moved_in_each_row<I: SparseIndex>(bin: &[I], count: &mut [I]) {
     for row in 0..count.len() / BINS {
         let own = &mut count[row * BINS..(row + 1) * BINS];
@@ -52,11 +60,12 @@ fn an_item_that_moves_between_bins_is_never_missing() -> Outcome {
     let s = &stream();
     let path = Vec::from_iter((0..STEPS).map(|k| noise(k, BINS)));
     let bin = indices::<i32>(s, &path, One);
-    let mut counts = [(); 4].map(|()| indices::<i32>(s, &only_in(path[0]), One));
+    let mut counts = [(); 5].map(|()| indices::<i32>(s, &only_in(path[0]), One));
     moved(s, &bin, &mut counts[0], One)?;
     moved_by_signed_steps(s, &bin, &mut counts[1], One)?;
     moved_in_each_row(s, &bin, &mut counts[2], One)?;
     moved_in_a_wavefront(s, &bin, &mut counts[3], &mut s.zeros(STEPS)?, One)?;
+    moved_by_differences(s, &bin, &mut counts[4], One)?;
     for count in &counts {
         assert_holds(s, count, &stored(&only_in(path[STEPS - 1]), One), "counts");
     }
