@@ -10,7 +10,7 @@ use super::place::{Place, Root, Selector};
 use super::types::{arguments_of, bare};
 use super::{Lowered, Lowering};
 use crate::serial::{Expr, ListOp, Need, Param, Prim, Role, Stmt, Ty};
-use proc_macro2::{Span, TokenTree};
+use proc_macro2::Span;
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{GenericArgument, PathArguments};
@@ -25,12 +25,7 @@ pub const ONLY_LOCAL: &str =
 
 /// Whether the tokens have the name `BTreeMap` or `BTreeSet` in them.
 pub fn names_map(written: &impl ToTokens) -> bool {
-    let mut tokens = written.to_token_stream().into_iter();
-    tokens.any(|token| match token {
-        TokenTree::Ident(name) => name == "BTreeMap" || name == "BTreeSet",
-        TokenTree::Group(group) => names_map(&group.stream()),
-        _ => false,
-    })
+    super::text::has_name(written, &|name| name == "BTreeMap" || name == "BTreeSet")
 }
 
 /// `items.collect::<Type>()`, for `let name: Type = items.collect()` with the type of a map.

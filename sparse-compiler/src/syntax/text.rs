@@ -1,6 +1,6 @@
-//! Tokens as one line of text, spaced much as rustfmt would.
+//! Tokens as one line of text, spaced much as rustfmt would, and the names among them.
 
-use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, Spacing, TokenStream, TokenTree};
 use quote::ToTokens;
 
 /// Words after which an operand begins.
@@ -13,6 +13,15 @@ pub fn of(tokens: impl ToTokens) -> String {
     let mut line = Line::default();
     line.add(tokens.into_token_stream());
     line.text.trim_end().to_owned()
+}
+
+/// Whether the code has such a name, at any depth.
+pub fn has_name(code: &impl ToTokens, is_wanted: &dyn Fn(&Ident) -> bool) -> bool {
+    code.to_token_stream().into_iter().any(|token| match token {
+        TokenTree::Ident(name) => is_wanted(&name),
+        TokenTree::Group(group) => has_name(&group.stream(), is_wanted),
+        _ => false,
+    })
 }
 
 #[derive(Default)]

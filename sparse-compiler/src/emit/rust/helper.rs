@@ -4,7 +4,7 @@ use super::{Printer, at, import, own, support};
 use crate::import::{Definition, Link, Request, is_type};
 use crate::serial::{Function, Param, Stmt};
 use crate::syntax::{bare, names_map, text};
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -169,7 +169,7 @@ impl Printer<'_> {
             Ok(#end)
         };
         // Nothing would tell rustc the type of a hole whose code was dead.
-        let holes = self.declare_holes(|hole| mentions(body.clone(), hole));
+        let holes = self.declare_holes(|hole| text::has_name(&body, &|name| name == hole));
         quote! {
             impl #exports {
                 const __SITES: &'static [__sk::Site] = #sites;
@@ -212,12 +212,4 @@ impl Printer<'_> {
             #vis #sig { #body }
         }
     }
-}
-
-fn mentions(code: TokenStream, name: &Ident) -> bool {
-    code.into_iter().any(|tree| match tree {
-        TokenTree::Ident(ident) => ident == *name,
-        TokenTree::Group(group) => mentions(group.stream(), name),
-        _ => false,
-    })
 }
