@@ -23,7 +23,7 @@ pub use definitions::{Definitions, identical};
 pub use dependence::{Conflict, Effort, ownership};
 pub use filled::{Filled, filled};
 pub use host::{HostValue, HostValues};
-pub use keyed::Keyed;
+pub use keyed::{Element, Keyed};
 pub use proof::{Condition, Proof};
 pub use recurrence::{Recurrence, Step, folding, literal_step};
 pub use selection::{Order, Selection};

@@ -1,6 +1,7 @@
 //! A loop on its way to being parallel, and the order of the steps that take it there.
 
-use super::counting::{Counting, count_inner_loops_up};
+use super::counting::Counting;
+use super::keyed::number_inner_loops;
 use super::nest::pass;
 use super::sharing::Sharing;
 use super::{Dependence, Extractor, elements};
@@ -110,9 +111,9 @@ impl Extractor<'_> {
             return Err(dependence);
         }
         let mut limit = None;
-        let mut counting_up = forms.clone();
-        counting_up.retain_mut(|form| count_inner_loops_up(self.function, &mut form.written.body));
-        for mut grouped in forms.into_iter().chain(counting_up) {
+        let mut numbered = forms.clone();
+        numbered.retain_mut(|form| number_inner_loops(self.function, &mut form.written.body));
+        for mut grouped in forms.into_iter().chain(numbered) {
             grouped.may_group = true;
             match self.finish(grouped) {
                 Ok(program) => return Ok(program),

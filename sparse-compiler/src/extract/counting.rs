@@ -2,9 +2,7 @@
 //!
 //! `for i in (a..b).step_by(2).rev() { .. }` becomes `for round in 0..rounds { let i = first - round * 2; .. }`.
 
-use crate::serial::{
-    Adapter, Block, Cause, Effects, Expr, For, Function, Op, Stmt, Ty, VarId, rewrite,
-};
+use crate::serial::{Adapter, Block, Cause, Effects, Expr, For, Function, Op, Stmt, Ty, VarId};
 
 #[derive(Clone)]
 pub struct Counting {
@@ -137,25 +135,6 @@ impl Counting {
     pub fn is_not_empty(&self) -> Expr {
         self.start.clone().op(Op::Lt, self.end.clone())
     }
-}
-
-/// Brings the loops in a body that write arrays to that form, so that their iterations can be numbered as a keyed loop's events.
-/// Tells whether any had another.
-pub fn count_inner_loops_up(function: &mut Function, body: &mut Block) -> bool {
-    let mut has_changed = false;
-    rewrite(body, &mut |stmt, out| match stmt {
-        Stmt::For(mut inner)
-            if !inner.counts_up() && !Effects::of(&inner.body).stored.is_empty() =>
-        {
-            let counting = Counting::new(function, &mut inner, out);
-            out.push(Stmt::For(Box::new(
-                counting.apply(&inner, inner.body.clone()),
-            )));
-            has_changed = true;
-        }
-        other => out.push(other),
-    });
-    has_changed
 }
 
 fn successor(function: &mut Function, last: Expr) -> Expr {

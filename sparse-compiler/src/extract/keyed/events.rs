@@ -42,7 +42,7 @@ impl Events {
             is_allowed: true,
             ..refusal(
                 counted,
-                "the launch cannot tell how many keyed updates it makes",
+                "it updates elements at keys, and nothing that the launch knows, such as the length of an array that it runs along, bounds their number",
             )
         };
         let Some(inner) = grouping.keyed.inner.clone() else {

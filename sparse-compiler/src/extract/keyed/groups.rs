@@ -70,14 +70,16 @@ impl Extractor<'_> {
             .function
             .bind_mutable("place", self.function.read(first, span), &mut walk);
         let event = self.pair(pairs, &place, &mut step).event;
-        for (&array, &met) in &grouping.met {
-            let element = self.function.access(array, key.clone(), span);
+        for (&place, &met) in &grouping.met {
+            let element = &grouping.keyed.elements[place];
+            let index = element.index_for(key.clone());
+            let is_there = index
+                .clone()
+                .op(Op::Lt, self.function.length(element.array, span));
+            let element = self.function.access(element.array, index, span);
             let value = self.value_to_copy(element);
             let keep = Stmt::Store(self.function.access(met, event.clone(), span), value);
-            step.push(Stmt::when(
-                key.clone().op(Op::Lt, self.function.length(array, span)),
-                vec![keep],
-            ));
+            step.push(Stmt::when(is_there, vec![keep]));
         }
         let one = events.one(self, grouping, &event);
         let updates = grouping
@@ -126,9 +128,7 @@ impl Extractor<'_> {
         events: &Events,
         pairs: &Pairs,
     ) -> Option<Program> {
-        let (&[array], span) = (&grouping.arrays[..], grouping.counted.span) else {
-            return None;
-        };
+        let (array, span) = (grouping.only_array()?, grouping.counted.span);
         let access = touches(&grouping.counted.body, array).remove(0).access;
         let element = |key: &Expr| Access {
             index: Box::new(key.clone()),
@@ -156,7 +156,7 @@ impl Extractor<'_> {
         let mut scanning = vec![Stmt::when(self.is_first(pairs, &at, &key), vec![restart])];
         let mut storing = Block::new();
         let mark = grouping.temporaries.len();
-        if let Some(&met) = grouping.met.get(&array) {
+        if let Some(&met) = grouping.met.values().next() {
             let before = grouping.temporary(self, "before", Some(array));
             let before = self.function.access(before, at.clone(), span);
             scanning.push(Stmt::Store(before.clone(), value.clone()));
@@ -214,8 +214,7 @@ impl Extractor<'_> {
         event: &[Stmt],
         element: Expr,
     ) -> Option<Following> {
-        let inner = grouping.keyed.inner.as_ref();
-        let event_body = inner.map_or(&grouping.counted.body, |inner| &inner.body);
+        let event_body = grouping.event();
         let mut writes = touches(event_body, array);
         writes.retain(|touch| touch.kind != Kind::Load);
         Touch::common_fold(&writes).filter(|_| !certain_touches(event_body, array).is_empty())?;

@@ -20,18 +20,21 @@ mod choice;
 mod counters;
 mod events;
 mod groups;
+mod inner_loops;
 
 use super::candidate::Candidate;
 use super::elements::replace_loads;
 use super::sharing::{Sharing, Write};
 use super::temporaries::allocating;
 use super::{Dependence, Extractor};
-use crate::analysis::{Keyed, Unknown, touches};
+use crate::analysis::{Element, Keyed, Unknown, touches};
+use crate::checks::forbid_overflow_in_indices;
 use crate::parallel::{Node, Primitive, Program, join, serial};
 use crate::serial::{Access, ArrayId, Block, Effects, Expr, For, Op, Stmt, Storage, Ty, rewrite};
 use choice::Choice;
 use events::Events;
 pub(super) use groups::NO_POSITION;
+pub(super) use inner_loops::number_inner_loops;
 use std::collections::BTreeMap;
 
 /// Keys and events are numbered in 32 bits, and are below this.
@@ -47,8 +50,8 @@ struct Grouping<'a> {
     unknown: Unknown,
     /// The length of the longest array. It is also the key of an event that has none.
     keys: Expr,
-    /// For each array that the loop reads, the values that the events met.
-    met: BTreeMap<ArrayId, ArrayId>,
+    /// For each element of `keyed` whose array the loop reads, by its place there, the values that the events met.
+    met: BTreeMap<usize, ArrayId>,
     /// The temporary arrays that have an element for each event.
     temporaries: Vec<ArrayId>,
 }
@@ -58,11 +61,18 @@ impl Extractor<'_> {
     pub(super) fn group_by_key(
         &mut self,
         candidate: &Candidate,
-        counted: For,
+        mut counted: For,
         sharing: &Sharing,
     ) -> Result<Program, Dependence> {
         let span = counted.span;
-        let mut grouping = self.grouping(&counted, sharing)?;
+        let (arrays, choice) = self.keyed_arrays(&counted, sharing);
+        let elements = Keyed::of(&counted.body, &arrays)
+            .into_iter()
+            .flat_map(|keyed| keyed.elements);
+        for element in elements.filter(|element| element.stride > 1) {
+            forbid_overflow_in_indices(self.function, &mut counted.body, element.array);
+        }
+        let mut grouping = self.grouping(&counted, sharing, arrays, choice)?;
         let events = Events::new(self, &mut grouping)?;
         let [keys, sorted, numbers] = ["keys", "sorted_keys", "sorted_events"]
             .map(|name| grouping.temporary(self, name, None));
@@ -124,14 +134,11 @@ impl Extractor<'_> {
         Ok(vec![Node::Either { wide, narrow }])
     }
 
-    fn grouping<'c>(
-        &mut self,
-        counted: &'c For,
-        sharing: &Sharing,
-    ) -> Result<Grouping<'c>, Dependence> {
+    /// The arrays that the grouping takes care of, and the choice that is all their updates, if one is.
+    fn keyed_arrays(&mut self, counted: &For, sharing: &Sharing) -> (Vec<ArrayId>, Option<Choice>) {
         let mut arrays = sharing.arrays(|write| matches!(write, Write::Keyed));
         let choice = match (&arrays[..], Keyed::of(&counted.body, &arrays)) {
-            (&[array], Some(keyed)) => {
+            (&[array], Some(keyed)) if keyed.is_index() => {
                 self.choice(counted, keyed.inner.map(|inner| inner.var), array)
             }
             _ => None,
@@ -143,6 +150,16 @@ impl Extractor<'_> {
                 arrays = more;
             }
         }
+        (arrays, choice)
+    }
+
+    fn grouping<'c>(
+        &mut self,
+        counted: &'c For,
+        sharing: &Sharing,
+        arrays: Vec<ArrayId>,
+        choice: Option<Choice>,
+    ) -> Result<Grouping<'c>, Dependence> {
         let keyed = Keyed::of(&counted.body, &arrays)
             .ok_or_else(|| refusal(counted, "it updates arrays at different keys"))?;
         let mut unknown = Self::unknown_ahead(sharing);
@@ -179,10 +196,11 @@ impl Extractor<'_> {
             met: BTreeMap::new(),
             temporaries: Vec::new(),
         };
-        for array in Effects::of(&counted.body).loaded {
-            if grouping.arrays.contains(&array) {
-                let met = grouping.temporary(self, "met", Some(array));
-                grouping.met.insert(array, met);
+        let loaded = Effects::of(&counted.body).loaded;
+        for (place, element) in grouping.keyed.elements.clone().into_iter().enumerate() {
+            if loaded.contains(&element.array) {
+                let met = grouping.temporary(self, "met", Some(element.array));
+                grouping.met.insert(place, met);
             }
         }
         Ok(grouping)
@@ -197,8 +215,8 @@ impl Extractor<'_> {
     ) -> Result<Program, Dependence> {
         let body = events.with_event(self, grouping, |this, event, mut rest| {
             let mut block = Block::new();
-            for &array in &grouping.arrays {
-                this.replay_array(grouping, array, event, &mut block, &mut rest);
+            for place in 0..grouping.keyed.elements.len() {
+                this.replay_element(grouping, place, event, &mut block, &mut rest);
             }
             [block, rest].concat()
         });
@@ -214,23 +232,29 @@ impl Extractor<'_> {
         ]))
     }
 
-    fn replay_array(
+    /// For the element at this `place` among the keyed ones.
+    fn replay_element(
         &mut self,
         grouping: &Grouping<'_>,
-        array: ArrayId,
+        place: usize,
         event: &Expr,
         before: &mut Block,
         rest: &mut Block,
     ) {
         let span = event.span;
+        let element = &grouping.keyed.elements[place];
+        let Element {
+            array, ref index, ..
+        } = *element;
+        let is_own = grouping.keyed.test_for(element, grouping.event());
         let len = self.function.length(array, span);
         let in_range = self.function.bind(
             "in_range",
-            grouping.keyed.key.clone().op(Op::Lt, len.clone()).holds(),
+            index.clone().op(Op::Lt, len.clone()).holds(),
             before,
         );
         let declared = self.function.arrays[array].clone();
-        let variable = grouping.met.get(&array).map(|&met| {
+        let variable = grouping.met.get(&place).map(|&met| {
             let met = self.function.access(met, event.clone(), span);
             let initial = in_range.clone().select(
                 self.function.load(met),
@@ -256,16 +280,16 @@ impl Extractor<'_> {
                     index,
                     ..access.clone()
                 });
-                (access.array == array).then(|| is_sound.clone().select(variable.clone(), fault))
+                is_own(access).then(|| is_sound.clone().select(variable.clone(), fault))
             });
         }
         rewrite(rest, &mut |stmt, out| {
             let (access, value) = match (stmt, &variable) {
-                (Stmt::Update(access, op, value), Some(variable)) if access.array == array => {
+                (Stmt::Update(access, op, value), Some(variable)) if is_own(&access) => {
                     (access, self.function.apply(variable.clone(), op, value))
                 }
                 (Stmt::Store(access, value) | Stmt::Update(access, _, value), _)
-                    if access.array == array =>
+                    if is_own(&access) =>
                 {
                     (access, value)
                 }
@@ -298,6 +322,19 @@ impl Grouping<'_> {
         let array = extractor.temporary_array(&name, element);
         self.temporaries.push(array);
         array
+    }
+
+    /// The array, if an event touches only its one element at the key.
+    fn only_array(&self) -> Option<ArrayId> {
+        match self.arrays[..] {
+            [array] if self.keyed.is_index() => Some(array),
+            _ => None,
+        }
+    }
+
+    /// The statements of one event.
+    fn event(&self) -> &[Stmt] {
+        &self.keyed.inner.as_ref().unwrap_or(self.counted).body
     }
 
     fn writes(&self, stmt: &Stmt) -> bool {

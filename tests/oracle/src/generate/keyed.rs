@@ -35,7 +35,7 @@ impl Generator {
         } else {
             state.clone().assign(operator, x.clone())
         };
-        let update = match self.random.u8(..7) {
+        let update = match self.random.u8(..8) {
             0 => vec![shown, fold],
             1 => vec![fold, shown],
             2 => vec![shown, when(&self.guard(), &[fold])],
@@ -58,14 +58,34 @@ impl Generator {
                     "if {state} & 1 == 0 {{\n{state} |= 1;\n{counted}\n{count} += 1;\n}}"
                 )]
             }
+            6 => self.pair_at_key(ty, &key, &x),
             _ => vec![shown, format!("{state} = {x};")],
         };
+        let leaves = self.place.entry.is_some() && self.one_in(5);
+        let exit = leaves.then(|| when(&self.guard(), &["break;".to_owned()]));
+        let is_early = self.one_in(2);
+        statements.extend(exit.clone().filter(|_| is_early));
         if self.one_in(4) {
             statements.push(when(&self.guard(), &update));
         } else {
             statements.extend(update);
         }
+        statements.extend(exit.filter(|_| !is_early));
         statements
+    }
+
+    /// Updates two neighbouring elements, each from the other.
+    fn pair_at_key(&mut self, ty: Type, key: &Expr, x: &Expr) -> Vec<Statement> {
+        let stride = self.pick(&[2, 3]);
+        let array = self.array(ty, Extent::Dense.plus(stride), Fill::Any);
+        let start = (key.clone().binary("/", Expr::size(stride))).binary("*", Expr::size(stride));
+        let second = array.at(start.clone().binary("+", Expr::size(stride - 1)));
+        let first = array.at(start);
+        vec![
+            format!("{first} = {first} * 3 + {second};"),
+            self.reveal(ty, second.clone()),
+            when(&self.guard(), &[format!("{second} ^= {first} + {x};")]),
+        ]
     }
 
     /// Fills a map from a row's entries, or from the rows that they name, and shows a digest of it.

@@ -134,9 +134,7 @@ impl Extractor<'_> {
 
     fn counting<'g>(&self, grouping: &'g Grouping<'_>, sharing: &Sharing) -> Option<Counting<'g>> {
         let counted = grouping.counted;
-        let [array] = grouping.arrays[..] else {
-            return None;
-        };
+        let array = grouping.only_array()?;
         let is_plain = sharing.carried().next().is_none()
             && counted.start.is_zero()
             && self.host.knows(self.function, &counted.end)
