@@ -344,3 +344,16 @@ fn classes_of_bytes(text: &[u8], class: &mut [u8]) {
         };
     }
 }
+
+// with: small(8 * n), zeros(8 * n + 1)
+#[sparse_kernel]
+fn last_of_each_run(x: &[i32], last: &mut [u32]) -> usize {
+    let mut run = 0;
+    for i in 1..x.len() {
+        if x[i] != x[i - 1] {
+            run += 1;
+        }
+        last[run] = i as u32;
+    }
+    run
+}

@@ -7,6 +7,9 @@
 //!
 //! Each iteration, or each entry of its row, must make at most one store to an array. One that makes none leaves a key just
 //! past the array's end. `out[key[k]] = value[k]` has its stores recorded already.
+//!
+//! Recorded keys may well never fall, as a running total's do. The store that stays is then the last of each run of one key,
+//! and no primitive is needed.
 
 use super::claims::most_stores;
 use crate::analysis::{Definitions, Proof};
@@ -16,8 +19,10 @@ use crate::extract::elements::{certain_loads, certain_touches};
 use crate::extract::nest::pass;
 use crate::extract::sharing::{Sharing, Write};
 use crate::extract::temporaries::allocating;
-use crate::parallel::{self, Node, Operation, Primitive, Program, join, serial};
-use crate::serial::{Access, ArrayId, Block, Expr, ExprKind, For, Op, Stmt, Storage, Ty, rewrite};
+use crate::parallel::{self, Node, Operation, Primitive, Program, Reduction, join, serial};
+use crate::serial::{
+    Access, ArrayId, Block, Expr, ExprKind, Fold, For, Op, Stmt, Storage, Ty, rewrite,
+};
 
 /// With fewer stores, the sort's launches take longer than claims.
 const LEAST_STORES: i128 = 1 << 20;
@@ -163,20 +168,97 @@ impl Extractor<'_> {
                 other => out.push(other),
             });
             let key_bound = len.op_literal(Op::WrappingAdd, 1);
-            scattering.push(scatter(
+            let sorting = vec![scatter(
                 [keys, values],
                 target,
                 count,
                 room.clone(),
                 key_bound,
-            ));
+            )];
+            let storing = if is_certain(target) {
+                self.unless_keys_never_fall([keys, values], target, room, sorting)?
+            } else {
+                sorting
+            };
+            scattering = join([
+                scattering,
+                serial(vec![self.set_count(count, room.clone())]),
+                storing,
+            ]);
         }
         let record = self.nest(counted.with_body(body), &recording, 0).ok()?;
-        let counting = serial(vec![self.set_count(count, room.clone())]);
-        Some(allocating(
-            arrays,
-            join([clearing, record, counting, scattering]),
-        ))
+        Some(allocating(arrays, join([clearing, record, scattering])))
+    }
+
+    /// Makes this many recorded stores, by `sorting` only if a key falls.
+    fn unless_keys_never_fall(
+        &mut self,
+        [keys, values]: [ArrayId; 2],
+        target: ArrayId,
+        stores: &Expr,
+        sorting: Program,
+    ) -> Option<Program> {
+        let span = stores.span;
+        let name = self.function.arrays[target].name.clone();
+        let mut before = Block::new();
+        let stores = self
+            .function
+            .simplify("stores", stores.clone(), &mut before);
+        self.host.learn(self.function, &before);
+        let yes = Expr::bool(true, span);
+        let never_fall = self.function.bind_mutable("never_fall", yes, &mut before);
+
+        let var = self.function.temporary("store", Ty::USIZE, span);
+        let place = self.function.read(var, span);
+        let last = stores.clone().op_literal(Op::WrappingSub, 1);
+        let following = place
+            .clone()
+            .op_literal(Op::WrappingAdd, 1)
+            .op(Op::Min, last.clone());
+        let mut loads = Block::new();
+        let [key, next] = [("key", place.clone()), ("next_key", following)].map(|(name, at)| {
+            let key = self.entry(keys, at);
+            self.function.bind(name, key, &mut loads)
+        });
+        let over_stores = |purpose: &str, stmt: Stmt| {
+            let body = [loads.clone(), vec![stmt]].concat();
+            let mut each = For::plain(var, Expr::usize(0, span), stores.clone(), body, span);
+            each.source.header = format!("{purpose} for `{name}`");
+            each
+        };
+
+        let test = Stmt::fold(
+            &never_fall,
+            Op::BitAnd,
+            key.clone().op(Op::Le, next.clone()),
+        );
+        let all_of = Sharing {
+            reductions: vec![Reduction::by(Fold::And, never_fall.as_var()?)],
+            ..Sharing::default()
+        };
+        let testing = self
+            .nest(over_stores("test of the keys", test), &all_of, 0)
+            .ok()?;
+
+        let ends_a_run = key
+            .clone()
+            .op(Op::Ne, next)
+            .op(Op::BitOr, place.clone().op(Op::Eq, last));
+        let value = self.function.access(values, place, span);
+        let store = Stmt::Store(
+            self.function.access(target, key, span),
+            self.function.load(value),
+        );
+        let storing = over_stores(
+            "last store of each key",
+            Stmt::when(ends_a_run, vec![store]),
+        );
+        let storing = self.added_loop_of(&storing, &Sharing::default());
+        Some(join([
+            serial(before),
+            testing,
+            vec![Node::If(never_fall, storing, sorting)],
+        ]))
     }
 
     fn record_store(

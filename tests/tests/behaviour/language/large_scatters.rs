@@ -58,6 +58,29 @@ fn a_bad_index_faults_as_in_a_small_scatter() -> Outcome {
 }
 
 #[sparse_kernel]
+fn last_visit<I: SparseIndex>(at: &[u32], visit: &mut [I]) {
+    for k in 0..at.len() {
+        visit[at[k] as usize] = k;
+    }
+}
+
+#[test]
+fn keys_that_never_fall_need_no_sort_and_a_single_fall_does() -> Outcome {
+    let stream = stream();
+    let mut at = Vec::from_iter((0..STORES).map(|k| (k / 3 / 5 * 2) as u32));
+    let len = at[STORES - 1] as usize + 2;
+    for last in [at[STORES - 1], at[40]] {
+        at[STORES - 1] = last;
+        let mut wanted = vec![7; len];
+        (1..).zip(&at).for_each(|(k, &at)| wanted[at as usize] = k);
+        let mut visit = stream.upload(&vec![7; len])?;
+        last_visit::<i32>(&stream, &stream.upload(&at)?, &mut visit, One)?;
+        assert!(stream.download(&visit)? == wanted);
+    }
+    Ok(())
+}
+
+#[sparse_kernel]
 fn last_odd_visit<I: SparseIndex>(is_wanted: &bool, at: &[u32], visit: &mut [I]) {
     if *is_wanted {
         for k in 0..at.len() {
