@@ -73,8 +73,8 @@ pub mod __private {
         Use, Work, cpu_threads, in_pool,
     };
     pub use crate::schedule::{
-        Bounds, Columns, GroupBy, PLATFORM, Plan, Primitive, ReduceByKey, Rows, Scatter, Skeleton,
-        Stage, Types, sort,
+        Bounds, Columns, GroupBy, PLATFORM, Plan, Primitive, ReduceByKey, Remember, Rows, Scatter,
+        Skeleton, Stage, Types, sort,
     };
     pub use crate::{__sparse_if_unmarked as if_unmarked, __sparse_type_of as type_of};
     pub use crate::{

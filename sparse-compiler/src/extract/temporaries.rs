@@ -2,8 +2,9 @@
 
 use super::Extractor;
 use crate::parallel::{Node, Program};
-use crate::serial::{Array, ArrayId, Expr, Stmt, Storage, Ty};
+use crate::serial::{Array, ArrayId, Expr, Op, Stmt, Storage, Ty, accesses};
 use proc_macro2::Span;
+use std::collections::BTreeSet;
 
 impl Extractor<'_> {
     pub(super) fn temporary_array(&mut self, name: &str, element: Ty) -> ArrayId {
@@ -19,6 +20,17 @@ impl Extractor<'_> {
             self.function.arrays[array].storage = Storage::Positions;
         }
         array
+    }
+
+    /// The length of the longest array that the code touches.
+    pub(super) fn longest_array(&self, code: &[Stmt], span: Span) -> Expr {
+        let arrays = BTreeSet::from_iter(accesses(code).into_iter().map(|access| access.array));
+        let lengths = arrays
+            .into_iter()
+            .map(|array| self.function.length(array, span));
+        lengths
+            .reduce(|a, b| a.op(Op::Max, b))
+            .unwrap_or(Expr::usize(0, span))
     }
 
     /// An element of an array of integers, as a `usize`.

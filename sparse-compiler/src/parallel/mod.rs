@@ -127,12 +127,13 @@ pub struct Levels {
     pub mailbox: ArrayId,
     /// Its one element says how many iterations a wave takes at once: 1 or 32.
     pub ticket: ArrayId,
-    /// Gets twice each iteration's level, plus one if it `is_heavy`.
+    /// Gets eight times each iteration's level, plus its `class`.
     pub keys: ArrayId,
     /// Variables of the body: the greatest level that it needs of other tickets, and a bit for each iteration of its own.
     pub below: VarId,
     pub near: VarId,
-    pub is_heavy: VarId,
+    /// A third, below eight, which says how long its inner loops are.
+    pub class: VarId,
 }
 
 #[derive(Clone)]

@@ -16,7 +16,7 @@ pub struct Primitive {
     pub minor_bound: Expr,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Operation {
     /// All of its indices have one type.
     GroupBy {
@@ -29,6 +29,11 @@ pub enum Operation {
         target: ArrayId,
     },
     ReduceByKey(ReduceByKey),
+    Remember {
+        /// Each array with its copy.
+        pairs: Vec<[ArrayId; 2]>,
+        is_current: ArrayId,
+    },
 }
 
 #[derive(Clone, Copy, Default)]
@@ -96,6 +101,7 @@ impl Operation {
             Self::GroupBy { from, to } => (from.keys.expect("its input has keys"), to.values),
             Self::Scatter { keys, values, .. } => (keys, Some(values)),
             Self::ReduceByKey(own) => (own.keys[0], own.values.map(|[values, _]| values)),
+            Self::Remember { is_current, .. } => (is_current, None),
         }
     }
 }

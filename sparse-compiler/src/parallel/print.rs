@@ -65,6 +65,14 @@ fn operation(function: &Function, operation: &Operation) -> String {
             )
         }
         Operation::ReduceByKey(own) => format!("reduce each row of {} by key", name(own.keys[0])),
+        Operation::Remember {
+            ref pairs,
+            is_current,
+        } => {
+            let sources =
+                Vec::from_iter(pairs.iter().map(|&[source, _]| name(source).as_str())).join(", ");
+            format!("remember ({sources}) or clear {}", name(is_current))
+        }
     }
 }
 

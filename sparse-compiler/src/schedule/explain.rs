@@ -3,7 +3,7 @@
 use super::{Entry, Nest, Plan, Row, SerialLoops, Skeleton, Stage, Step};
 use crate::location::Location;
 use crate::parallel::{Operation, Reason};
-use crate::serial::{Function, Stmt, accesses, print};
+use crate::serial::{ArrayId, Function, Stmt, accesses, print};
 use proc_macro2::Span;
 
 pub fn explain(function: &Function, plan: &Plan, serial_loops: &SerialLoops) -> String {
@@ -101,7 +101,12 @@ impl Explanation<'_> {
                     self.steps(body, depth + 1);
                 }
                 Step::Primitive(number, _) => {
+                    let compared;
                     let words = match self.plan.primitives[*number].operation {
+                        Operation::Remember { ref pairs, .. } => {
+                            compared = self.comparison(pairs);
+                            &compared
+                        }
                         Operation::GroupBy { .. } => "A radix sort groups the updates by key.",
                         Operation::Scatter { .. } => {
                             "A radix sort groups the stores by window, where the last to each element is made."
@@ -115,6 +120,18 @@ impl Explanation<'_> {
                 Step::Alloc { .. } => {}
             }
         }
+    }
+
+    /// Names the parameters among the arrays, since a change in any of them costs a new plan.
+    fn comparison(&self, pairs: &[[ArrayId; 2]]) -> String {
+        let sources = pairs.iter().map(|&[source, _]| source);
+        let parameters = sources.filter(|&source| self.function.is_parameter(source));
+        let names = parameters.map(|source| format!("`{}`, ", self.function.arrays[source].name));
+        let names = String::from_iter(names);
+        let or = if names.is_empty() { "" } else { "or " };
+        format!(
+            "The kept plan is made anew if this has changed: {names}{or}a length or variable that its indices depend on."
+        )
     }
 
     fn branch(&mut self, head: &str, steps: &[Step], depth: usize) {

@@ -128,7 +128,7 @@ pub struct Array {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Usage {
     Plain,
-    /// A launch may find in it what an earlier one left there, if that had the same `source` argument. Nothing may rely on it.
+    /// A launch finds zeros in all those with one `source` argument, or else what an earlier launch left in each.
     Kept {
         source: Option<ArrayId>,
     },

@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Argument, Fault, Kernel, Links, Output, Parts, Returned, Slot, Variant, explain};
+use super::{
+    Argument, Fault, Kernel, Links, Output, Parts, Returned, Slot, Variant, explain, temporaries,
+};
 use crate::host::{Arguments, Lane, Sizes};
 use crate::number::Type;
-use crate::runtime::{KeptName, Outcome, Use, Work};
+use crate::runtime::{Outcome, Use, Work};
 use crate::schedule::{Arena, Plan, Shape, Staging, grids};
-use crate::{Buffer, Error, ErrorKind, IndexBase, Stream};
+use crate::{Error, ErrorKind, IndexBase, Stream};
 
 /// A kernel's Rust code for one choice of types. It is one function, so that all its tasks share what rustc infers.
 pub type Host = for<'a> fn(Task<'a>) -> Result<(), Fault>;
@@ -103,7 +105,7 @@ impl Kernel {
             .map_err(|fault| fault.error(&self.0, base))?;
 
         let given = arguments.len();
-        let memory = temporary_memory(stream, variant, arguments, &plan)?;
+        let memory = temporaries::allocate(stream, variant, arguments, &plan)?;
         let mut arena =
             gpu.and_then(|gpu| Arena::of(stream.device(), gpu, self.0.stages, &plan, arguments));
         let arena_memory = arena
@@ -115,7 +117,7 @@ impl Kernel {
         if gpu.is_some() && given < self.0.parameters.len() {
             let all = arguments.to_mut();
             all.resize(self.0.parameters.len(), Argument::temporary(None, 1, 0));
-            for (wanted, words) in plan.temporaries.iter().zip(&memory) {
+            for (wanted, words) in &memory {
                 all[wanted.position] = Argument::temporary(Some(words), wanted.width, wanted.len);
             }
             if let (Some(arena), Some(last)) = (arena, all.last_mut()) {
@@ -260,32 +262,4 @@ impl Kernel {
 /// The first line of a launch's explanation.
 fn heading(variant: &Variant, stream: &Stream) -> String {
     format!("`{}` on {}:", variant.name(), stream.device())
-}
-
-/// A buffer for each temporary array that the plan asks for.
-fn temporary_memory(
-    stream: &Stream,
-    variant: &Variant,
-    arguments: &[Argument<'_>],
-    plan: &Plan,
-) -> Result<Vec<Buffer<u64>>, Error> {
-    let buffers = plan.temporaries.iter().map(|wanted| {
-        let words = wanted
-            .len
-            .saturating_mul(wanted.width)
-            .div_ceil(size_of::<u64>());
-        if !wanted.is_kept {
-            return stream.uninit(words);
-        }
-        let name = KeptName {
-            variant: std::ptr::from_ref(variant).addr(),
-            position: wanted.position,
-            words,
-        };
-        stream.kept(
-            name,
-            wanted.source.and_then(|source| arguments[source].region()),
-        )
-    });
-    buffers.collect()
 }

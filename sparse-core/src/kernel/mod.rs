@@ -12,6 +12,7 @@ mod output;
 mod parts;
 mod shown;
 mod site;
+mod temporaries;
 mod variant;
 mod witness;
 

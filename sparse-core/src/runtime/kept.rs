@@ -1,6 +1,7 @@
 //! Arrays that a stream keeps from one launch of a kernel to the next, such as the plan of a wavefront.
 //!
-//! A kernel tests what it finds in one, so losing it or handing out the wrong one costs only time.
+//! Those that belong together are kept and lost together. So a launch finds either zeros in all of them, or what one earlier
+//! launch left in each.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, Weak};
@@ -8,14 +9,21 @@ use std::sync::{Arc, Mutex, Weak};
 use super::memory::{Memory, Place, Region};
 use super::{Error, lock};
 
-/// Past this many, the one that was used longest ago goes.
-const MOST_ARRAYS: usize = 256;
+/// Past this many sets of arrays, the one that was used longest ago goes.
+const MOST_SETS: usize = 64;
+/// The same where those before the latest take more than this part of the device's memory.
+const SHARE_OF_MEMORY: usize = 8;
 
-/// Which of a kernel's arrays it is.
-#[derive(Clone, Copy, PartialEq)]
+/// Which of a kernel's arrays they are.
+#[derive(Clone, PartialEq)]
 pub(crate) struct KeptName {
     /// The address of the kernel's variant.
     pub variant: usize,
+    pub arrays: Vec<KeptArray>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct KeptArray {
     pub position: usize,
     pub words: usize,
 }
@@ -25,11 +33,11 @@ pub(super) struct Kept(Mutex<VecDeque<Entry>>);
 
 struct Entry {
     name: KeptName,
-    /// That of the argument which the array describes.
+    /// That of the argument which the arrays describe.
     address: u64,
     /// That argument's memory, unless another library owns it and so decides when it goes.
     source: Option<Weak<Memory>>,
-    memory: Arc<Memory>,
+    memories: Vec<Arc<Memory>>,
 }
 
 impl Kept {
@@ -39,35 +47,50 @@ impl Kept {
         lock(&self.0).retain(|entry| !entry.source.as_ref().is_some_and(is_dropped));
     }
 
-    /// The array of this name for `source`. If there is none, `allocate` makes it.
+    /// The arrays of this name for `source`. If there are none, `allocate` makes them. The device has `device_bytes` in all.
     pub fn find(
         &self,
-        name: KeptName,
+        name: &KeptName,
         source: Option<Region<'_>>,
-        allocate: impl FnOnce() -> Result<Arc<Memory>, Error>,
-    ) -> Result<Arc<Memory>, Error> {
+        device_bytes: usize,
+        allocate: impl FnOnce() -> Result<Vec<Arc<Memory>>, Error>,
+    ) -> Result<Vec<Arc<Memory>>, Error> {
         let address = source.map_or(0, |source| source.address());
-        let memory = self.take(name, address).map_or_else(allocate, Ok)?;
+        let memories = self.take(name, address).map_or_else(allocate, Ok)?;
         let is_ours = |source: &Region<'_>| match &source.memory.place {
             Place::Device(memory) => !memory.is_borrowed(),
             Place::Host(_) => false,
         };
         let source = source.filter(is_ours);
+
         let mut entries = lock(&self.0);
+        let mut bytes = 0;
+        let others = entries.iter().take(MOST_SETS - 1).take_while(|entry| {
+            bytes += entry.name.bytes();
+            bytes <= device_bytes / SHARE_OF_MEMORY
+        });
+        let others = others.count();
+        entries.truncate(others);
         entries.push_front(Entry {
-            name,
+            name: name.clone(),
             address,
             source: source.map(|source| Arc::downgrade(source.memory)),
-            memory: memory.clone(),
+            memories: memories.clone(),
         });
-        entries.truncate(MOST_ARRAYS);
-        Ok(memory)
+        Ok(memories)
     }
 
-    fn take(&self, name: KeptName, address: u64) -> Option<Arc<Memory>> {
+    fn take(&self, name: &KeptName, address: u64) -> Option<Vec<Arc<Memory>>> {
         let mut entries = lock(&self.0);
-        let is_it = |entry: &Entry| entry.name == name && entry.address == address;
+        let is_it = |entry: &Entry| entry.name == *name && entry.address == address;
         let place = entries.iter().position(is_it)?;
-        Some(entries.remove(place)?.memory)
+        Some(entries.remove(place)?.memories)
+    }
+}
+
+impl KeptName {
+    fn bytes(&self) -> usize {
+        let words: usize = self.arrays.iter().map(|array| array.words).sum();
+        words * size_of::<u64>()
     }
 }

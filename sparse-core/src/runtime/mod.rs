@@ -56,7 +56,7 @@ pub use gpu::GpuInfo;
 pub(crate) use gpu::MOST_FEW_TILES;
 pub use graph::Graph;
 pub use jit::Bundle;
-pub(crate) use kept::KeptName;
+pub(crate) use kept::{KeptArray, KeptName};
 pub use log::{Cell, LOG_CELLS, Record, Sink, Transcript, Wording};
 pub use memory::{Region, Use};
 pub use program::Program;

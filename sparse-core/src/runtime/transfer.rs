@@ -30,20 +30,29 @@ impl Stream {
         Ok(Buffer::new(self.allocate::<T>(len)?, len))
     }
 
-    /// The same for one that may have what an earlier launch with the same `source` left in it. A graph has its own.
+    /// Buffers of zeros, or with what an earlier launch with the same `source` left in them. A graph has its own.
     pub(crate) fn kept(
         &self,
-        name: KeptName,
+        name: &KeptName,
         source: Option<Region<'_>>,
-    ) -> Result<Buffer<u64>, Error> {
-        let allocate = || self.allocate::<u64>(name.words);
-        let memory = match &*self.queue {
-            Queue::Gpu(queue) if !queue.is_capturing()? => {
-                queue.kept.find(name, source, allocate)?
-            }
-            _ => allocate()?,
+    ) -> Result<Vec<Buffer<u64>>, Error> {
+        let zeros_of = |stream: &Stream| {
+            let arrays = name.arrays.iter();
+            let memories = arrays.map(|array| Ok(stream.zeros::<u64>(array.words)?.memory));
+            memories.collect::<Result<Vec<_>, Error>>()
         };
-        Ok(Buffer::new(memory, name.words))
+        let memories = match &*self.queue {
+            Queue::Gpu(queue) if !queue.is_capturing()? => {
+                let device_bytes = self.device().memory_bytes().unwrap_or(usize::MAX);
+                let allocate = || zeros_of(self);
+                queue.kept.find(name, source, device_bytes, allocate)?
+            }
+            // If the graph itself zeroed them, it would do so at each launch.
+            _ => zeros_of(&self.device().stream()?)?,
+        };
+        let arrays = memories.into_iter().zip(&name.arrays);
+        let buffers = arrays.map(|(memory, array)| Buffer::new(memory, array.words));
+        Ok(buffers.collect())
     }
 
     /// Waits for the stream and gives the elements of `array`, or reports a fault.

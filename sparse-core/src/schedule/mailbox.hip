@@ -68,6 +68,7 @@ template <class T> struct Mailbox : In<T> {
     }
 
     DEVICE void end_iteration(usize, bool) const {}
+    DEVICE void take_over(u32) {}
 };
 
 // Tells that an iteration has ended, for arrays of which it writes more than a slot holds. That takes a fence on each side.
@@ -87,6 +88,9 @@ struct Flags : Mailbox<u32> {
         wave_sync();
         if (live) publish_word(words_of(number + 1), FILLED);
     }
+
+    // A lane that works for another's row need not wait again for what that has seen. Every lane of the wave calls this.
+    DEVICE void take_over(u32 lane) { slot = shuffle(u32(slot), lane); }
 };
 
 // Those of one loop.
@@ -95,6 +99,7 @@ template <auto... boxes> struct Mailboxes {
     template <class Loop> static DEVICE void end_iteration(const Loop& loop, usize number, bool live) {
         ((loop.*boxes).end_iteration(number, live), ...);
     }
+    template <class Loop> static DEVICE void take_over(Loop& loop, u32 lane) { ((loop.*boxes).take_over(lane), ...); }
 
     // Waits for all that a group has requested, with the polls of one round in flight together.
     template <u32 N, class Loop> static DEVICE void await(const Context& context, Loop* group) {
@@ -102,7 +107,7 @@ template <auto... boxes> struct Mailboxes {
             bool is_missing = false;
             UNROLL for (u32 n = 0; n < N; n++) is_missing |= (false | ... | ((group[n].*boxes).waits & (group[n].*boxes).is_missing()));
             if (!is_missing || (polls % POLLS == 0 && poll_unseen(context.status))) return;
-            pause();
+            pause_briefly();
             UNROLL for (u32 n = 0; n < N; n++) ((group[n].*boxes).poll_again(), ...);
         }
     }

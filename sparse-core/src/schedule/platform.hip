@@ -94,6 +94,8 @@ template <u32 N> DEVICE void publish_words(u64* at, const u64 (&words)[N]) {
 // Orders this thread's accesses as the whole device sees them. `__threadfence` would also order all such fences, which takes longer.
 DEVICE void fence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
 DEVICE void pause() { asm volatile("nanosleep.u32 40;"); }
+// For a value that is due at any moment. Even the shortest sleep adds a tenth to each level of a wavefront.
+DEVICE void pause_briefly() {}
 // Ends this thread. Barriers and shuffles do not wait for it.
 DEVICE void try_to_quit() {
     asm volatile("exit;");
@@ -134,6 +136,7 @@ template <u32 N> DEVICE void publish_words(u64* at, const u64 (&words)[N]) {
 }
 DEVICE void fence() { __threadfence(); }
 DEVICE void pause() { __builtin_amdgcn_s_sleep(1); }
+DEVICE void pause_briefly() { pause(); }
 // Here only a whole wave can end.
 DEVICE void try_to_quit() {}
 #endif

@@ -16,9 +16,6 @@ constexpr u32 SHORT_ROW = 8;
 // A row that must keep its order is walked by its own lane up to this length, and by the wave if it is longer.
 constexpr u32 ORDERED_ROW = 24;
 
-// The same for a sum of floats in a wavefront.
-constexpr u32 WAITING_ROW = 16;
-
 // A row's code comes in parts, with a ragged loop after each but the last.
 template <u32 N> struct Part {};
 
@@ -193,6 +190,7 @@ template <class Loop, u32 N> struct Ragged {
     static DEVICE Loop row_of(const Loop& own, u32 lane) {
         Loop row = own;
         Shared::of(own).from(lane).put(row);
+        if constexpr (EXISTS<typename Loop::Mail>) Loop::Mail::take_over(row, lane);
         return row;
     }
 
@@ -259,19 +257,6 @@ template <class Loop, u32 N> struct Ragged {
         return walk(own, total, begin, LONGEST == 0 && is_long ? begin : end);
     }
 
-    // For a wavefront, where the time that one row takes counts for more than idle lanes, and for the passes that prepare it.
-    // The lanes go to the innermost loops.
-    DEVICE Reductions by_lane_or_wave(const Loop& own, Reductions total, Offset begin, Offset end) {
-        if constexpr (!IS_NESTED || IS_DENSE) {
-            // Only a row's own length decides how its floats are grouped, so that they have the same bits on every run.
-            const u32 longest = Reductions::ROUNDS ? WAITING_ROW : 2 * count(ballot(begin != end));
-            const bool is_long = end - begin > longest;
-            total = one_by_one(own, total, begin, end, is_long);
-            if (is_long) end = begin;
-        }
-        return walk(own, total, begin, end);
-    }
-
     DEVICE Reductions in_any_order(const Loop& own, Reductions total, Offset begin, Offset end, bool cooperates) {
         if constexpr (IS_OUTER && !Loop::DEFERS && !Loop::COMPACT) if (cooperates) {
             const bool waiting = end - begin > BLOCK_ROW;
@@ -279,7 +264,9 @@ template <class Loop, u32 N> struct Ragged {
             if (waiting) end = begin;
         }
         if constexpr (Loop::COMPACT) {
-            return by_lane_or_wave(own, total, begin, end);
+            // The lanes go to the innermost loops.
+            if constexpr (IS_NESTED && !IS_DENSE) return walk(own, total, begin, end);
+            else return Teams<Ragged>{*this}.by_equal_shares(own, total, begin, end);
         } else if constexpr (HAS_PANELS) {
             return Teams<Ragged>{*this}.by_panels(own, total, begin, end);
         } else if constexpr (IS_DENSE) {

@@ -64,7 +64,7 @@ struct Code {
     static constexpr bool ONLY_ENTRIES = false;     // A row changes and prints nothing outside its inner loop, so a cut row needs no ending.
     static constexpr bool DEFERS = false;           // Later grids take the long rows, with the variables that are `Kept`.
     static constexpr bool STRETCHES = false;        // A block has neighbouring tiles, which its waves take in any order.
-    static constexpr bool COMPACT = false;          // A row is walked by its own lane or by the whole wave, and in no other way.
+    static constexpr bool COMPACT = false;          // The wave's rows get equal shares of its lanes, and are spread in no other way.
     static constexpr bool SKIPS_CHECKS = false;     // A row may not check that its offsets rise.
     static constexpr bool SMALL_ENTRIES = false;    // More copies of its entries' code compile quickly.
 };

@@ -102,5 +102,35 @@ template <class Ragged> struct Teams {
         }
         return total;
     }
+
+    // For a wavefront and the passes that prepare it, where the time until the last row ends counts for more than idle lanes.
+    // All rows run at once, with as many lanes each as there are. Only one that keeps the whole wave busy gets a turn of its own.
+    DEVICE Reductions by_equal_shares(const Loop& own, Reductions total, Offset begin, Offset end) {
+        const Mask long_rows = ballot(end - begin > WAVE * Ragged::GROUP / 2);
+        const Mask short_rows = ballot(begin != end) & ~long_rows;
+        ROLLED for (Mask waiting = long_rows | short_rows; waiting != 0;) {
+            const bool is_long = (long_rows >> lowest(waiting) & 1) != 0;
+            const u32 first = is_long ? lowest(waiting) : 0;
+            const Mask taken = is_long ? Mask(1) << first : short_rows;
+            const bool is_taken = (taken >> lane_id() & 1) != 0;
+            waiting &= ~taken;
+            u32 shift = leading_zeros(highest(taken) - first) - leading_zeros(WAVE - 1);
+            // More lanes than it takes to do each row in one step would only take longer to add up.
+            if constexpr (Reductions::ANY) while (shift > 0 && !ballot(is_taken && end - begin > Ragged::GROUP << (shift - 1))) shift--;
+            const u32 lanes = 1u << shift, owner = first + (lane_id() >> shift);
+
+            const Loop row = Ragged::row_of(own, owner);
+            const Offset its_begin = shuffle(begin, owner), its_end = shuffle(is_taken ? end : 0, owner);
+            const Reductions so_far = total.from(owner);
+            const Reductions start = either((lane_id() & (lanes - 1)) == 0, so_far, Reductions::identity());
+            Reductions sum = ragged.walk(row, start, its_begin + (lane_id() & (lanes - 1)), its_end, lanes, false);
+            if constexpr (Reductions::ANY) {
+                UNROLL for (u32 reach = 1; reach < WAVE; reach *= 2) if (reach < lanes) sum = sum.then(sum.from(lane_id() ^ reach));
+                if (lanes > 1 && lanes < WAVE) sum = sum.from((lane_id() << shift) % WAVE);
+                if (is_taken) total = sum;
+            }
+        }
+        return total;
+    }
 };
 }  // namespace sk

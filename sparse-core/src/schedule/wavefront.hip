@@ -1,6 +1,6 @@
 // ---- Wavefront: a row starts early, and each of its reads waits for the row that writes that element ----
 // A plan cuts the rows into tasks, in which no row reads from another or from a later task. A wave takes a ticket, and with it the
-// next task, a row for each lane. It runs them as `rows.hip` does, with its lanes along their long inner loops. So the loads of a
+// next task, a row for each lane. It runs them as `rows.hip` does, and shares its lanes among their inner loops. So the loads of a
 // row's offsets and entries are over by the time that the values it waits for arrive (`mailbox.hip`).
 //
 // The plan is made from the rows' levels, which `levels` finds with the rows in their serial order. There a row may need another
@@ -65,9 +65,9 @@ struct Leveling {
     u32* keys;
 };
 struct Needs {
-    usize below, near;
-    bool is_heavy;
+    usize below, near, length_class;
 };
+constexpr u32 CLASSES = 8;
 // From here on, `below` is this plus the slot of a level that was missing.
 constexpr usize MISSING = 1ull << 31;
 
@@ -99,7 +99,7 @@ template <class Loop, class Arguments> DEVICE void levels(Context context, Call<
         if (first >= grid.count) break;
         const u32 number = first + lane_id();
         const bool live = lane_id() < rows && number < grid.count;
-        Needs needs = {MISSING, 0, false};
+        Needs needs = {MISSING, 0, 0};
         u32 level = 0;
         ROLLED while (!stop && ballot(live && level == 0)) {
             const usize awaited = needs.below - MISSING;
@@ -115,7 +115,7 @@ template <class Loop, class Arguments> DEVICE void levels(Context context, Call<
                 const u32 found = settle_levels(level, needs, rows);
                 if (found != level && !stop) {
                     leveling.mailbox.publish(own.lane, number + 1, found);
-                    leveling.keys[number] = 2 * found + needs.is_heavy;
+                    leveling.keys[number] = CLASSES * found + u32(needs.length_class);
                 }
                 level = found;
             } else {

@@ -38,7 +38,7 @@ impl Printer<'_> {
     }
 
     fn level_members(&mut self, levels: &Levels) {
-        let needs = [levels.below, levels.near, levels.is_heavy];
+        let needs = [levels.below, levels.near, levels.class];
         self.add_members(&needs);
         let needs = needs.map(|var| self.names.vars[var].clone()).join(", ");
         let arrays = [levels.mailbox, levels.ticket, levels.keys];

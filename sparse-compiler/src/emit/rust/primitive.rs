@@ -12,8 +12,8 @@ impl Printer<'_> {
     pub(super) fn primitive(&self, plan: &Plan, primitive: &Primitive) -> TokenStream {
         let position = |array: ArrayId| plan.position(self.function, array);
         let pair = |arrays: [ArrayId; 2]| {
-            let [own, spare] = arrays.map(position);
-            quote!([#own, #spare])
+            let [first, second] = arrays.map(position);
+            quote!([#first, #second])
         };
         let columns = |side: Columns| {
             let fields = side.named().map(|(name, array)| {
@@ -48,6 +48,14 @@ impl Printer<'_> {
                 let tables = quote!(starts: #starts, places: #places, sizes: #sizes);
                 let fields = quote!(#tables, keys: #keys, values: #values, operator: #operator);
                 (quote!(ReduceByKey), fields)
+            }
+            Operation::Remember {
+                ref pairs,
+                is_current,
+            } => {
+                let (pairs, is_current) = (pairs.iter().copied().map(pair), position(is_current));
+                let fields = quote!(pairs: &[#(#pairs),*], is_current: #is_current);
+                (quote!(Remember), fields)
             }
         };
         let count = position(primitive.count);

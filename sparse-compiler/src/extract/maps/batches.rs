@@ -25,11 +25,10 @@ use crate::parallel::{
     self, Node, Operation, Primitive, Program, ReduceByKey, Reduction, Rounds, join, serial,
 };
 use crate::serial::{
-    ArrayId, Block, Cause, Effects, Expr, ExprKind, Fold, For, Op, Stmt, Storage, Ty, VarId,
-    accesses, visit, visit_mut,
+    ArrayId, Block, Cause, Effects, Expr, ExprKind, Fold, For, Op, Stmt, Storage, Ty, VarId, visit,
+    visit_mut,
 };
 use crate::simplify::close_counting_loops;
-use proc_macro2::Span;
 use std::collections::BTreeSet;
 
 /// A batch has room for this many events for each element of the longest array and for each row, up to the two bounds.
@@ -153,17 +152,6 @@ impl Extractor<'_> {
             vec![Node::If(done.op(Op::Lt, rows), rest, Program::new())],
         ]);
         Some(allocating(lengths, body))
-    }
-
-    /// The length of the longest array that the code touches.
-    fn longest_array(&self, code: &[Stmt], span: Span) -> Expr {
-        let arrays = BTreeSet::from_iter(accesses(code).into_iter().map(|access| access.array));
-        let lengths = arrays
-            .into_iter()
-            .map(|array| self.function.length(array, span));
-        lengths
-            .reduce(|a, b| a.op(Op::Max, b))
-            .unwrap_or(Expr::usize(0, span))
     }
 
     fn arrays_of_map(&mut self, counted: &For, map: &Map) -> ReduceByKey {

@@ -8,17 +8,18 @@
 //! iterations by level, in *tasks* of one level each. Waves take the tasks in that order, and a read waits for its writer.
 //! The plan is kept for the next launch. Each launch has these steps:
 //!
-//! 1. *Survey* the reads, and so test whether the plan still fits them (`survey.rs`). Any contents that pass are a right plan.
-//! 2. If it does not, find the writer of each element (`writers.rs`) and the levels, and make a new one (`plan.rs`).
+//! 1. Compare all that the plan was made from with kept copies (`inputs.rs`).
+//! 2. If anything differs, find each element's writer (`writers.rs`) and the levels (`levels.rs`), and make a new plan (`plan.rs`).
 //! 3. Copy an array if an iteration reads an element that a later one writes.
 //! 4. Run the loop, with its reads rewritten (`reads.rs`).
 //!
 //! Where a read's address depends on what the loop writes there is no plan, and each iteration is a task. Where a write's does,
 //! or if the device finds an element with two writers, one thread runs the loop.
 
+mod inputs;
+mod levels;
 mod plan;
 mod reads;
-mod survey;
 mod writers;
 
 use super::Extractor;
@@ -32,9 +33,11 @@ use crate::checks::forbid_overflow_in_indices;
 use crate::parallel::{
     self, Combiner, Node, Order, Program, Reduction, Tasks, Wavefront, has_loop, join, serial,
 };
-use crate::serial::{ArrayId, Block, Effects, Expr, Fold, For, Op, Stmt, Ty, Usage};
+use crate::serial::{ArrayId, Block, Effects, Expr, Fold, For, Op, Stmt, Ty, Usage, visit};
+use levels::Findings;
 use plan::{MOST_ITERATIONS, Plan};
-use survey::Survey;
+use reads::Waiting;
+use std::collections::BTreeSet;
 use writers::Shared;
 
 /// What the steps share.
@@ -160,17 +163,26 @@ impl Extractor<'_> {
     fn planned_steps(&mut self, ordered: &mut Ordered, sharing: &Sharing) -> Option<Steps> {
         let plan = Plan::new(self, ordered);
         let mut declarations = Block::new();
-        let survey = Survey::new(self, ordered.counted.span, &mut declarations);
-        let surveying = plan.survey(self, ordered, &survey)?;
-        let planning = plan.make(self, ordered, &survey)?;
-        self.keep_while_unchanged(ordered, &surveying);
-        let copies = Node::If(survey.reads_old, self.copies(ordered), Program::new());
+        let findings = Findings::new(self, ordered.counted.span, &mut declarations);
+        let planning = plan.bring_up_to_date(self, ordered, &findings)?;
+        let copies = Node::If(findings.reads_old, self.copies(ordered), Program::new());
         let waiting =
-            self.waiting_loops(ordered, sharing, Some((plan.tasks(), survey.reads_own)))?;
+            self.waiting_loops(ordered, sharing, Some((plan.tasks, findings.reads_own)))?;
+        let mut running = join([vec![copies], waiting]);
+        if !ordered.has_tables() {
+            // With one load in place of three, it takes a third fewer registers.
+            let body = self.waiting_body(ordered, Waiting::OnlyForNew);
+            let order = Order::Wavefront(Wavefront {
+                plan: Some(plan.tasks),
+                flags: None,
+            });
+            let lean = self.waiting_loop(ordered.counted.with_body(body), sharing, &order)?;
+            running = vec![Node::If(findings.reads_only_new, lean, running)];
+        }
         Some(Steps {
-            preparation: join([serial(declarations), surveying, planning]),
-            running: join([vec![copies], waiting]),
-            has_one_writer: survey.has_one_writer,
+            preparation: join([serial(declarations), planning]),
+            running,
+            has_one_writer: findings.has_one_writer,
         })
     }
 
@@ -199,12 +211,10 @@ impl Extractor<'_> {
         })
     }
 
-    /// Ties the kept arrays to the first parameter that the survey reads, which tells one matrix from another.
-    fn keep_while_unchanged(&mut self, ordered: &Ordered, surveying: &Program) {
-        let loaded = Effects::of(&parallel::serialize(surveying)).loaded;
-        let source = loaded
-            .into_iter()
-            .find(|&array| self.function.is_parameter(array));
+    /// Ties the kept arrays to the first parameter among the plan's inputs, which tells one matrix from another.
+    fn keep_while_alive(&mut self, ordered: &Ordered, inputs: &BTreeSet<ArrayId>) {
+        let mut inputs = inputs.iter().copied();
+        let source = inputs.find(|&array| self.function.is_parameter(array));
         for (array, _) in &ordered.arrays {
             if let Usage::Kept { source: own } = &mut self.function.arrays[*array].usage {
                 *own = source;
@@ -238,7 +248,7 @@ impl Extractor<'_> {
             let len = ordered.count.clone().op_literal(Op::WrappingAdd, 1);
             ordered.temporary(self, "has_ended", Ty::U32, Usage::Flags, len)
         });
-        let apart = self.waiting_body(ordered, flags);
+        let apart = self.waiting_body(ordered, Waiting::IfEarlier(flags));
         let mut general = apart.clone();
         ordered.read_in_place(&mut general);
 
@@ -304,6 +314,26 @@ impl Ordered {
         extractor.function.arrays[array].usage = usage;
         self.arrays.push((array, len));
         array
+    }
+
+    /// The same for a part of the plan.
+    fn kept(
+        &mut self,
+        extractor: &mut Extractor<'_>,
+        name: &str,
+        element: Ty,
+        len: Expr,
+    ) -> ArrayId {
+        self.temporary(extractor, name, element, Usage::Kept { source: None }, len)
+    }
+
+    /// Whether an inner loop has loops of its own.
+    fn has_nested_loops(&self) -> bool {
+        let mut found = false;
+        visit(&self.counted.body, &mut |stmt| {
+            found |= matches!(stmt, Stmt::For(inner) if Effects::of(&inner.body).loops);
+        });
+        found
     }
 }
 

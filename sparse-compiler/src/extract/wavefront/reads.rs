@@ -9,6 +9,8 @@
 //!
 //! A load from a mailbox or from the flags waits until that slot is filled, and slot zero always is. A flag's value is zero.
 //! Adding it to the index keeps every later pass from moving the load ahead of the wait.
+//!
+//! Where the plan has shown that every `w` is earlier, `x_new[w + 1]` is all that is left of the first form.
 
 use super::Ordered;
 use super::writers::{Shared, Writers, wrapping};
@@ -18,10 +20,19 @@ use crate::serial::{
     Access, ArrayId, Block, Effects, Expr, ExprKind, Op, Stmt, Storage, Ty, accesses, rewrite,
 };
 
+/// How a load learns that its writer has stored.
+#[derive(Clone, Copy)]
+pub enum Waiting {
+    /// By mailboxes, and it needs nothing else.
+    OnlyForNew,
+    /// By mailboxes, or by these flags for the arrays with a table.
+    IfEarlier(Option<ArrayId>),
+}
+
 struct Reading<'a, 'f> {
     extractor: &'a mut Extractor<'f>,
     ordered: &'a Ordered,
-    flags: Option<ArrayId>,
+    waiting: Waiting,
     /// Those of the whole body.
     effects: Effects,
 }
@@ -44,12 +55,12 @@ impl Ordered {
 
 impl Extractor<'_> {
     /// Where no other iteration writes an element, the body still loads it from [`Shared::theirs`].
-    pub(super) fn waiting_body(&mut self, ordered: &Ordered, flags: Option<ArrayId>) -> Block {
+    pub(super) fn waiting_body(&mut self, ordered: &Ordered, waiting: Waiting) -> Block {
         let mut body = ordered.counted.body.clone();
         let mut reading = Reading {
             extractor: self,
             ordered,
-            flags,
+            waiting,
             effects: Effects::of(&body),
         };
         reading.load_before_waiting(&mut body);
@@ -203,7 +214,7 @@ impl Reading<'_, '_> {
         let writer = extractor.writer_of(ordered, shared, &load);
         let writer = named(extractor, "writer", writer);
         let mut is_earlier = writer.clone().op(Op::Lt, ordered.number.clone());
-        if shared.table().is_none() {
+        if shared.table().is_none() && matches!(self.waiting, Waiting::IfEarlier(_)) {
             is_earlier = is_earlier.op(Op::BitAnd, extractor.is_in_range(shared, &load.index));
         }
         let is_later = ordered.is_later(&writer);
@@ -219,7 +230,12 @@ impl Reading<'_, '_> {
             array: shared.before,
             ..load.clone()
         };
-        let value = match (&shared.writers, self.flags) {
+        let value = match (&shared.writers, self.waiting) {
+            (&Writers::ByIndex { mailbox }, Waiting::OnlyForNew) => {
+                let new = extractor.slot_of(mailbox, slot);
+                let new = extractor.function.load(new);
+                named(extractor, "new", new)
+            }
             (&Writers::ByIndex { mailbox }, _) => {
                 let is_in_place = is_earlier
                     .clone()
@@ -236,15 +252,20 @@ impl Reading<'_, '_> {
                         let value = extractor.function.load(in_place);
                         named(extractor, "in_place", value)
                     };
-                let new = extractor.slot_of(mailbox, slot);
+                let new = extractor.slot_of(mailbox, slot.clone());
                 let [old, new] = [("old", old), ("new", new)].map(|(name, access)| {
                     let value = extractor.function.load(access);
                     named(extractor, name, value)
                 });
+                // After the wait, this test is quicker than the one that it stands for.
+                let is_earlier = slot.op_literal(Op::Ne, 0);
                 is_earlier.select(new, is_later.select(old, in_place))
             }
-            (Writers::Table(_), flags) => {
-                let flag = extractor.slot_of(flags.expect("tables come with flags"), slot);
+            (Writers::Table(_), waiting) => {
+                let Waiting::IfEarlier(Some(flags)) = waiting else {
+                    unreachable!("tables come with flags")
+                };
+                let flag = extractor.slot_of(flags, slot);
                 let zero = extractor.function.load(flag).cast(Ty::USIZE);
                 let mut in_place = load.clone();
                 *in_place.index = in_place.index.op(Op::WrappingAdd, zero);

@@ -86,8 +86,8 @@ impl Extractor<'_> {
             let mailbox = ordered.temporary(self, &name, element.clone(), Usage::Mailbox, slots);
             Writers::ByIndex { mailbox }
         } else {
-            let (name, kept) = (format!("{name}_writer"), Usage::Kept { source: None });
-            Writers::Table(ordered.temporary(self, &name, Ty::U32, kept, len.clone()))
+            let name = format!("{name}_writer");
+            Writers::Table(ordered.kept(self, &name, Ty::U32, len.clone()))
         };
         let copy = format!("{name}_before");
         self.function.arrays.push(declared.clone());

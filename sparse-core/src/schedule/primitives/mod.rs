@@ -5,6 +5,7 @@
 
 mod group_by;
 mod reduce_by_key;
+mod remember;
 mod scatter;
 
 use super::Staging;
@@ -12,6 +13,7 @@ use super::sort::{Count, Entries, Place, Scratch, Sort};
 use crate::runtime::{Error, GpuInfo, Program, Step};
 pub use group_by::{Columns, GroupBy};
 pub use reduce_by_key::ReduceByKey;
+pub use remember::Remember;
 pub use scatter::Scatter;
 
 /// One such step.
@@ -22,6 +24,8 @@ pub enum Primitive {
     Scatter(Scatter),
     /// Makes a map of each row's keys and values.
     ReduceByKey(ReduceByKey),
+    /// Tells whether arrays are as they were the last time.
+    Remember(Remember),
 }
 
 /// What a primitive works on in one variant of its kernel.
@@ -72,6 +76,10 @@ impl Primitive {
                 own.grid(call, types, bounds, steps)?;
                 reserved.bytes
             }
+            Self::Remember(own) => {
+                own.grids(call, steps)?;
+                reserved.bytes
+            }
         };
         Ok(end as u64)
     }
@@ -82,6 +90,7 @@ impl Primitive {
             Self::GroupBy(own) => own.programs(types, gpu),
             Self::Scatter(_) => Scatter::programs(types, gpu),
             Self::ReduceByKey(own) => vec![own.program(types)],
+            Self::Remember(_) => vec![Remember::program()],
         }
     }
 }

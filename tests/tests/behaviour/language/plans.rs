@@ -75,3 +75,94 @@ fn a_bad_index_ends_the_loop_and_leaves_no_bad_plan() -> Outcome {
     assert_eq!(stream.download(&y)?, wanted(&chain));
     Ok(())
 }
+
+/// Its reads depend on a local array, a tuple, a float, a device scalar and its range.
+#[sparse_kernel]
+fn look_back(near: usize, scale: f32, far: &u32, first: usize, y: &mut [u64]) {
+    let distances = [near, *far as usize];
+    let rule = (scale, true);
+    #[ordered]
+    for i in first..y.len() {
+        let mut sum = y[i].wrapping_mul(3);
+        for distance in distances {
+            if rule.1 && distance <= i {
+                sum = sum.wrapping_add(y[((i - distance) as f32 * rule.0) as usize]);
+            }
+        }
+        y[i] = sum;
+    }
+}
+
+#[test]
+fn any_value_may_change_between_launches() -> Outcome {
+    let stream = stream();
+    let mut y = stream.zeros(N)?;
+    // Each differs from the one before it in one value, and reads from iterations that were independent there.
+    let launches = [
+        (N, 1.0, N, 0),
+        (90, 1.0, N, 0),
+        (90, 1.0, 7, 0),
+        (90, 0.5, 7, 0),
+        (90, 0.5, 7, 30),
+    ];
+    for (near, scale, far, first) in launches {
+        let mut wanted = start();
+        for i in first..N {
+            let sources = [near, far].into_iter().filter(|&distance| distance <= i);
+            let terms = sources.map(|distance| wanted[((i - distance) as f32 * scale) as usize]);
+            wanted[i] = terms.fold(wanted[i].wrapping_mul(3), u64::wrapping_add);
+        }
+        stream.write(&mut y, &start())?;
+        look_back(
+            &stream,
+            near,
+            scale,
+            &stream.scalar(far as u32)?,
+            first,
+            &mut y,
+        )?;
+        assert_eq!(stream.download(&y)?, wanted);
+    }
+    Ok(())
+}
+
+#[sparse_kernel]
+fn follow_if(follows: &[u8], weight: &[u64], y: &mut [u64]) {
+    #[ordered]
+    for i in 2..y.len() {
+        assert!(weight[i] > 0);
+        if follows[i] != 0 {
+            y[i] += weight[i] * y[i - 2];
+        }
+    }
+}
+
+#[test]
+fn one_changed_byte_of_an_unaligned_array_is_seen() -> Outcome {
+    let stream = stream();
+    let weight = stream.upload(&[1; N - 1])?;
+    for skipped in [0, 1, 4] {
+        let mut bytes = vec![0; skipped + N - 1];
+        let mut follows = stream.upload(&bytes)?;
+        let mut wanted = start()[1..].to_vec();
+        // The second read is of what the first one's iteration writes.
+        for changed in [N - 4, N - 2] {
+            bytes[skipped + changed] = 1;
+            wanted[changed] += wanted[changed - 2];
+            stream.write(&mut follows, &bytes)?;
+            let mut y = stream.upload(&start()[1..])?;
+            follow_if(&stream, &follows.slice(skipped..)?, &weight, &mut y)?;
+            assert_eq!(stream.download(&y)?, wanted);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_plan_does_not_depend_on_what_is_only_computed_with_or_asserted() {
+    let explanation = follow_if::KERNEL.explain();
+    assert!(
+        explanation.contains("has changed: `follows`, or a"),
+        "{explanation}"
+    );
+}
