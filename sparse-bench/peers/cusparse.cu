@@ -89,7 +89,7 @@ static void sddmm(Problem p, Peer& peer) {
 }
 
 // in: offsets, columns and values of a lower triangle, and the right-hand side. out: the solution.
-static void trisolve(Problem p, Peer& peer) {
+static void trisolve(Problem p, Peer& peer, bool times_analysis) {
     cusparseHandle_t handle = sparse_handle(p, peer);
     cusparseSpMatDescr_t lower = csr(p, peer, p.in[2]);
     cusparseFillMode_t fill = CUSPARSE_FILL_MODE_LOWER;
@@ -103,14 +103,18 @@ static void trisolve(Problem p, Peer& peer) {
     };
     size_t bytes;
     call(cusparseSpSV_bufferSize, &bytes);
-    call(cusparseSpSV_analysis, peer.allocate(bytes));
-    peer.run = [=] { call(cusparseSpSV_solve); };
+    char* scratch = peer.allocate(bytes);
+    call(cusparseSpSV_analysis, scratch);
+    peer.run = [=] {
+        if (times_analysis) call(cusparseSpSV_analysis, scratch);
+        call(cusparseSpSV_solve);
+    };
 }
 
 static int* ints(void* array) { return static_cast<int*>(array); }
 
 // in: offsets, columns, values. out: the factors, which are computed in place.
-static void ilu0(Problem p, Peer& peer) {
+static void ilu0(Problem p, Peer& peer, bool times_analysis) {
     cusparseHandle_t handle = sparse_handle(p, peer);
     cusparseMatDescr_t general;
     check(cusparseCreateMatDescr(&general));
@@ -127,7 +131,10 @@ static void ilu0(Problem p, Peer& peer) {
     call(cusparseDcsrilu02_bufferSize, &bytes);
     char* scratch = peer.allocate(bytes);
     call(cusparseDcsrilu02_analysis, CUSPARSE_SOLVE_POLICY_USE_LEVEL, scratch);
-    peer.run = [=] { call(cusparseDcsrilu02, CUSPARSE_SOLVE_POLICY_USE_LEVEL, scratch); };
+    peer.run = [=] {
+        if (times_analysis) call(cusparseDcsrilu02_analysis, CUSPARSE_SOLVE_POLICY_USE_LEVEL, scratch);
+        call(cusparseDcsrilu02, CUSPARSE_SOLVE_POLICY_USE_LEVEL, scratch);
+    };
 }
 
 // in: offsets, columns, values. out: those of the matrix's square.
@@ -220,10 +227,12 @@ static void build(const std::string& name, Problem p, Peer& peer) {
     if (name == "cusparseSpMM ALG2") spmm(p, peer, CUSPARSE_SPMM_CSR_ALG2);
     if (name == "cusparseSpMM ALG3") spmm(p, peer, CUSPARSE_SPMM_CSR_ALG3);
     if (name == "cusparseSDDMM") sddmm(p, peer);
-    if (name == "cusparseSpSV") trisolve(p, peer);
+    if (name == "cusparseSpSV") trisolve(p, peer, false);
+    if (name == "cusparseSpSV with its analysis") trisolve(p, peer, true);
     // The rest take 32-bit indices only.
     if (p.index_bytes != 4) return;
-    if (name == "cusparseDcsrilu02") ilu0(p, peer);
+    if (name == "cusparseDcsrilu02") ilu0(p, peer, false);
+    if (name == "cusparseDcsrilu02 with its analysis") ilu0(p, peer, true);
     if (name == "cusparseSpGEMM") spgemm(p, peer);
     if (name == "cusparseCsr2cscEx2") csr_transpose(p, peer);
     if (name == "cusparseXcoosortByRow") coo_transpose(p, peer);

@@ -251,7 +251,7 @@ mod tests {
             .filter(|row| row.op != "gather_capi")
             .map(|row| format!("{} {} {}", row.op, row.input, row.kind))
             .collect();
-        assert_eq!(cases.len(), 11 + 1 + 1 + 27 + 2 + 3, "{cases:?}");
+        assert_eq!(cases.len(), 11 + 1 + 1 + 29 + 4 + 3, "{cases:?}");
         for case in [
             "gather_map contiguous/32768 f32",
             "argmax contiguous/32768 f64",

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use sparse_kernels::prelude::*;
 
 use super::matrix::Matrix;
@@ -10,7 +10,7 @@ use super::measured::Measured;
 use crate::bench::BASE;
 use crate::clock::Span;
 use crate::inputs::patterns::Pattern;
-use crate::peers::{Output, Task, address};
+use crate::peers::{Output, Task, Timing, address};
 use crate::types::Number;
 
 #[sparse_kernel]
@@ -73,6 +73,86 @@ fn ilu0<I: SparseIndex>(ptr: &[I], diag: &[I], col: &[I], val: &mut [f64]) {
     }
 }
 
+#[sparse_kernel]
+fn column_sums<I: SparseIndex>(col: &[I], val: &[f64], sums: &mut [f64]) {
+    sums.fill(0.0);
+    for k in 0..col.len() {
+        sums[col[k]] += val[k];
+    }
+}
+
+#[sparse_kernel]
+fn ordered_column_sums<I: SparseIndex>(col: &[I], val: &[f64], sums: &mut [f64]) {
+    sums.fill(0.0);
+    #[ordered]
+    for k in 0..col.len() {
+        sums[col[k]] += val[k];
+    }
+}
+
+/// What a timed launch of an ordered loop finds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Plan {
+    Kept,
+    New,
+}
+
+/// Offsets that are replaced before each sample if that is to make a new plan, since a plan is kept for one array.
+struct PlannedOffsets<'a, I: SparseIndex> {
+    matrix: &'a Matrix<'a, I>,
+    plan: Plan,
+    current: RefCell<Buffer<I>>,
+}
+
+impl<'a, I: SparseIndex> PlannedOffsets<'a, I> {
+    fn new(matrix: &'a Matrix<'a, I>, plan: Plan) -> Result<Self> {
+        let current = RefCell::new(matrix.bench.duplicate(&matrix.row_ptr)?);
+        Ok(Self {
+            matrix,
+            plan,
+            current,
+        })
+    }
+
+    fn reset(&self) -> Result<()> {
+        if self.plan == Plan::New {
+            self.current
+                .replace(self.matrix.bench.duplicate(&self.matrix.row_ptr)?);
+        }
+        Ok(())
+    }
+}
+
+/// What it costs to have the same bits on every run.
+pub fn time_ordered_sum<I: SparseIndex>(a: &Matrix<I>) -> Result<Measured> {
+    let (bench, stream, [_, cols, nnz]) = (a.bench, &a.bench.stream, a.sizes());
+    let val = bench.random::<f64>(nnz, 1)?;
+    let (mut ours, mut theirs) = (stream.zeros(cols)?, stream.zeros(cols)?);
+    let micros =
+        bench.time(|stream| ordered_column_sums(stream, &a.col_ind, &val, &mut ours, BASE))?;
+    let unordered =
+        bench.time(|stream| column_sums(stream, &a.col_ind, &val, &mut theirs, BASE))?;
+    for (ours, theirs) in stream
+        .download(&ours)?
+        .into_iter()
+        .zip(stream.download(&theirs)?)
+    {
+        let tolerance = 1e-9 * theirs.abs().max(1.0);
+        ensure!(
+            (ours - theirs).abs() <= tolerance,
+            "a sum is {ours}, but {theirs} in any order"
+        );
+    }
+    Ok(Measured {
+        micros,
+        bytes: nnz * (size_of::<I>() + size_of::<f64>()) + cols * size_of::<f64>(),
+        peer: Some(Timing {
+            name: "our atomics",
+            micros: unordered,
+        }),
+    })
+}
+
 pub fn time_transpose<T: Number, I: SparseIndex>(a: &Matrix<I>) -> Result<Measured> {
     let (bench, stream, [_, cols, nnz]) = (a.bench, &a.bench.stream, a.sizes());
     let val = bench.random::<T>(nnz, 1)?;
@@ -99,16 +179,34 @@ pub fn time_transpose<T: Number, I: SparseIndex>(a: &Matrix<I>) -> Result<Measur
     )
 }
 
-pub fn time_trisolve<I: SparseIndex>(whole: &Matrix<I>) -> Result<Measured> {
+pub fn time_trisolve<I: SparseIndex>(whole: &Matrix<I>, plan: Plan) -> Result<Measured> {
     let bench = whole.bench;
     let lower = whole.pattern.with_diagonal(|row, col| col < row);
     let a = Matrix::<I>::new(bench, &lower)?;
-    let offsets = bench.stream.offsets(&a.row_ptr, BASE)?;
+    let offsets = PlannedOffsets::new(&a, plan)?;
     let val = bench.stream.upload(&dominant_values(&lower))?;
     let rhs = bench.random::<f64>(lower.rows, 1)?;
     let mut x = bench.stream.zeros(lower.rows)?;
-    let micros =
-        bench.time(|stream| forward(stream, &offsets, &a.col_ind, &val, &rhs, &mut x, BASE))?;
+    let mut solve = || {
+        let ptr = offsets.current.borrow();
+        Ok(forward(
+            &bench.stream,
+            &*ptr,
+            &a.col_ind,
+            &val,
+            &rhs,
+            &mut x,
+            BASE,
+        )?)
+    };
+    let micros = bench
+        .clock
+        .time(Span::Device(1), &|| offsets.reset(), &mut solve)?;
+    bench.stream.synchronize()?;
+    let task = match plan {
+        Plan::Kept => Task::Trisolve,
+        Plan::New => Task::FirstTrisolve,
+    };
     let inputs = [
         address(&a.row_ptr),
         address(&a.col_ind),
@@ -119,13 +217,13 @@ pub fn time_trisolve<I: SparseIndex>(whole: &Matrix<I>) -> Result<Measured> {
         micros,
         bytes: a.product_bytes::<f64>(),
         peer: a
-            .race::<f64>(Task::Trisolve, &inputs)
+            .race::<f64>(task, &inputs)
             .fastest(&[Output::computed(&x)])?,
     })
 }
 
 /// The factorisation works in place, and restoring its input is not timed.
-pub fn time_ilu0<I: SparseIndex>(whole: &Matrix<I>) -> Result<Measured> {
+pub fn time_ilu0<I: SparseIndex>(whole: &Matrix<I>, plan: Plan) -> Result<Measured> {
     let (bench, stream) = (whole.bench, &whole.bench.stream);
     let pattern = whole.pattern.with_diagonal(|_, _| true);
     let a = Matrix::<I>::new(bench, &pattern)?;
@@ -135,14 +233,17 @@ pub fn time_ilu0<I: SparseIndex>(whole: &Matrix<I>) -> Result<Measured> {
         pattern.row_ptr[row] + below as i32
     };
     let diag = bench.indices::<I>(&Vec::from_iter((0..pattern.rows).map(diagonal_of)))?;
-    let offsets = stream.offsets(&a.row_ptr, BASE)?;
+    let offsets = PlannedOffsets::new(&a, plan)?;
     let given = stream.upload(&dominant_values(&pattern))?;
     let val = RefCell::new(bench.duplicate(&given)?);
-    let restore = || Ok(stream.copy(&mut *val.borrow_mut(), &given)?);
+    let restore = || {
+        stream.copy(&mut *val.borrow_mut(), &given)?;
+        offsets.reset()
+    };
     let mut factorise = || {
         Ok(ilu0(
             stream,
-            &offsets,
+            &*offsets.current.borrow(),
             &diag,
             &a.col_ind,
             &mut *val.borrow_mut(),
@@ -154,11 +255,15 @@ pub fn time_ilu0<I: SparseIndex>(whole: &Matrix<I>) -> Result<Measured> {
         .time(Span::Device(1), &restore, &mut factorise)?;
     stream.synchronize()?;
     let inputs = [address(&a.row_ptr), address(&a.col_ind), address(&given)];
+    let task = match plan {
+        Plan::Kept => Task::Ilu0,
+        Plan::New => Task::FirstIlu0,
+    };
     Ok(Measured {
         micros,
         bytes: a.csr_bytes::<f64>() + pattern.nnz() * size_of::<f64>(),
         peer: a
-            .race::<f64>(Task::Ilu0, &inputs)
+            .race::<f64>(task, &inputs)
             .fastest(&[Output::computed(&val.into_inner())])?,
     })
 }

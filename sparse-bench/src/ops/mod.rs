@@ -21,6 +21,7 @@ use sparse_kernels::prelude::*;
 use crate::bench::Bench;
 use crate::inputs::{Data, Family, Input, Size};
 use crate::types::{Number, ValueType};
+use dependent::Plan;
 use matrix::Matrix;
 pub use measured::Measured;
 use vector::Vector;
@@ -54,8 +55,11 @@ pub enum Op {
     CsrTranspose,
     CooTranspose,
     TextbookTranspose,
+    OrderedSum,
     Trisolve,
+    FirstTrisolve,
     Ilu0,
+    FirstIlu0,
     Spgemm,
     CgStep,
     CgSolve,
@@ -68,8 +72,8 @@ impl Op {
             // These read no indices, so one input of the right length is enough.
             Self::Scan | Self::Argmax => input.name(1) == "contiguous",
             // Its rows of tens of thousands of entries would each take their square.
-            Self::Ilu0 if input.name(1) == "rmat" => false,
-            Self::Trisolve | Self::Ilu0 => {
+            Self::Ilu0 | Self::FirstIlu0 if input.name(1) == "rmat" => false,
+            _ if self.size() == Size::Factor => {
                 matches!(input.family(), Family::Matrix | Family::Cube) && input.has(Size::Factor)
             }
             _ => self.family() == input.family() && input.has(self.size()),
@@ -78,7 +82,7 @@ impl Op {
 
     pub fn size(self) -> Size {
         match self {
-            Self::Trisolve | Self::Ilu0 => Size::Factor,
+            Self::Trisolve | Self::FirstTrisolve | Self::Ilu0 | Self::FirstIlu0 => Size::Factor,
             Self::Spgemm => Size::Square,
             _ if self.dense_columns().is_some() => Size::Block,
             _ => Size::Full,
@@ -115,7 +119,8 @@ impl Op {
             Self::Histogram => value.is_none(),
             _ if self.dense_columns().is_some() => value == Some(ValueType::F32),
             Self::GatherMap | Self::Launch => value == Some(ValueType::F32),
-            Self::CgStep | Self::CgSolve | Self::Trisolve | Self::Ilu0 | Self::Spgemm => {
+            _ if self.size() == Size::Factor => value == Some(ValueType::F64),
+            Self::CgStep | Self::CgSolve | Self::OrderedSum | Self::Spgemm => {
                 value == Some(ValueType::F64)
             }
             Self::MinPlus | Self::Softmax | Self::Scan | Self::Argmax => {
@@ -180,8 +185,11 @@ impl<'a, I: SparseIndex> Loaded<'a, I> {
             (Self::Matrix(a), Op::CsrTranspose) => a.csr_transpose::<T>(),
             (Self::Matrix(a), Op::CooTranspose) => a.coo_transpose::<T>(),
             (Self::Matrix(a), Op::TextbookTranspose) => dependent::time_transpose::<T, I>(a),
-            (Self::Matrix(a), Op::Trisolve) => dependent::time_trisolve(a),
-            (Self::Matrix(a), Op::Ilu0) => dependent::time_ilu0(a),
+            (Self::Matrix(a), Op::Trisolve) => dependent::time_trisolve(a, Plan::Kept),
+            (Self::Matrix(a), Op::FirstTrisolve) => dependent::time_trisolve(a, Plan::New),
+            (Self::Matrix(a), Op::Ilu0) => dependent::time_ilu0(a, Plan::Kept),
+            (Self::Matrix(a), Op::FirstIlu0) => dependent::time_ilu0(a, Plan::New),
+            (Self::Matrix(a), Op::OrderedSum) => dependent::time_ordered_sum(a),
             (Self::Matrix(a), Op::Spgemm) => square::time(a),
             (Self::Matrix(a), Op::CgStep) => solver::step(a),
             (Self::Matrix(a), Op::CgSolve) => whole_solve::time(a),
