@@ -169,14 +169,9 @@ impl Extractor<'_> {
         let waiting =
             self.waiting_loops(ordered, sharing, Some((plan.tasks, findings.reads_own)))?;
         let mut running = join([vec![copies], waiting]);
-        if !ordered.has_tables() {
-            // With one load in place of three, it takes a third fewer registers.
-            let body = self.waiting_body(ordered, Waiting::OnlyForNew);
-            let order = Order::Wavefront(Wavefront {
-                plan: Some(plan.tasks),
-                flags: None,
-            });
-            let lean = self.waiting_loop(ordered.counted.with_body(body), sharing, &order)?;
+        if !ordered.has_tables()
+            && let Some(lean) = self.loop_of_new_reads(ordered, sharing, plan.tasks)
+        {
             running = vec![Node::If(findings.reads_only_new, lean, running)];
         }
         Some(Steps {
@@ -258,18 +253,30 @@ impl Extractor<'_> {
         let Some(reads_own) = reads_own else {
             return Some(general);
         };
-        let mut apart = self.waiting_loop(ordered.counted.with_body(apart), sharing, &order)?;
-        // Atomics cannot serve an array that their loop also reads.
-        let accumulated = parallel::accumulated(&apart);
-        let has_atomics = ordered
-            .shared
-            .iter()
-            .any(|shared| accumulated.contains(&shared.array));
-        if has_atomics || parallel_loops(&apart) <= parallel_loops(&general) {
-            return Some(general);
-        }
-        parallel::each_access(&mut apart, &mut |access| ordered.point_in_place(access));
-        Some(vec![Node::If(reads_own, general, apart)])
+        let apart = self.waiting_loop(ordered.counted.with_body(apart), sharing, &order)?;
+        Some(match ordered.with_loads_in_place(apart) {
+            Some(apart) if parallel_loops(&apart) > parallel_loops(&general) => {
+                vec![Node::If(reads_own, general, apart)]
+            }
+            _ => general,
+        })
+    }
+
+    /// The version for a loop that reads only what earlier iterations write. It has one load where the others have three, and
+    /// so takes a third fewer registers.
+    fn loop_of_new_reads(
+        &mut self,
+        ordered: &Ordered,
+        sharing: &Sharing,
+        tasks: Tasks,
+    ) -> Option<Program> {
+        let body = self.waiting_body(ordered, Waiting::OnlyForNew);
+        let order = Order::Wavefront(Wavefront {
+            plan: Some(tasks),
+            flags: None,
+        });
+        let program = self.waiting_loop(ordered.counted.with_body(body), sharing, &order)?;
+        ordered.with_loads_in_place(program)
     }
 
     fn waiting_loop(&mut self, counted: For, sharing: &Sharing, order: &Order) -> Option<Program> {
@@ -325,6 +332,18 @@ impl Ordered {
         len: Expr,
     ) -> ArrayId {
         self.temporary(extractor, name, element, Usage::Kept { source: None }, len)
+    }
+
+    /// For a program that was extracted with its loads still from [`Shared::theirs`]. `None` if it took that to allow atomics,
+    /// which cannot serve an array that their loop also reads.
+    fn with_loads_in_place(&self, mut program: Program) -> Option<Program> {
+        let accumulated = parallel::accumulated(&program);
+        let has_atomics = self
+            .shared
+            .iter()
+            .any(|own| accumulated.contains(&own.array));
+        parallel::each_access(&mut program, &mut |access| self.point_in_place(access));
+        (!has_atomics).then_some(program)
     }
 
     /// Whether an inner loop has loops of its own.
