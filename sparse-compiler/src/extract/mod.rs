@@ -276,9 +276,13 @@ fn has_ragged_loop(written: &For) -> bool {
         })
     };
     let mut found = false;
-    visit(&written.body, &mut |stmt| {
-        found |= matches!(stmt, Stmt::For(inner) if is_ragged(&inner.end))
-    });
+    visit(
+        &written.body,
+        &mut |stmt| {
+            found |=
+                matches!(stmt, Stmt::For(inner) if is_ragged(&inner.start) || is_ragged(&inner.end))
+        },
+    );
     found
 }
 

@@ -4,12 +4,13 @@
 //! version can be the inspection too, since the safe one rewrites all that it wrote.
 
 use super::candidate::Candidate;
+use super::keyed::number_inner_loops;
 use super::sharing::{Sharing, Write};
-use super::{Dependence, Extractor};
+use super::{Dependence, Extractor, has_ragged_loop};
 use crate::analysis::{Condition, Effort, Unknown};
 use crate::checks::forbid_overflow_in_indices;
 use crate::parallel::{self, Node, Program, Reduction, join, serial};
-use crate::serial::{Block, Effects, Expr, ExprKind, Fold, For, Op, Stmt, Ty, rewrite};
+use crate::serial::{Block, Effects, Expr, ExprKind, Fold, For, Mark, Op, Stmt, Ty, rewrite};
 
 /// Random keys rise this often in a row once in 5,040 loops.
 const PROBES: i128 = 6;
@@ -84,11 +85,7 @@ impl Extractor<'_> {
             .map(|safe| self.version(candidate, body, safe))
         {
             Ok(Ok(program)) => program,
-            _ => {
-                let alone = candidate.counted(body.clone());
-                self.stays_serial(&alone, "the test for the parallel version failed");
-                serial(vec![Stmt::For(Box::new(alone))])
-            }
+            _ => self.last_resort(candidate, !inspection.is_empty()),
         };
         let mut optimistic = None;
         if let Ok(safe) = safe
@@ -110,6 +107,31 @@ impl Extractor<'_> {
             None => narrow,
         };
         Ok(join([serial(test), chosen]))
+    }
+
+    /// The version for a loop whose test has failed, and that has no safe one as it stands.
+    fn last_resort(&mut self, candidate: &Candidate, tests_data: bool) -> Program {
+        let written = &candidate.written;
+        // A dense loop at a loaded place, as in `a[key[i] + j]`, may well overlap others. Rows at loaded offsets seldom do,
+        // and each launch would pay for the idle sort.
+        if tests_data && !candidate.may_group && !has_ragged_loop(written) {
+            let mut grouped = candidate.clone();
+            grouped.may_group = true;
+            number_inner_loops(self.function, &mut grouped.written.body);
+            if let Ok(sharing) = self.sharing(&grouped, Effort::Static, false)
+                && let Ok(program) = self.version(&grouped, &grouped.written.body, &sharing)
+            {
+                return program;
+            }
+        }
+        if written.source.mark == Some(Mark::Ordered)
+            && let Some(program) = self.wavefront(written)
+        {
+            return program;
+        }
+        let alone = candidate.counted(written.body.clone());
+        self.stays_serial(&alone, "the test for the parallel version failed");
+        serial(vec![Stmt::For(Box::new(alone))])
     }
 
     /// One version, for which the sharing is taken as true.

@@ -132,7 +132,7 @@ pub struct Levels {
     /// Variables of the body: the greatest level that it needs of other tickets, and a bit for each iteration of its own.
     pub below: VarId,
     pub near: VarId,
-    /// A third, below eight, which says how long its inner loops are.
+    /// A variable that says how long its inner loops are, by a number below eight.
     pub class: VarId,
 }
 

@@ -122,6 +122,8 @@ pub struct Array {
     pub mutable: bool,
     pub promise: Option<Promise>,
     pub usage: Usage,
+    /// If it views a slice of structs or arrays, how many of its elements one of those spans, where that is a literal.
+    pub span_of_item: Option<i128>,
 }
 
 /// What sets a temporary array apart.
@@ -154,6 +156,7 @@ impl Array {
             mutable: true,
             promise: None,
             usage: Usage::Plain,
+            span_of_item: None,
         }
     }
 

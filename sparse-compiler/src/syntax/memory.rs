@@ -86,6 +86,7 @@ impl Lowering<'_> {
                 mutable: is_mutable,
                 promise: None,
                 usage: Usage::Plain,
+                span_of_item: None,
             });
             self.function.params.push(Param::Array(array));
             arrays.push(array);
@@ -94,6 +95,12 @@ impl Lowering<'_> {
         if is_flat {
             let size = self.size_in(&self.function.arrays[arrays[0]].value_ty(), &element, span);
             len = self.stable(&format!("{name}_len"), len.op(Op::Div, size));
+            for &array in &arrays {
+                let size = self.size_in(&self.function.arrays[array].value_ty(), &element, span);
+                if let ExprKind::Int(size) = size.kind {
+                    self.function.arrays[array].span_of_item = Some(size);
+                }
+            }
         }
         let whole = Place {
             root: Root::Memory(self.memories.len()),

@@ -11,7 +11,7 @@ use super::{Error, lock};
 
 /// Past this many sets of arrays, the one that was used longest ago goes.
 const MOST_SETS: usize = 64;
-/// The same where those before the latest take more than this part of the device's memory.
+/// Sets go too, in that order, until all but the latest fit in the device's memory divided by this.
 const SHARE_OF_MEMORY: usize = 8;
 
 /// Which of a kernel's arrays they are.

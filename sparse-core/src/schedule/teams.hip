@@ -104,7 +104,8 @@ template <class Ragged> struct Teams {
     }
 
     // For a wavefront and the passes that prepare it, where the time until the last row ends counts for more than idle lanes.
-    // All rows run at once, with as many lanes each as there are. Only one that keeps the whole wave busy gets a turn of its own.
+    // The rows run at once: with 32 lanes and rows in the first 5, each of 8 teams has 4 lanes. Only a row that keeps the whole wave
+    // busy gets a turn of its own.
     DEVICE Reductions by_equal_shares(const Loop& own, Reductions total, Offset begin, Offset end) {
         const Mask long_rows = ballot(end - begin > WAVE * Ragged::GROUP / 2);
         const Mask short_rows = ballot(begin != end) & ~long_rows;
@@ -114,6 +115,7 @@ template <class Ragged> struct Teams {
             const Mask taken = is_long ? Mask(1) << first : short_rows;
             const bool is_taken = (taken >> lane_id() & 1) != 0;
             waiting &= ~taken;
+            // A team has `2^shift` lanes: the wave's, over the least power of two that holds the rows.
             u32 shift = leading_zeros(highest(taken) - first) - leading_zeros(WAVE - 1);
             // More lanes than it takes to do each row in one step would only take longer to add up.
             if constexpr (Reductions::ANY) while (shift > 0 && !ballot(is_taken && end - begin > Ragged::GROUP << (shift - 1))) shift--;

@@ -57,3 +57,23 @@ fn backwards_until_a_zero<I: SparseIndex>(ptr: &[I], col: &[I], val: &[i32], has
     }
     updates
 }
+
+// with: keys(4 * n, n), small(4 * n), small(n + 2)
+#[sparse_kernel]
+fn overlapping_windows<I: SparseIndex>(first: &[I], x: &[i32], hash: &mut [i32]) {
+    for i in 0..first.len() {
+        for j in 0..3 {
+            hash[first[i] + j] = hash[first[i] + j].wrapping_mul(31).wrapping_add(x[i]);
+        }
+    }
+}
+
+// with: cast(keys(8 * n, n)), grouped(small(4 * n))
+#[sparse_kernel]
+fn pairs_of_points(key: &[u32], points: &mut [[i32; 2]]) {
+    for i in 0..key.len() {
+        let left = (2 * key[i]) as usize;
+        points[left][0] = points[left][0].wrapping_mul(3).wrapping_add(points[left + 1][1]);
+        points[left + 1][1] ^= points[left][0];
+    }
+}

@@ -216,3 +216,35 @@ fn dependences_change_between_rounds<I: SparseIndex>(first: &[I], second: &[I], 
         }
     }
 }
+
+// with: keys(n, 9), small(n)
+// least: 0
+#[sparse_kernel]
+fn skyline<I: SparseIndex>(height: &[I], x: &mut [i32]) {
+    #[ordered]
+    for i in 0..x.len() {
+        let mut sum = x[i];
+        for j in i - height[i].min(i)..i {
+            sum = sum.wrapping_sub(x[j].wrapping_mul(3));
+        }
+        x[i] = sum;
+    }
+}
+
+// with: g.ptr(), g.diag(), g.col(), small(g.n), zeros(g.n)
+#[sparse_kernel]
+fn longest_path<I: SparseIndex>(ptr: &[I], diag: &[I], col: &[I], length: &mut [i32], through: &mut [u32]) {
+    #[ordered]
+    for i in 0..length.len() {
+        let mut best = 0;
+        let mut at = i;
+        for k in ptr[i]..diag[i] {
+            if length[col[k]] > best {
+                best = length[col[k]];
+                at = col[k];
+            }
+        }
+        length[i] += best;
+        through[i] = at as u32;
+    }
+}

@@ -72,7 +72,7 @@ impl Extractor<'_> {
         let event = self.pair(pairs, &place, &mut step).event;
         for (&place, &met) in &grouping.met {
             let element = &grouping.keyed.elements[place];
-            let index = element.index_for(key.clone());
+            let index = element.place.index_for(key.clone());
             let is_there = index
                 .clone()
                 .op(Op::Lt, self.function.length(element.array, span));

@@ -69,7 +69,7 @@ impl Extractor<'_> {
         let elements = Keyed::of(&counted.body, &arrays)
             .into_iter()
             .flat_map(|keyed| keyed.elements);
-        for element in elements.filter(|element| element.stride > 1) {
+        for element in elements.filter(|element| element.place.stride > 1) {
             forbid_overflow_in_indices(self.function, &mut counted.body, element.array);
         }
         let mut grouping = self.grouping(&counted, sharing, arrays, choice)?;

@@ -8,8 +8,8 @@
 //! Each iteration, or each entry of its row, must make at most one store to an array. One that makes none leaves a key just
 //! past the array's end. `out[key[k]] = value[k]` has its stores recorded already.
 //!
-//! Recorded keys may well never fall, as a running total's do. The store that stays is then the last of each run of one key,
-//! and no primitive is needed.
+//! Where every iteration stores, the keys may well never fall, as a running total's do. The store that stays is then the last
+//! of each run of one key, and the primitive has nothing to do.
 
 use super::claims::most_stores;
 use crate::analysis::{Definitions, Proof};

@@ -4,17 +4,21 @@
 //! of the arrays. The values of the matrix and of the vectors decide nothing, so they may change freely.
 
 use super::Ordered;
+use crate::analysis::{Definitions, Multiple, touches};
 use crate::extract::Extractor;
+use crate::extract::sharing::Sharing;
 use crate::parallel::{Operation, Primitive, Program, join, serial};
 use crate::serial::{
     ArrayId, Block, Cause, Effects, Expr, ExprKind, For, Len, Op, Stmt, Storage, Ty, Usage, VarId,
     visit_exprs,
 };
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// What some code reads from outside.
 pub struct Inputs {
     pub arrays: BTreeSet<ArrayId>,
+    /// For those arrays of structs of which it reads only some fields, the places of those.
+    fields: BTreeMap<ArrayId, Vec<Multiple>>,
     /// Variables, lengths and bounds.
     values: Vec<Expr>,
 }
@@ -47,7 +51,55 @@ impl Extractor<'_> {
         let mut values = vec![ordered.counted.start.clone(), ordered.counted.end.clone()];
         values.extend(variables.map(|&own| self.function.read(own, span)));
         values.extend(measured.iter().map(|&own| self.function.length(own, span)));
-        Inputs { arrays, values }
+        let fields_of = |&array: &ArrayId| Some((array, self.fields_read(body, array)?));
+        let fields = arrays.iter().filter_map(fields_of).collect();
+        Inputs {
+            arrays,
+            fields,
+            values,
+        }
+    }
+
+    fn fields_read(&self, body: &[Stmt], array: ArrayId) -> Option<Vec<Multiple>> {
+        let size = self.function.arrays[array].span_of_item?;
+        let definitions = Definitions::of(body);
+        let mut fields = BTreeMap::new();
+        for touch in touches(body, array) {
+            let field = Multiple::of(&definitions.resolve(&touch.access.index))?;
+            (field.stride == size).then_some(())?;
+            fields.insert(field.offset, field);
+        }
+        ((fields.len() as i128) < size).then(|| fields.into_values().collect())
+    }
+
+    /// Appends a loop that copies one field of each struct to a new array, and gives that with its length.
+    fn take_field(
+        &mut self,
+        ordered: &mut Ordered,
+        array: ArrayId,
+        field: &Multiple,
+        out: &mut Program,
+    ) -> (ArrayId, Expr) {
+        let span = ordered.counted.span;
+        let declared = self.function.arrays[array].clone();
+        let size = Expr::usize(field.stride, span);
+        let len = self
+            .function
+            .apply(self.function.length(array, span), Op::Div, size);
+        let name = format!("{}_field", declared.name);
+        let column = ordered.temporary(self, &name, declared.value_ty(), Usage::Plain, len.clone());
+        let items = self.function.length(column, span);
+        let header = format!("copy of a field of `{}`", declared.name);
+        out.extend(
+            self.added_loop(header, items, &Sharing::default(), |this, item| {
+                let from = this
+                    .function
+                    .access(array, field.index_for(item.clone()), span);
+                let to = this.function.access(column, item, span);
+                vec![Stmt::Store(to, this.value_to_copy(from))]
+            }),
+        );
+        (column, len)
     }
 
     /// Clears the first element of `is_current` unless the inputs are those of the last time. `None` if they cannot be copied.
@@ -62,12 +114,17 @@ impl Extractor<'_> {
         let count = ordered.temporary(self, "compares", Ty::USIZE, Usage::Plain, one.clone());
         let mut before = vec![self.set_count(count, one.clone())];
         let mut sources = self.store_values(ordered, &inputs.values, &mut before)?;
-        sources.extend(inputs.arrays.iter().map(
-            |&array| match self.function.arrays[array].storage {
-                Storage::Scalar => (array, one.clone()),
-                _ => (array, self.function.length(array, span)),
-            },
-        ));
+        let mut taking = Program::new();
+        for &array in &inputs.arrays {
+            if let Some(fields) = inputs.fields.get(&array) {
+                let take = |field| self.take_field(ordered, array, field, &mut taking);
+                sources.extend(fields.iter().map(take));
+            } else if self.function.arrays[array].storage == Storage::Scalar {
+                sources.push((array, one.clone()));
+            } else {
+                sources.push((array, self.function.length(array, span)));
+            }
+        }
         let with_copy = |(source, len): (ArrayId, Expr)| {
             let declared = self.function.arrays[source].clone();
             let name = format!("{}_planned", declared.name);
@@ -81,7 +138,7 @@ impl Extractor<'_> {
             key_bound: Expr::usize(0, span),
             minor_bound: Expr::usize(0, span),
         };
-        Some(join([serial(before), vec![comparison.into()]]))
+        Some(join([taking, serial(before), vec![comparison.into()]]))
     }
 
     /// Appends stores of the values to new arrays, and gives those with their lengths. Single integers share one.

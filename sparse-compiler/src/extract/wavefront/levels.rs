@@ -1,12 +1,15 @@
 //! The pass that finds each iteration's level. It follows the reads of an ordered loop without running it.
 
 use super::inputs::Inputs;
+use super::writers::Shared;
 use super::{Ordered, reducing};
+use crate::analysis::Definitions;
 use crate::extract::Extractor;
 use crate::extract::nest::pass;
 use crate::parallel::{Levels, Order, Program};
 use crate::serial::{
-    ArrayId, Block, Effects, Expr, ExprKind, Fold, Mark, Op, Stmt, Ty, Usage, accesses, rewrite,
+    Access, ArrayId, Block, Effects, Expr, ExprKind, Fold, Mark, Op, Stmt, Ty, Usage, accesses,
+    rewrite,
 };
 use proc_macro2::Span;
 
@@ -47,7 +50,9 @@ impl Findings {
         }
     }
 
-    pub fn all(&self) -> [&Expr; 4] {
+    pub const COUNT: usize = 4;
+
+    pub fn all(&self) -> [&Expr; Self::COUNT] {
         [
             &self.has_one_writer,
             &self.reads_old,
@@ -62,6 +67,16 @@ struct Needs {
     below: Expr,
     near: Expr,
     longest_loop: Expr,
+}
+
+/// What the statements that note a read refer to.
+struct Noting<'a> {
+    ordered: &'a Ordered,
+    definitions: Definitions,
+    findings: &'a Findings,
+    needs: &'a Needs,
+    mailbox: ArrayId,
+    ticket: ArrayId,
 }
 
 impl Extractor<'_> {
@@ -91,9 +106,16 @@ impl Extractor<'_> {
             near: declare("near", number(0)),
             longest_loop: declare("longest_loop", number(0)),
         };
-        let noting = self.note_reads(ordered, findings, &|this, writer| {
-            this.note_need(ordered, &needs, [mailbox, ticket], writer)
-        });
+        let mut noting = ordered.counted.body.clone();
+        let context = Noting {
+            ordered,
+            definitions: Definitions::of(&noting),
+            findings,
+            needs: &needs,
+            mailbox,
+            ticket,
+        };
+        self.note_reads(&context, &mut noting, Vec::new());
         let noting = self.test_claims(ordered, noting, &findings.has_one_writer);
         let wanted = Vec::from_iter(
             findings
@@ -142,7 +164,8 @@ impl Extractor<'_> {
         Some((finding, inputs))
     }
 
-    /// A guess. An iteration that has a wave to itself can wait in the middle of its work, and any other must start again.
+    /// Guesses from the arrays' lengths whether iterations are much work. Those get a wave each, so that they can wait for a level
+    /// in the middle of their work. Iterations that share a wave must start again instead.
     fn has_heavy_iterations(&self, ordered: &Ordered) -> Expr {
         let span = ordered.counted.span;
         let mut body = ordered.counted.body.clone();
@@ -155,13 +178,14 @@ impl Extractor<'_> {
     }
 
     /// Notes that the iteration needs the level of the earlier one with the number `writer`.
-    fn note_need(
-        &mut self,
-        ordered: &Ordered,
-        needs: &Needs,
-        [mailbox, ticket]: [ArrayId; 2],
-        writer: Expr,
-    ) -> Stmt {
+    fn note_need(&mut self, noting: &Noting<'_>, writer: Expr) -> Stmt {
+        let Noting {
+            ordered,
+            needs,
+            mailbox,
+            ticket,
+            ..
+        } = *noting;
         let number = |value| Expr::usize(value, ordered.counted.span);
         let size = self.entry(ticket, number(0));
         let distance = writer.clone().op(Op::BitXor, ordered.number.clone());
@@ -174,51 +198,66 @@ impl Extractor<'_> {
         let missing = slot.op_literal(Op::WrappingAdd, MISSING);
         let level = theirs.clone().op_literal(Op::Eq, 0).select(missing, theirs);
         asking.push(Stmt::fold(&needs.below, Op::Max, level));
-        let noting = vec![Stmt::fold(&needs.near, Op::BitOr, bit)];
-        Stmt::If(distance.op(Op::Lt, size), noting, asking)
+        let in_own_wave = vec![Stmt::fold(&needs.near, Op::BitOr, bit)];
+        Stmt::If(distance.op(Op::Lt, size), in_own_wave, asking)
     }
 
-    /// The body with statements before each load that may meet another iteration's store. They raise the flags, and
-    /// run what `note` makes of the writer's number if that is earlier.
-    fn note_reads(
-        &mut self,
-        ordered: &Ordered,
-        findings: &Findings,
-        note: &dyn Fn(&mut Self, Expr) -> Stmt,
-    ) -> Block {
-        let mut body = ordered.counted.body.clone();
-        rewrite(&mut body, &mut |mut stmt, out| {
+    /// Puts statements before each load that may meet another iteration's store, unless the iteration has `noted` that element
+    /// on its way there. So a read under a condition on the same element does not stand in the way of a plan.
+    fn note_reads(&mut self, noting: &Noting<'_>, block: &mut Block, mut noted: Vec<Access>) {
+        let Noting {
+            ordered,
+            definitions,
+            ..
+        } = noting;
+        for mut stmt in std::mem::take(block) {
             let evaluated = Vec::from_iter(stmt.exprs().into_iter().cloned().map(Stmt::Discard));
             let mut notes = Block::new();
             for load in accesses(&evaluated) {
-                let Some(shared) = ordered.shared_by(&load) else {
-                    continue;
+                let is_same = |other: &Access| {
+                    other.array == load.array && definitions.same(&other.index, &load.index)
                 };
-                let mut noting = Block::new();
-                let writer = self.writer_of(ordered, shared, &load);
-                let writer = self.function.bind("writer", writer, &mut noting);
-                let if_earlier = vec![note(self, writer.clone())];
-                let is_own = writer.clone().op(Op::Eq, ordered.number.clone());
-                let is_earlier = writer.clone().op(Op::Lt, ordered.number.clone());
-                let note_new = |is_new| Stmt::fold(&findings.reads_only_new, Op::BitAnd, is_new);
-                noting.extend([
-                    Stmt::fold(&findings.reads_old, Op::BitOr, ordered.is_later(&writer)),
-                    Stmt::fold(&findings.reads_own, Op::BitOr, is_own),
-                    note_new(is_earlier.clone()),
-                    Stmt::when(is_earlier, if_earlier),
-                ]);
-                let is_in_range = self.is_in_range(shared, &load.index).holds();
-                let may_fault = vec![note_new(Expr::bool(false, load.span))];
-                notes.push(Stmt::If(is_in_range, noting, may_fault));
+                if let Some(shared) = ordered.shared_by(&load)
+                    && !noted.iter().any(is_same)
+                {
+                    notes.push(self.note_read(noting, shared, &load));
+                    if !definitions.effects.disturbs(&load.index) {
+                        noted.push(load);
+                    }
+                }
+            }
+            for inner in stmt.blocks_mut() {
+                self.note_reads(noting, inner, noted.clone());
             }
             // A condition is evaluated in every round. How many there are then depends on the load, so no slice is found.
             if let Stmt::While(_, rounds) = &mut stmt {
                 rounds.extend(notes.clone());
             }
-            out.extend(notes);
-            out.push(stmt);
-        });
-        body
+            block.extend(notes);
+            block.push(stmt);
+        }
+    }
+
+    /// Sets the flags for one read, and notes what it needs.
+    fn note_read(&mut self, noting: &Noting<'_>, shared: &Shared, load: &Access) -> Stmt {
+        let Noting {
+            ordered, findings, ..
+        } = noting;
+        let mut notes = Block::new();
+        let writer = self.writer_of(ordered, shared, load);
+        let writer = self.function.bind("writer", writer, &mut notes);
+        let is_own = writer.clone().op(Op::Eq, ordered.number.clone());
+        let is_earlier = writer.clone().op(Op::Lt, ordered.number.clone());
+        let note_new = |is_new| Stmt::fold(&findings.reads_only_new, Op::BitAnd, is_new);
+        notes.extend([
+            Stmt::fold(&findings.reads_old, Op::BitOr, ordered.is_later(&writer)),
+            Stmt::fold(&findings.reads_own, Op::BitOr, is_own),
+            note_new(is_earlier.clone()),
+            Stmt::when(is_earlier, vec![self.note_need(noting, writer)]),
+        ]);
+        let is_in_range = self.is_in_range(shared, &load.index).holds();
+        let may_fault = vec![note_new(Expr::bool(false, load.span))];
+        Stmt::If(is_in_range, notes, may_fault)
     }
 }
 

@@ -4,7 +4,7 @@
 //! for i in 0..n { let mut s = b[i]; for k in p[i]..p[i + 1] { s -= a[k] * x[col[k]]; } x[i] = s; }
 //! ```
 //!
-//! An iteration's *level* is one more than the greatest level of the earlier ones that it reads from. A *plan* lists the
+//! An iteration's *level* is above those of the earlier ones that it reads from, and else as low as `levels.rs` finds useful. A *plan* lists the
 //! iterations by level, in *tasks* of one level each. Waves take the tasks in that order, and a read waits for its writer.
 //! The plan is kept for the next launch. Each launch has these steps:
 //!
@@ -33,7 +33,9 @@ use crate::checks::forbid_overflow_in_indices;
 use crate::parallel::{
     self, Combiner, Node, Order, Program, Reduction, Tasks, Wavefront, has_loop, join, serial,
 };
-use crate::serial::{ArrayId, Block, Effects, Expr, Fold, For, Op, Stmt, Ty, Usage, visit};
+use crate::serial::{
+    ArrayId, Block, Effects, Expr, Fold, For, Op, Stmt, Storage, Ty, Usage, visit,
+};
 use levels::Findings;
 use plan::{MOST_ITERATIONS, Plan};
 use reads::Waiting;
@@ -206,10 +208,11 @@ impl Extractor<'_> {
         })
     }
 
-    /// Ties the kept arrays to the first parameter among the plan's inputs, which tells one matrix from another.
+    /// Ties the kept arrays to the first slice among the plan's inputs, which tells one matrix from another.
     fn keep_while_alive(&mut self, ordered: &Ordered, inputs: &BTreeSet<ArrayId>) {
+        let is_slice = |array: ArrayId| self.function.arrays[array].storage != Storage::Scalar;
         let mut inputs = inputs.iter().copied();
-        let source = inputs.find(|&array| self.function.is_parameter(array));
+        let source = inputs.find(|&array| self.function.is_parameter(array) && is_slice(array));
         for (array, _) in &ordered.arrays {
             if let Usage::Kept { source: own } = &mut self.function.arrays[*array].usage {
                 *own = source;

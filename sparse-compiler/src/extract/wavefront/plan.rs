@@ -36,7 +36,7 @@ impl Plan {
         let count = ordered.count.clone();
         let number = |value| Expr::usize(value, ordered.count.span);
         let lengths = [
-            ("plan_flags", number(5)),
+            ("plan_flags", number(1 + Findings::COUNT as i128)),
             ("plan_sizes", number(2)),
             ("plan_starts", count.clone().op_literal(Op::WrappingAdd, 1)),
             ("plan_iterations", count),

@@ -161,7 +161,9 @@ impl Generator {
                 }
                 1 => {
                     let other = self.positions(Extent::Rows, Fill::Below(Extent::Rows));
-                    format!("if {array}[{other}[{row}]] & 1 == 1 {{\n{sum} += {array}[{other}[{row}]];\n}}")
+                    // With a second element under the condition, there is no plan.
+                    let guarded = self.pick(&[format!("{other}[{row}]"), format!("{row} / 2")]);
+                    format!("if {array}[{other}[{row}]] & 1 == 1 {{\n{sum} += {array}[{guarded}];\n}}")
                 }
                 choice => {
                     let (offsets, entry) = (self.offsets(), self.unique_name());

@@ -79,12 +79,17 @@ fn a_bad_index_ends_the_loop_and_leaves_no_bad_plan() -> Outcome {
 /// Its reads depend on a local array, a tuple, a float, a device scalar and its range.
 #[sparse_kernel]
 fn look_back(near: usize, scale: f32, far: &u32, first: usize, y: &mut [u64]) {
-    let distances = [near, *far as usize];
+    let distances = [near, 0];
     let rule = (scale, true);
     #[ordered]
-    for i in first..y.len() {
+    for i in first..first + 600 {
         let mut sum = y[i].wrapping_mul(3);
         for distance in distances {
+            let distance = if distance == 0 {
+                *far as usize
+            } else {
+                distance
+            };
             if rule.1 && distance <= i {
                 sum = sum.wrapping_add(y[((i - distance) as f32 * rule.0) as usize]);
             }
@@ -107,7 +112,7 @@ fn any_value_may_change_between_launches() -> Outcome {
     ];
     for (near, scale, far, first) in launches {
         let mut wanted = start();
-        for i in first..N {
+        for i in first..first + 600 {
             let sources = [near, far].into_iter().filter(|&distance| distance <= i);
             let terms = sources.map(|distance| wanted[((i - distance) as f32 * scale) as usize]);
             wanted[i] = terms.fold(wanted[i].wrapping_mul(3), u64::wrapping_add);
@@ -165,4 +170,45 @@ fn a_plan_does_not_depend_on_what_is_only_computed_with_or_asserted() {
         explanation.contains("has changed: `follows`, or a"),
         "{explanation}"
     );
+}
+
+#[sparse_type]
+#[derive(Clone, Copy)]
+struct Node {
+    parent: u32,
+    value: u64,
+}
+
+#[sparse_kernel]
+fn inherit_in_place(nodes: &mut [Node]) {
+    #[ordered]
+    for i in 0..nodes.len() {
+        let inherited = nodes[nodes[i].parent as usize].value;
+        nodes[i].value = nodes[i].value.wrapping_mul(3).wrapping_add(inherited);
+    }
+}
+
+#[test]
+fn only_the_fields_that_decide_are_compared() -> Outcome {
+    assert!(
+        inherit_in_place::KERNEL
+            .explain()
+            .contains("copy of a field of `nodes`")
+    );
+    let stream = stream();
+    let mut nodes = stream.upload(
+        &[Node {
+            parent: 0,
+            value: 0,
+        }; N],
+    )?;
+    for pattern in patterns() {
+        let given = pattern.iter().zip(start());
+        let given = Vec::from_iter(given.map(|(&parent, value)| Node { parent, value }));
+        stream.write(&mut nodes, &given)?;
+        inherit_in_place(&stream, &mut nodes)?;
+        let values = stream.download(&nodes)?.into_iter().map(|node| node.value);
+        assert_eq!(Vec::from_iter(values), wanted(&pattern));
+    }
+    Ok(())
 }
