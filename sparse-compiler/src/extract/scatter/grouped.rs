@@ -142,6 +142,7 @@ impl Extractor<'_> {
         let span = counted.span;
         let count = self.temporary_array("stores", Ty::USIZE);
         let mut arrays = vec![(count, Expr::usize(1, span))];
+        let is_in_row = !number.reads(counted.var);
         let (mut clearing, mut scattering) = (Program::new(), Program::new());
         let (mut body, mut recording) = (counted.body.clone(), sharing.clone());
         for target in sharing.arrays(|write| matches!(write, Write::Scatter)) {
@@ -163,7 +164,7 @@ impl Extractor<'_> {
             }
             rewrite(&mut body, &mut |stmt, out| match stmt {
                 Stmt::Store(store, value) if store.array == target => {
-                    self.record_store(store, value, [keys, values], number, out);
+                    self.record_store(store, value, [keys, values], number, is_in_row, out);
                 }
                 other => out.push(other),
             });
@@ -267,32 +268,33 @@ impl Extractor<'_> {
         value: Expr,
         [keys, values]: [ArrayId; 2],
         number: &Expr,
+        is_in_row: bool,
         out: &mut Block,
     ) {
         let span = store.span;
         let value = self.function.simplify("value", value, out);
         *store.index = self.function.simplify("at", *store.index, out);
         let at = (*store.index).clone();
-        let is_past = at
-            .clone()
-            .op(Op::Ge, self.function.length(store.array, span));
-        let fault = Stmt::Discard(self.function.load(store.clone()));
+        let len = self.function.length(store.array, span);
+        let is_in_range = at.clone().op(Op::Lt, len.clone());
+        out.push(Stmt::Check(is_in_range, vec![at.clone(), len], store.site));
         // It keeps the store's sites, for a position that does not fit.
         let recorded = Access {
             array: values,
             index: Box::new(number.clone()),
             ..store
         };
-        // A row that runs past the room faults at its own load.
-        let has_room = number.clone().op(Op::Lt, self.function.length(keys, span));
         let stores = vec![
             self.set_entry(keys, number.clone(), at),
             Stmt::Store(recorded, value),
         ];
-        out.extend([
-            Stmt::when(is_past, vec![fault]),
-            Stmt::when(has_room, stores),
-        ]);
+        if is_in_row {
+            // A row that runs past the room faults at its own load.
+            let has_room = number.clone().op(Op::Lt, self.function.length(keys, span));
+            out.push(Stmt::when(has_room, stores));
+        } else {
+            out.extend(stores);
+        }
     }
 }
 
