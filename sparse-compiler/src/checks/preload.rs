@@ -33,7 +33,7 @@ struct Hoisting<'a> {
     passed_check: bool,
 }
 
-/// It takes nothing out of a body that has no branch.
+/// It takes nothing out of a body that has no branch and no wait.
 pub fn preload(function: &mut Function, var: VarId, body: Block) -> Preloaded {
     split(function, var, &body).unwrap_or(Preloaded {
         rest: body,
@@ -45,7 +45,8 @@ fn split(function: &mut Function, var: VarId, body: &[Stmt]) -> Option<Preloaded
     let (effects, mut has_branch) = (Effects::of(body), false);
     visit(body, &mut |stmt| has_branch |= !stmt.blocks().is_empty());
     visit_exprs(body, &mut |expr| has_branch |= branches(expr));
-    if !has_branch {
+    let waits = |&array: &ArrayId| function.arrays[array].usage == Usage::Mailbox;
+    if !has_branch && !effects.loaded.iter().any(waits) {
         return None;
     }
     let late = effects.declared.union(&effects.assigned).copied().collect();

@@ -127,8 +127,14 @@ template <class Ragged> struct Teams {
             const Reductions start = either((lane_id() & (lanes - 1)) == 0, so_far, Reductions::identity());
             Reductions sum = ragged.walk(row, start, its_begin + (lane_id() & (lanes - 1)), its_end, lanes, false);
             if constexpr (Reductions::ANY) {
-                UNROLL for (u32 reach = 1; reach < WAVE; reach *= 2) if (reach < lanes) sum = sum.then(sum.from(lane_id() ^ reach));
-                if (lanes > 1 && lanes < WAVE) sum = sum.from((lane_id() << shift) % WAVE);
+                // Lanes leave their waits at different times, and on NVIDIA a shuffle among lanes that have drifted apart is slow.
+                wave_sync();
+                if (lanes == WAVE) {
+                    sum = wave_total(sum);
+                } else if (lanes > 1) {
+                    ROLLED for (u32 reach = 1; reach < lanes; reach *= 2) sum = sum.then(sum.from(lane_id() ^ reach));
+                    sum = sum.from((lane_id() << shift) % WAVE);
+                }
                 if (is_taken) total = sum;
             }
         }
