@@ -23,7 +23,15 @@ impl Printer<'_> {
                 super::expr::operator(number),
                 self.witness(&operator.result.ty),
             );
-            let (body, result) = (self.serial(&operator.body), self.expr(&operator.result));
+            let body = self.serial(&operator.body);
+            let result = match &operator.result.kind {
+                // With a choice that has no branch, each iteration would wait for the one before it.
+                ExprKind::Select(parts) if operator.is_lopsided => {
+                    let [is_taken, taken, usual] = parts.each_ref().map(|part| self.expr(part));
+                    quote!(if #is_taken && __sk::ops::rarely(true) { #taken } else { #usual })
+                }
+                _ => self.expr(&operator.result),
+            };
             quote!(let #name = __sk::ops::operator(#witness, move |#earlier, #later| { #body Ok(#result) });)
         };
         operators.iter().map(closure).collect()
