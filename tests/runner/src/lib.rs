@@ -84,6 +84,8 @@ pub fn main(batch: &Batch) -> Result<ExitCode, Box<dyn Error>> {
         ["run-worker"] => {
             let device = Device::best()?;
             workers::serve(|seed| {
+                // The workers share the device, and their pools together could hold more than it has.
+                device.trim().map_err(|error| error.to_string())?;
                 let stream = device.stream().map_err(|error| error.to_string())?;
                 compare::run(&stream, batch.case(seed)?)
             })?;
