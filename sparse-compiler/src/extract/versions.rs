@@ -54,6 +54,15 @@ impl Extractor<'_> {
         safe: Result<Sharing, Dependence>,
     ) -> Result<Program, Dependence> {
         let body = &candidate.written.body;
+        // If both versions sort by key, a test would only double the code. What is left after the sort has its own.
+        if !fast
+            .arrays(|write| matches!(write, Write::Keyed))
+            .is_empty()
+            && let Ok(safe) = &safe
+            && let Ok(program) = self.version(candidate, body, safe)
+        {
+            return Ok(program);
+        }
         let conditions = fast.proof().conditions;
         let is_at_launch = |condition: &Condition| matches!(condition, Condition::Launch(_));
         let at_launch = Expr::all(
