@@ -33,6 +33,8 @@ pub enum Operation {
         /// Each array with its copy.
         pairs: Vec<[ArrayId; 2]>,
         is_current: ArrayId,
+        /// The arrays that those stand for, whole or by some of their fields.
+        inputs: Vec<ArrayId>,
     },
 }
 

@@ -68,6 +68,7 @@ fn operation(function: &Function, operation: &Operation) -> String {
         Operation::Remember {
             ref pairs,
             is_current,
+            ..
         } => {
             let sources =
                 Vec::from_iter(pairs.iter().map(|&[source, _]| name(source).as_str())).join(", ");

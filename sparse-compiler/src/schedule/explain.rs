@@ -103,8 +103,8 @@ impl Explanation<'_> {
                 Step::Primitive(number, _) => {
                     let compared;
                     let words = match self.plan.primitives[*number].operation {
-                        Operation::Remember { ref pairs, .. } => {
-                            compared = self.comparison(pairs);
+                        Operation::Remember { ref inputs, .. } => {
+                            compared = self.comparison(inputs);
                             &compared
                         }
                         Operation::GroupBy { .. } => "A radix sort groups the updates by key.",
@@ -123,10 +123,15 @@ impl Explanation<'_> {
     }
 
     /// Names the parameters among the arrays, since a change in any of them costs a new plan.
-    fn comparison(&self, pairs: &[[ArrayId; 2]]) -> String {
-        let sources = pairs.iter().map(|&[source, _]| source);
-        let parameters = sources.filter(|&source| self.function.is_parameter(source));
-        let names = parameters.map(|source| format!("`{}`, ", self.function.arrays[source].name));
+    fn comparison(&self, inputs: &[ArrayId]) -> String {
+        let parameters = inputs
+            .iter()
+            .filter(|&&input| self.function.is_parameter(input));
+        let mut names = Vec::from_iter(
+            parameters.map(|&own| format!("`{}`, ", self.function.arrays[own].name)),
+        );
+        // A slice of structs is an array for each type of its fields.
+        names.dedup();
         let names = String::from_iter(names);
         let or = if names.is_empty() { "" } else { "or " };
         format!(

@@ -52,6 +52,7 @@ impl Printer<'_> {
             Operation::Remember {
                 ref pairs,
                 is_current,
+                ..
             } => {
                 let (pairs, is_current) = (pairs.iter().copied().map(pair), position(is_current));
                 let fields = quote!(pairs: &[#(#pairs),*], is_current: #is_current);

@@ -5,6 +5,7 @@
 
 use super::Ordered;
 use crate::analysis::{Definitions, Multiple, touches};
+use crate::checks::forbid_overflow_in_indices;
 use crate::extract::Extractor;
 use crate::extract::sharing::Sharing;
 use crate::parallel::{Operation, Primitive, Program, join, serial};
@@ -117,6 +118,8 @@ impl Extractor<'_> {
         let mut taking = Program::new();
         for &array in &inputs.arrays {
             if let Some(fields) = inputs.fields.get(&array) {
+                // An index that wrapped could reach a field that is not compared.
+                forbid_overflow_in_indices(self.function, &mut ordered.counted.body, array);
                 let take = |field| self.take_field(ordered, array, field, &mut taking);
                 sources.extend(fields.iter().map(take));
             } else if self.function.arrays[array].storage == Storage::Scalar {
@@ -132,7 +135,11 @@ impl Extractor<'_> {
         };
         let pairs = sources.into_iter().map(with_copy).collect();
         let comparison = Primitive {
-            operation: Operation::Remember { pairs, is_current },
+            operation: Operation::Remember {
+                pairs,
+                is_current,
+                inputs: inputs.arrays.iter().copied().collect(),
+            },
             count,
             most_entries: one,
             key_bound: Expr::usize(0, span),

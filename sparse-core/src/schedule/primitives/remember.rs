@@ -49,7 +49,7 @@ impl Remember {
                 push_words(&mut params, &[0; 3]);
             }
             steps.push(Step::Launch(Launch {
-                function: function.clone(),
+                function,
                 blocks: longest.div_ceil(BLOCK * WIDE_BYTES).clamp(1, resident) as u32,
                 threads: BLOCK as u32,
                 shared_bytes: 0,

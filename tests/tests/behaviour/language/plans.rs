@@ -212,3 +212,34 @@ fn only_the_fields_that_decide_are_compared() -> Outcome {
     }
     Ok(())
 }
+
+#[sparse_kernel]
+fn pick_field(pick: &[u8], sources: &[[u32; 3]], y: &mut [u64]) {
+    #[ordered]
+    for i in 1..y.len() {
+        y[i] = y[i] * 3 + y[sources[0][(pick[i] * 3 + 1) as usize] as usize];
+    }
+}
+
+#[test]
+fn an_index_that_wraps_to_another_field_is_right_or_a_fault() -> Outcome {
+    assert!(
+        pick_field::KERNEL
+            .explain()
+            .contains("`pick`, `sources`, or")
+    );
+    let stream = stream();
+    let (pick, mut sources) = (stream.upload(&[85; N])?, stream.zeros(1)?);
+    for source in [0, 150] {
+        stream.write(&mut sources, &[[source as u32, 1, 1]])?;
+        let mut y = stream.upload(&start())?;
+        let launch = pick_field(&stream, &pick, &sources, &mut y);
+        let mut wanted = start();
+        (1..N).for_each(|i| wanted[i] = wanted[i] * 3 + wanted[source]);
+        match launch.and_then(|()| stream.download(&y)) {
+            Ok(got) => assert_eq!(got, wanted),
+            Err(error) => assert!(error.to_string().contains("overflows"), "{error}"),
+        }
+    }
+    Ok(())
+}
